@@ -1,0 +1,106 @@
+"""Settings are declared once, as dataclass fields; widgets, URL fields and flags are made from them."""
+
+from __future__ import annotations
+
+import dataclasses
+import difflib
+import functools
+import numbers
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from museviz._errors import InputError
+
+_TRUTH = {
+    "1": True,
+    "true": True,
+    "on": True,
+    "yes": True,
+    "0": False,
+    "false": False,
+    "off": False,
+    "no": False,
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Setting:
+    """One setting. Its type is that of its default."""
+
+    name: str
+    default: Any
+    label: str
+    help: str
+    bounds: tuple[float, float] | None = None
+    choices: tuple[str, ...] | None = None
+    # The stretch of `bounds` worth a slider, and its step.
+    slider: tuple[float, float, float] | None = None
+
+    def check(self, value: Any) -> Any:
+        """Return `value` as this setting's type, or raise InputError."""
+        kind = type(self.default)
+        is_flag = isinstance(value, bool | np.bool_)
+        if kind is bool:
+            fits = is_flag
+        elif kind is str:
+            fits = isinstance(value, str) and (self.choices is None or value in self.choices)
+        else:
+            low, high = self.bounds or (-np.inf, np.inf)
+            family = numbers.Integral if kind is int else numbers.Real
+            fits = isinstance(value, family) and not is_flag and low <= value <= high  # type: ignore[operator]
+        if not fits:
+            raise InputError(f"{self.name} must be {self.allowed()}, not {repr(value)[:40]}.")
+        return kind(value)
+
+    def parse(self, text: str) -> Any:
+        """Read a value typed in a URL or on the command line."""
+        kind = type(self.default)
+        try:
+            value = _TRUTH[text.strip().lower()] if kind is bool else kind(text)
+        except (KeyError, ValueError):
+            value = text
+        return self.check(value)
+
+    def allowed(self) -> str:
+        if isinstance(self.default, bool):
+            return "true or false"
+        if isinstance(self.default, str):
+            return "one of " + ", ".join(self.choices) if self.choices else "text"
+        noun = "a whole number" if isinstance(self.default, int) else "a number"
+        return f"{noun} from {self.bounds[0]:,} to {self.bounds[1]:,}" if self.bounds else noun
+
+
+def setting(default: Any, label: str, help: str, **limits: Any) -> Any:
+    """Declare a field of a `Settings` dataclass; `limits` are `bounds`, `choices` and `slider`."""
+    return dataclasses.field(default=default, metadata={"label": label, "help": help, **limits})
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """Base of frozen dataclasses whose fields come from `setting`. Every value is checked."""
+
+    def __post_init__(self) -> None:
+        for name, declared in self.declared().items():
+            object.__setattr__(self, name, declared.check(getattr(self, name)))
+
+    @classmethod
+    @functools.cache
+    def declared(cls) -> Mapping[str, Setting]:
+        return {f.name: Setting(f.name, f.default, **f.metadata) for f in dataclasses.fields(cls)}
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.declared()}
+
+    def changed(self, **changes: Any) -> Self:
+        """A copy with other values. An unknown name is an InputError."""
+        for name in changes.keys() - self.declared().keys():
+            near = difflib.get_close_matches(name, self.declared(), n=1)
+            hint = f"Did you mean {near[0]}?" if near else f"The settings are {', '.join(self.declared())}."
+            raise InputError(f"There is no setting called {name!r}. {hint}")
+        return dataclasses.replace(self, **changes)
+
+    def differences(self, base: Self) -> dict[str, Any]:
+        """The values that are not those of `base`."""
+        return {name: value for name, value in self.as_dict().items() if value != getattr(base, name)}
