@@ -3,18 +3,33 @@
 from __future__ import annotations
 
 import copy
+import functools
+import hashlib
+import html
+import math
+import numbers
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from museviz._errors import InputError
+from museviz.datasets.features import feature_matrix
+from museviz.datasets.labels import code_labels, label_array
+from museviz.datasets.wording import choices, counted, listed, quoted
+
 
 class Dataset:
-    """Rows in stream order. The arrays are read-only.
+    """Rows in stream order, from arrays or a DataFrame. `y` may name a column of the DataFrame.
 
-    `X` is (rows, features), C-ordered float64 or float32, with NaN for a missing value. `y` holds the labels
-    as given; `codes` holds their int32 positions in `classes`, and -1 for a row without a label.
+    `X` is (rows, features), C-ordered float64 or float32, with NaN for a missing value. A text column becomes
+    one feature a value, such as `colour=red`. `y` holds the labels as given; `codes` holds their int32
+    positions in `classes`, and -1 for a row without a label (None or NaN). `drifts` are the rows at which the
+    concept truly changes, if known. `notes` say what was done to the input.
+
+    The arrays are read-only; yours stay writable. An `X` over 64 MB that already has the right layout is
+    shared, not copied: do not change it while the Dataset is in use.
     """
 
     def __init__(
@@ -28,26 +43,89 @@ class Dataset:
         name: str = "data",
         image_shape: tuple[int, int] | None = None,
     ) -> None:
-        X = np.asarray(X)
-        self.X = np.ascontiguousarray(X, dtype=np.float32 if X.dtype == np.float32 else np.float64)
-        self.y = np.asarray(y)
-        self.classes = (
-            list(classes) if classes is not None else sorted(pd.Series(self.y).dropna().unique().tolist())
-        )
-        self.codes = pd.Index(self.classes).get_indexer(self.y).astype(np.int32)
-        self.feature_names = list(feature_names or (f"x{i + 1}" for i in range(self.X.shape[1])))
-        self.drifts = list(drifts)
-        self.name = name
-        self.image_shape = image_shape
-        self.notes: list[str] = []
+        if isinstance(X, pd.DataFrame) and isinstance(y, str):
+            if y not in X.columns:
+                raise InputError(f"There is no column called {quoted(y)}. {choices(y, map(str, X.columns))}")
+            X, y = X.drop(columns=y), X[y]
+        self.X, self.feature_names, self.notes = feature_matrix(X, feature_names)
+        self.y = label_array(y)
+        if len(self.y) != len(self.X):
+            raise InputError(
+                f"X has {counted(len(self.X), 'row')}, but y has {counted(len(self.y), 'label')}. "
+                "Give one label a row, and None where there is none."
+            )
+        self.codes, self.classes = code_labels(self.y, classes)
+        if not all(isinstance(row, numbers.Integral) and 0 <= row <= len(self) for row in drifts):
+            raise InputError(
+                f"drifts must be row numbers from 0 to {len(self):,}, not {listed(list(drifts))}."
+            )
+        self.drifts = sorted({int(row) for row in drifts})
+        if image_shape is not None and (len(image_shape) != 2 or math.prod(image_shape) != self.X.shape[1]):
+            raise InputError(
+                f"image_shape must be a height and a width that hold {self.X.shape[1]} features."
+            )
+        self.image_shape = None if image_shape is None else (int(image_shape[0]), int(image_shape[1]))
+        self.name = str(name)
+        self._freeze()
+
+    def _freeze(self) -> None:
+        # Views, so that an array shared with the caller stays writable for them.
+        self.X, self.y, self.codes = self.X.view(), self.y.view(), self.codes.view()
+        for array in (self.X, self.y, self.codes):
+            array.flags.writeable = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._freeze()
 
     def __len__(self) -> int:
         return len(self.X)
 
-    def __getitem__(self, rows: slice) -> Dataset:
-        """A stretch of rows, with the same classes and features."""
+    def __getitem__(self, rows: slice | Sequence[int] | np.ndarray) -> Dataset:
+        """Some rows, with the same classes and features. Only an unbroken stretch keeps its drifts."""
+        if not isinstance(rows, slice) and np.ndim(rows) != 1:
+            raise TypeError("A Dataset takes a slice or a list of rows. For one row, use .X[i] and .y[i].")
         part = copy.copy(self)
-        start, stop, _ = rows.indices(len(self))
-        part.X, part.y, part.codes = self.X[rows], self.y[rows], self.codes[rows]
-        part.drifts = [row - start for row in self.drifts if start < row < stop]
+        part.__dict__.pop("fingerprint", None)
+        part.X, part.y, part.codes = (np.ascontiguousarray(a[rows]) for a in (self.X, self.y, self.codes))
+        part.classes, part.feature_names = list(self.classes), list(self.feature_names)
+        part.notes, part.drifts = list(self.notes), []
+        if isinstance(rows, slice) and rows.step in (None, 1):
+            start, stop, _ = rows.indices(len(self))
+            part.drifts = [row - start for row in self.drifts if start < row < stop]
+        part._freeze()
         return part
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        """A hash of the values, labels, classes and feature names: equal for equal content."""
+        digest = hashlib.sha256(repr((self.X.dtype.name, self.feature_names, self.classes)).encode())
+        digest.update(self.X.data)
+        digest.update(self.codes.data)
+        return digest.hexdigest()[:32]
+
+    def _size(self) -> str:
+        counts = {"row": len(self), "feature": self.X.shape[1], "class": len(self.classes)}
+        if self.drifts:
+            counts["known drift"] = len(self.drifts)
+        if unlabelled := int((self.codes < 0).sum()):
+            counts["unlabelled row"] = unlabelled
+        return ", ".join(counted(count, noun) for noun, count in counts.items())
+
+    def __repr__(self) -> str:
+        return f"<Dataset {quoted(self.name)}: {self._size()}>"
+
+    def _repr_html_(self) -> str:
+        counts = np.bincount(self.codes[self.codes >= 0], minlength=len(self.classes))
+        shares = [f"{label} ({count:,})" for label, count in zip(self.classes[:12], counts, strict=False)]
+        lines = [
+            "Classes: " + ", ".join(shares) + (", …" if len(self.classes) > 12 else ""),
+            *self.notes[:12],
+        ]
+        head = pd.DataFrame(self.X[:5], columns=self.feature_names)
+        head.insert(head.shape[1], "label", self.y[:5], allow_duplicates=True)
+        return (
+            f"<div><p><b>{html.escape(self.name)}</b>: {self._size()}<br>"
+            + "<br>".join(html.escape(line) for line in lines)
+            + f"</p>{head.to_html(max_cols=12, border=0)}</div>"
+        )

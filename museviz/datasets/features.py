@@ -1,0 +1,136 @@
+"""Arrays and DataFrames as a matrix of numbers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from museviz._errors import InputError
+from museviz.datasets import limits
+from museviz.datasets.wording import counted, listed, quoted
+
+# Up to this size a copy costs nothing that matters, and shields a run from later edits to the caller's array.
+_COPY_UP_TO_BYTES = 64 * 2**20
+DATE_KINDS = ("datetime64", "datetime", "date", "time", "period", "timedelta", "timedelta64")
+
+
+def default_names(count: int) -> list[str]:
+    return [f"x{i + 1}" for i in range(count)]
+
+
+def as_grid(X: Any) -> np.ndarray | pd.DataFrame:
+    """`X` as a 2-D array of numbers if it is one, else as a DataFrame."""
+    if isinstance(X, pd.DataFrame):
+        return X
+    if isinstance(X, list | tuple) and X and all(isinstance(row, dict) for row in X):
+        return pd.DataFrame(X)
+    if np.ma.isMaskedArray(X):
+        X = X.astype(float).filled(np.nan)
+    elif hasattr(X, "toarray"):
+        limits.check_shape(*X.shape)
+        X = X.toarray()
+    try:
+        grid = np.asarray(X)
+    except ValueError:
+        raise InputError("The rows of X differ in length. Use NaN for a missing value.") from None
+    if grid.dtype.names and grid.ndim == 1:
+        return pd.DataFrame(grid)
+    if grid.ndim != 2:
+        raise InputError(
+            f"X must be a table of rows by features, but its shape is {grid.shape}. "
+            "X.reshape(len(X), -1) makes a row of each item."
+        )
+    return grid if grid.dtype.kind in "biuf" else pd.DataFrame(np.asarray(X, dtype=object))
+
+
+def column_names(grid: np.ndarray | pd.DataFrame) -> list[str]:
+    if isinstance(grid, pd.DataFrame) and list(grid.columns) != list(range(grid.shape[1])):
+        return [str(name) for name in grid.columns]
+    return default_names(grid.shape[1])
+
+
+def feature_matrix(X: Any, names: Sequence[str] | None) -> tuple[np.ndarray, list[str], list[str]]:
+    """The numbers, their names, and notes on what was done to get them."""
+    grid = as_grid(X)
+    names = column_names(grid) if names is None else [str(name) for name in names]
+    if len(names) != grid.shape[1]:
+        raise InputError(f"X has {counted(grid.shape[1], 'column')}, but {len(names)} names. Give one each.")
+    notes: list[str] = []
+    if isinstance(grid, pd.DataFrame):
+        matrix, names = _encode(grid, names, notes)
+    else:
+        matrix = np.array(
+            grid,
+            dtype=np.float32 if grid.dtype == np.float32 else np.float64,
+            order="C",
+            copy=True if grid.nbytes <= _COPY_UP_TO_BYTES else None,
+        )
+    if 0 in matrix.shape:
+        raise InputError(f"X has no {'usable features' if len(matrix) else 'rows'}. It needs at least one.")
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"More than one feature is called {listed(repeated)}. Give each its own name.")
+    if np.isinf(np.fmax.reduce(matrix, axis=None)) or np.isinf(np.fmin.reduce(matrix, axis=None)):
+        row, column = np.argwhere(np.isinf(matrix))[0]
+        raise InputError(
+            f"Feature {quoted(names[column])} is infinite in row {row}. Use a number, or NaN for a missing value."
+        )
+    return matrix, names, notes
+
+
+def _encode(frame: pd.DataFrame, names: list[str], notes: list[str]) -> tuple[np.ndarray, list[str]]:
+    columns: list[np.ndarray | pd.Categorical] = []
+    encoded_names: list[str] = []
+    for name, (_, series) in zip(names, frame.items(), strict=True):
+        if pd.api.types.infer_dtype(series) in DATE_KINDS:
+            notes.append(f"{quoted(name)} is left out: it holds dates or times.")
+            continue
+        columns.append(column := _numbers_or_text(name, series))
+        if isinstance(column, pd.Categorical):
+            encoded_names += [f"{name}={value}" for value in column.categories]
+            notes.append(
+                f"{quoted(name)} is text: {counted(len(column.categories), 'feature')}, one a value."
+            )
+        else:
+            encoded_names.append(name)
+    if len(encoded_names) > len(columns):
+        limits.check_shape(len(frame), len(encoded_names))
+    single = all(dtype == np.float32 for dtype in frame.dtypes)
+    matrix = np.empty((len(frame), len(encoded_names)), dtype=np.float32 if single else np.float64)
+    # A block of rows at a time stays in the cache while the columns are written across it.
+    block = max(1024, 2**17 // max(1, len(encoded_names)))
+    for first in range(0, len(frame), block):
+        rows, at = slice(first, first + block), 0
+        for column in columns:
+            if isinstance(column, pd.Categorical):
+                codes, width = column.codes[rows, None], len(column.categories)
+                matrix[rows, at : at + width] = np.where(codes < 0, np.nan, codes == np.arange(width))
+            else:
+                matrix[rows, at], width = column[rows], 1
+            at += width
+    return matrix, encoded_names
+
+
+def _numbers_or_text(name: str, series: pd.Series) -> np.ndarray | pd.Categorical:
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return series.array
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf":
+        return series.to_numpy()
+    present = series.notna().to_numpy()
+    values = series.to_numpy(dtype=object)[present]
+    try:
+        numbers = np.full(len(series), np.nan)
+        numbers[present] = values.astype(float)
+    except (TypeError, ValueError, OverflowError):
+        if pd.api.types.infer_dtype(values) == "string":
+            return pd.Categorical(series)
+        odd = present & pd.to_numeric(series.astype(str), errors="coerce").isna().to_numpy()
+        row = int(np.argmax(odd))
+        raise InputError(
+            f"Feature {quoted(name)} holds {quoted(series.iloc[row])} in row {row}. "
+            "A feature must be all numbers or all text; use NaN for a missing value."
+        ) from None
+    return numbers
