@@ -1,0 +1,125 @@
+"""Sentences, with the numbers, that say why each import step went as it did."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from museviz.ial.itid import GOOD_ENOUGH, LEAST_GAIN
+from museviz.ial.network import GROWTH_STOPS, Network, SubNetwork
+from museviz.ial.notation import abridged, format_groups
+
+if TYPE_CHECKING:
+    from museviz.ial.result import IALResult
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def explain_feature(result: IALResult, step: int) -> str:
+    return f"{_why_here(result, step)} {_why_this_group(result, step)}"
+
+
+def explain_group(result: IALResult, step: int) -> str:
+    network = result.network
+    part = network.subnetworks[step]
+    subject = f"Sub-network {step + 1}, for {abridged(format_groups([network.groups[step]]))},"
+    tried = counted(len(part.phases) - 1, "hidden unit")
+    epochs = counted(sum(phase.epochs for phase in part.phases), "epoch")
+    return (
+        f"{subject} trained its direct links and {tried} in {epochs}. "
+        f"It stopped growing because {_why_growth_stopped(part)}. {_what_was_kept(network, step)}"
+    )
+
+
+def _named(result: IALResult, feature: int) -> str:
+    return f"{feature + 1} ({result.feature_names[feature]})"
+
+
+def _why_here(result: IALResult, step: int) -> str:
+    ordering = result.ordering
+    feature = int(ordering.order[step])
+    place = f"Feature {_named(result, feature)} is number {step + 1} of {len(ordering.order)}"
+    candidates = ordering.candidates(step)
+    ad = candidates[feature]
+    if result.contributions is not None:
+        return (
+            f"{place}: a network on it alone had a validation error of {result.contributions[feature]:.2f}%."
+        )
+    if result.given or result.settings.approach in ("original", "batch"):
+        return f"{place} in {'your' if result.given else 'the file’s'} order, and brings AD to {ad:.4f}."
+    candidates[feature] = np.nan
+    if np.isnan(candidates).all():
+        return f"{place}: it was the only one left, and brings AD to {ad:.4f}."
+    rival = int(np.nanargmax(candidates))
+    other = f"feature {_named(result, rival)}"
+    if candidates[rival] == ad:
+        reason = f"{place}: it ties with {other} for the largest AD, {ad:.4f}, and is earlier in the file."
+    else:
+        ours, theirs = _told_apart(ad, candidates[rival], 4)
+        reason = f"{place}: it gives the largest AD, {ours}, against {theirs} for {other}."
+    if ordering.between[feature] == 0 and not ordering.within[:, feature].any():
+        reason += " It is constant in the training rows, so it leaves AD as it was while no other raises it."
+    return reason
+
+
+def _why_this_group(result: IALResult, step: int) -> str:
+    parts = result.network.subnetworks
+    group = next(i for i, part in enumerate(parts) if step in part.imports)
+    if result.first_pass is not None:
+        change = _error_change(result.first_pass, step)
+        if step == 0:
+            return f"As the first, it begins group 1; {change}."
+        if step == parts[group].imports.start:
+            return f"With it, {change}, so it begins group {group + 1}."
+        return f"With it, {change}; that is no gain, so it joins group {group + 1}."
+    change = _error_change(result.network, group)
+    if result.given == "groups":
+        return f"You put it in group {group + 1}, with which {change}."
+    if len(parts[group].imports) > 1:
+        return f"All features are imported at once, and {change}."
+    return f"It is imported alone, and {change}."
+
+
+def _error_change(network: Network, step: int) -> str:
+    after = network.subnetworks[step].training_error
+    if step == 0:
+        return f"the training error is {after:.2f}%"
+    before = network.subnetworks[step - 1].training_error
+    if after == before:
+        return f"the training error stayed at {after:.2f}%"
+    old, new = _told_apart(before, after, 2)
+    return f"the training error {'fell' if after < before else 'rose'} from {old}% to {new}%"
+
+
+def _why_growth_stopped(part: SubNetwork) -> str:
+    good_enough, no_gain, _ = GROWTH_STOPS
+    if part.stop == good_enough:
+        return f"the squared validation error was under {GOOD_ENOUGH}"
+    if part.stop == no_gain:
+        old, new = _told_apart(part.phases[-2].validation_loss, part.phases[-1].validation_loss, 3)
+        return (
+            f"the last unit did not cut the squared training error by {LEAST_GAIN:.2%}, "
+            f"and raised the squared validation error from {old} to {new}"
+        )
+    return "it reached the limit on units"
+
+
+def _what_was_kept(network: Network, step: int) -> str:
+    part = network.subnetworks[step]
+    lowest = min(phase.validation_loss for phase in part.phases)
+    if part.kept:
+        kept = f"the links and {counted(len(part.units), 'unit')}"
+        return f"Pruning kept {kept}, with the lowest squared validation error, {lowest:.3f}."
+    last = next(earlier for earlier in reversed(network.subnetworks[:step]) if earlier.kept)
+    ours, without = _told_apart(lowest, last.phases[len(last.weights) - 1].validation_loss, 3)
+    return f"It was dropped: its lowest squared validation error, {ours}, did not beat {without} without it."
+
+
+def _told_apart(a: float, b: float, decimals: int) -> tuple[str, str]:
+    """Two numbers, with as many more decimals as it takes to see that they differ."""
+    while a != b and f"{a:.{decimals}f}" == f"{b:.{decimals}f}" and decimals < 10:
+        decimals += 1
+    return f"{a:.{decimals}f}", f"{b:.{decimals}f}"

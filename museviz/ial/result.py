@@ -1,0 +1,174 @@
+"""The finished record of one training, which also predicts new rows."""
+
+from __future__ import annotations
+
+import dataclasses
+import html
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from museviz._errors import InputError
+from museviz.datasets import Dataset
+from museviz.ial import explanations
+from museviz.ial.network import Network, mean_outputs
+from museviz.ial.notation import abridged, format_groups
+from museviz.ial.ordering import Ordering, checked_step
+from museviz.ial.rows import Scaler, Split
+from museviz.ial.settings import APPROACHES, IALSettings
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class IALResult:
+    """What `train` learned, and how. Errors are the % of rows misclassified; NaN where there are no rows."""
+
+    settings: IALSettings
+    given: str | None  # "order" or "groups", if the user gave their own.
+    name: str
+    feature_names: list[str]
+    classes: list[Any]
+    image_shape: tuple[int, int] | None
+    learned: np.ndarray  # For each output, its place in `classes`.
+    rows: Split
+    scaler: Scaler
+    ordering: Ordering  # The order that was followed, with its AD on the scaled training rows.
+    contributions: np.ndarray | None  # Each feature's validation error alone, for that approach.
+    first_pass: Network | None  # One feature at a time: its training errors decided the groups.
+    networks: tuple[Network, ...]  # Their mean output is the prediction.
+    training_error: float
+    validation_error: float
+    test_error: float
+    notes: list[str]
+
+    @property
+    def network(self) -> Network:
+        """The first of `networks`, which `steps` describes."""
+        return self.networks[0]
+
+    @property
+    def groups(self) -> list[list[int]]:
+        """The features of each import step, counted from 0."""
+        return self.network.groups
+
+    @property
+    def notation(self) -> str:
+        """The groups as the paper writes them, counted from 1: `2-(6-7)-8`."""
+        return format_groups(self.groups)
+
+    @property
+    def title(self) -> str:
+        if self.given is None:
+            return APPROACHES[self.settings.approach]
+        return f"Your {self.given}" + (", grouped" if self.first_pass else "")
+
+    @property
+    def steps(self) -> pd.DataFrame:
+        """A row for each import step of the final pass: one a group."""
+        return self._table(self.network)
+
+    @property
+    def first_pass_steps(self) -> pd.DataFrame | None:
+        """A row for each feature of the pass that decided the groups, if any: the paper's Figs. 3–8."""
+        if self.first_pass is None:
+            return None
+        table = self._table(self.first_pass)
+        table["group"] = np.repeat(np.arange(len(self.groups)), [len(group) for group in self.groups])
+        table["joined"] = table["group"].duplicated()
+        return table
+
+    def explain(self, step: int) -> str:
+        """Why the feature at place `step` of the order came there, and why it joined a group or began one."""
+        return explanations.explain_feature(self, checked_step(step, len(self.feature_names)))
+
+    def explain_group(self, step: int) -> str:
+        """How the sub-network in row `step` of `steps` grew, why it stopped, and what was kept."""
+        return explanations.explain_group(self, checked_step(step, len(self.network.subnetworks)))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """(rows, classes): the logistic outputs, scaled to sum to 1. They are not calibrated."""
+        outputs = mean_outputs(self.networks, self.scaler.inputs(self._checked_rows(X)))
+        shares = np.zeros((outputs.shape[1], len(self.classes)))
+        shares[:, self.learned] = outputs.T
+        return shares
+
+    def predict(self, X: Any) -> np.ndarray:
+        """A label for each row of an array, a DataFrame or a Dataset, in the units that `train` was given."""
+        labels = pd.Index(self.classes, tupleize_cols=False).to_numpy()
+        return labels[self.predict_proba(X).argmax(axis=1)]
+
+    def __repr__(self) -> str:
+        facts = [f"  {label}: {text}" for label, text in self._facts(width=80).items()]
+        return "\n".join([f"IALResult: {self.title} on {self.name}", *facts])
+
+    def _repr_html_(self) -> str:
+        cell = 'style="text-align:left;overflow-wrap:anywhere"'
+        rows = "".join(
+            f'<tr><th style="text-align:left">{label}</th><td {cell}>{html.escape(text)}</td></tr>'
+            for label, text in self._facts(width=400).items()
+        )
+        return (
+            f"<div><strong>{html.escape(f'{self.title} on {self.name}')}</strong><table>{rows}</table></div>"
+        )
+
+    def _facts(self, width: int) -> dict[str, str]:
+        errors = (self.training_error, self.validation_error, self.test_error)
+        facts = {
+            f"{name.capitalize()} error": f"{error:.2f}% of {explanations.counted(len(rows), 'row')}"
+            for name, rows, error in zip(Split._fields, self.rows, errors, strict=True)
+            if len(rows)
+        }
+        parts = self.network.subnetworks
+        units = explanations.counted(sum(len(part.units) for part in self.network.parts), "hidden unit")
+        facts["Groups"] = abridged(self.notation, width)
+        facts["Network"] = f"{sum(part.kept for part in parts)} of {len(parts)} sub-networks kept, {units}"
+        if len(self.networks) > 1:
+            facts["Network"] += f" (the first of {len(self.networks)} that are averaged)"
+        if self.notes:
+            facts["Notes"] = " ".join(self.notes)
+        return facts
+
+    def _table(self, network: Network) -> pd.DataFrame:
+        ad = self.ordering.ad
+        rows = [
+            {
+                "features": group,
+                "names": ", ".join(self.feature_names[feature] for feature in group),
+                "ad": ad[part.imports[-1]],
+                "training_error": part.training_error,
+                "validation_error": part.validation_error,
+                "test_error": part.test_error,
+                "kept": part.kept,
+                "units": len(part.units),
+                "units_tried": len(part.phases) - 1,
+                "epochs": sum(phase.epochs for phase in part.phases),
+                "stop": part.stop,
+            }
+            for group, part in zip(network.groups, network.subnetworks, strict=True)
+        ]
+        return pd.DataFrame(rows).rename_axis("step")
+
+    def _checked_rows(self, X: Any) -> np.ndarray:
+        if isinstance(X, Dataset):
+            X = X.X
+        elif isinstance(X, pd.DataFrame):
+            named = X.rename(columns=str)
+            X = named[self.feature_names] if set(self.feature_names) <= set(named.columns) else X
+        try:
+            rows = (
+                X.to_numpy(np.float64, na_value=np.nan)
+                if isinstance(X, pd.DataFrame)
+                else np.asarray(X, float)
+            )
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"Rows to predict must be numbers, with NaN for a missing one: {error}."
+            ) from None
+        if rows.ndim != 2 or rows.shape[1] != len(self.feature_names):
+            raise InputError(
+                f"Rows to predict must have the shape (rows, {len(self.feature_names)}), not {rows.shape}. "
+                "Give the features that were learned; write one row as [row]."
+            )
+        if np.isinf(rows).any():
+            raise InputError("A row to predict holds infinity. Replace it with a number, or NaN for missing.")
+        return rows

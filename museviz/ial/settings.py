@@ -1,0 +1,71 @@
+"""The settings of incremental attribute learning."""
+
+import dataclasses
+
+from museviz._settings import Settings, setting
+from museviz.ial.kernel.constants import MIN_EPOCHS
+
+# Each approach, and its name in tables and figures.
+APPROACHES = {
+    "grouped": "Grouped AD order",
+    "ad": "AD order",
+    "contribution": "Contribution order",
+    "original": "Original order",
+    "batch": "All features at once",
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class IALSettings(Settings):
+    """Every setting that `train` takes."""
+
+    approach: str = setting(
+        "grouped",
+        "Approach",
+        "How features are imported: in groups by AD, or one at a time by AD, by each one's own error or in "
+        "file order, or all in one batch.",
+        choices=tuple(APPROACHES),
+    )
+    scaling: str = setting(
+        "minmax",
+        "Scaling",
+        "Scale each feature so that the training rows run from 0 to 1, or take the numbers as given.",
+        choices=("minmax", "none"),
+    )
+    split: str = setting(
+        "random",
+        "Split",
+        "Half of the rows train, a quarter validate and a quarter test: drawn at random, or in file order.",
+        choices=("random", "file"),
+    )
+    seed: int = setting(0, "Seed", "Decides the random split and the first weights.", bounds=(0, 2**32 - 1))
+    networks: int = setting(
+        1,
+        "Networks",
+        "Average this many networks, which share their groups.",
+        bounds=(1, 100),
+        slider=(1, 10, 1),
+    )
+    own_group: bool = setting(
+        False, "Own group only", "Hidden units read only their own group, not every feature imported so far."
+    )
+    ilia2: bool = setting(
+        True, "ILIA2", "End with a network on top, which reads every feature and the sub-networks' outputs."
+    )
+    max_units: int = setting(
+        10, "Most units", "The most hidden units in one sub-network.", bounds=(0, 1000), slider=(0, 30, 1)
+    )
+    batch_units: int = setting(
+        100,
+        "Most units in a batch",
+        "The most hidden units in the batch approach's single network.",
+        bounds=(0, 1000),
+        slider=(0, 200, 5),
+    )
+    max_epochs: int = setting(
+        500,
+        "Most epochs",
+        "The most epochs spent on the direct links or on one hidden unit.",
+        bounds=(MIN_EPOCHS, 100_000),
+        slider=(MIN_EPOCHS, 1000, 25),
+    )
