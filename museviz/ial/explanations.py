@@ -6,16 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from museviz.datasets.wording import counted
 from museviz.ial.itid import GOOD_ENOUGH, LEAST_GAIN
 from museviz.ial.network import GROWTH_STOPS, Network, SubNetwork
 from museviz.ial.notation import abridged, format_groups
 
 if TYPE_CHECKING:
     from museviz.ial.result import IALResult
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def explain_feature(result: IALResult, step: int) -> str:

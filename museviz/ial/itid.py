@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from museviz.ial import equations as eq
-from museviz.ial.network import GROWTH_STOPS, Network, Phase, SubNetwork
+from museviz.ial.network import GROWTH_STOPS, Network, Phase, SubNetwork, step_places, weight_count
 from museviz.ial.phase import Batch, Trainer
 from museviz.ial.settings import IALSettings
 
@@ -38,15 +38,12 @@ class Grower:
         zeros = [
             self._batch(inputs[order], codes) for inputs, codes in zip(self.inputs, self.codes, strict=True)
         ]
-        batches, loss, start = zeros, np.inf, 0
+        batches, loss = zeros, np.inf
         subnetworks = []
-        for group in groups:
-            imports = range(start, start + len(group))
-            reads = imports if self.settings.own_group else range(imports.stop)
+        for imports, reads in step_places(map(len, groups), self.settings.own_group):
             subnetwork, batches, loss = self._grow(batches, imports, reads, loss, rng, max_units)
             subnetworks.append(subnetwork)
-            start = imports.stop
-            self.advance(len(group))
+            self.advance(len(imports))
         on_top = None
         if top:
             widened = [
@@ -94,7 +91,7 @@ class Grower:
         self, batches: list[Batch], places: range, hidden: bool, rng: np.random.Generator
     ) -> tuple[np.ndarray, Phase, list[Batch]]:
         """Train direct links or one hidden unit on the inputs at `places`, and freeze it into the logits."""
-        size = len(places) + 1 + 2 * self.outputs if hidden else (len(places) + 1) * self.outputs
+        size = weight_count(len(places), self.outputs, hidden)
         flat = rng.uniform(-FIRST_WEIGHTS, FIRST_WEIGHTS, size).astype(np.float32)
         if hidden:
             flat[-self.outputs :] = 0

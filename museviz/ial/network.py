@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import collections
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -122,6 +122,20 @@ class Network:
         ]
         top = None if self.top is None else parts.pop()
         return Network(self.order, self.outputs, tuple(parts), top)
+
+
+def step_places(sizes: Iterable[int], own_group: bool) -> Iterator[tuple[range, range]]:
+    """For groups of these sizes, each sub-network's `imports` and `reads`."""
+    start = 0
+    for size in sizes:
+        imports = range(start, start + size)
+        yield imports, imports if own_group else range(imports.stop)
+        start = imports.stop
+
+
+def weight_count(inputs: int, outputs: int, hidden: bool) -> int:
+    """The length of the flat weights of a hidden unit, or else of direct links."""
+    return inputs + 1 + 2 * outputs if hidden else (inputs + 1) * outputs
 
 
 def mean_outputs(networks: tuple[Network, ...], scaled: np.ndarray) -> np.ndarray:

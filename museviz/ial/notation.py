@@ -92,7 +92,9 @@ def _tokens(text: str) -> list[int | str]:
 
 def _as_lists(groups: Iterable[Any]) -> list[list[int]]:
     try:
-        lists = [[group] if isinstance(group, numbers.Number) else list(group) for group in groups]
+        lists: list[list[Any]] = [
+            [group] if isinstance(group, numbers.Number) else list(group) for group in groups
+        ]
         if all(isinstance(f, numbers.Integral) and not isinstance(f, bool) for group in lists for f in group):
             return [[int(feature) for feature in group] for group in lists]
     except TypeError:

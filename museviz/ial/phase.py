@@ -9,7 +9,6 @@ import numpy as np
 
 from museviz.ial import equations as eq
 from museviz.ial.kernel import constants as c
-from museviz.ial.kernel.epochs import MEMORY_LINES, run_epochs
 from museviz.ial.network import PHASE_STOPS, Phase
 
 
@@ -72,6 +71,8 @@ def compiled_phase(
     training: Batch, validation: Batch, weights: np.ndarray, hidden: bool, max_epochs: int
 ) -> tuple[np.ndarray, Phase]:
     """The same phase in machine code, on C-ordered float32 arrays. Other threads run meanwhile."""
+    from museviz.ial.kernel.epochs import MEMORY_LINES, run_epochs  # Numba is slow to import.
+
     best = weights.copy()
     training_curve, validation_curve = np.empty(max_epochs), np.empty(max_epochs // c.STRIP)
     memory = np.empty((MEMORY_LINES, len(weights)), np.float32)

@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from museviz._errors import InputError
-from museviz.datasets import Dataset
+from museviz.datasets.wording import counted
 from museviz.ial import explanations
 from museviz.ial.network import Network, mean_outputs
 from museviz.ial.notation import abridged, format_groups
 from museviz.ial.ordering import Ordering, checked_step
-from museviz.ial.rows import Scaler, Split
+from museviz.ial.rows import Scaler, Split, rows_to_predict
 from museviz.ial.settings import APPROACHES, IALSettings
 
 
@@ -87,7 +86,7 @@ class IALResult:
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """(rows, classes): the logistic outputs, scaled to sum to 1. They are not calibrated."""
-        outputs = mean_outputs(self.networks, self.scaler.inputs(self._checked_rows(X)))
+        outputs = mean_outputs(self.networks, self.scaler.inputs(rows_to_predict(X, self.feature_names)))
         shares = np.zeros((outputs.shape[1], len(self.classes)))
         shares[:, self.learned] = outputs.T
         return shares
@@ -114,12 +113,12 @@ class IALResult:
     def _facts(self, width: int) -> dict[str, str]:
         errors = (self.training_error, self.validation_error, self.test_error)
         facts = {
-            f"{name.capitalize()} error": f"{error:.2f}% of {explanations.counted(len(rows), 'row')}"
+            f"{name.capitalize()} error": f"{error:.2f}% of {counted(len(rows), 'row')}"
             for name, rows, error in zip(Split._fields, self.rows, errors, strict=True)
             if len(rows)
         }
         parts = self.network.subnetworks
-        units = explanations.counted(sum(len(part.units) for part in self.network.parts), "hidden unit")
+        units = counted(sum(len(part.units) for part in self.network.parts), "hidden unit")
         facts["Groups"] = abridged(self.notation, width)
         facts["Network"] = f"{sum(part.kept for part in parts)} of {len(parts)} sub-networks kept, {units}"
         if len(self.networks) > 1:
@@ -147,28 +146,3 @@ class IALResult:
             for group, part in zip(network.groups, network.subnetworks, strict=True)
         ]
         return pd.DataFrame(rows).rename_axis("step")
-
-    def _checked_rows(self, X: Any) -> np.ndarray:
-        if isinstance(X, Dataset):
-            X = X.X
-        elif isinstance(X, pd.DataFrame):
-            named = X.rename(columns=str)
-            X = named[self.feature_names] if set(self.feature_names) <= set(named.columns) else X
-        try:
-            rows = (
-                X.to_numpy(np.float64, na_value=np.nan)
-                if isinstance(X, pd.DataFrame)
-                else np.asarray(X, float)
-            )
-        except (TypeError, ValueError) as error:
-            raise InputError(
-                f"Rows to predict must be numbers, with NaN for a missing one: {error}."
-            ) from None
-        if rows.ndim != 2 or rows.shape[1] != len(self.feature_names):
-            raise InputError(
-                f"Rows to predict must have the shape (rows, {len(self.feature_names)}), not {rows.shape}. "
-                "Give the features that were learned; write one row as [row]."
-            )
-        if np.isinf(rows).any():
-            raise InputError("A row to predict holds infinity. Replace it with a number, or NaN for missing.")
-        return rows

@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from museviz._errors import InputError
+from museviz.datasets import Dataset
+from museviz.datasets.features import default_names, feature_matrix
+from museviz.datasets.wording import counted, quoted
 
 # Scaled values are held within ± this, so that sums of them fit in a float32.
 LARGEST_INPUT = 1e20
@@ -39,20 +42,50 @@ def given_split(codes: np.ndarray, rows: Sequence[Any]) -> Split:
     """The user's own training, validation and perhaps test rows, less those without a label."""
     if not isinstance(rows, Sequence) or len(rows) not in (2, 3):
         raise InputError("rows must be (training, validation) or (training, validation, test) row numbers.")
-    parts = []
-    for name, given in zip(Split._fields, [*rows, []], strict=False):
+    parts = {"test": np.empty(0, np.int64)}
+    for name, given in zip(Split._fields, rows, strict=False):
         part = np.asarray(given)
         whole = part.ndim == 1 and (part.size == 0 or part.dtype.kind in "iu")
         if not whole or ((part < 0) | (part >= len(codes))).any():
             raise InputError(f"The {name} rows must be a list of whole numbers from 0 to {len(codes) - 1:,}.")
         part = part.astype(np.int64)
-        parts.append(part[codes[part] >= 0])
-        if name != "test" and not len(parts[-1]):
+        parts[name] = part[codes[part] >= 0]
+        if name != "test" and not len(parts[name]):
             raise InputError(f"No {name} row has a label. Give at least one that has.")
-    split = Split(*parts)
+    split = Split(**parts)
     if np.isin(split.test, np.concatenate(split[:2])).any():
         raise InputError("Some test rows are also training or validation rows. Keep the test rows apart.")
     return split
+
+
+def rows_to_predict(X: Any, learned: list[str]) -> np.ndarray:
+    """New rows as the `learned` features: matched by name if both sides have names, else by position."""
+    matrix, names = (X.X, X.feature_names) if isinstance(X, Dataset) else feature_matrix(X, None)[:2]
+    if (
+        len(names) == len(learned)
+        and default_names(len(names)) in (names, learned)
+        and set(names) != set(learned)
+    ):
+        return matrix
+    if names == default_names(len(names)) and len(names) != len(learned):
+        raise InputError(
+            f"These rows have {counted(len(names), 'feature')}, but {len(learned):,} were learned. "
+            "Give the same features as in training."
+        )
+    columns = dict(zip(names, matrix.T, strict=True))
+    # A text column is a feature a value, like colour=red. A value that these rows lack is 0.
+    for name, column in list(columns.items()):
+        if "=" in name or np.isnan(column).all():
+            columns[name.partition("=")[0] + "="] = 0 * column
+    found = []
+    for name in learned:
+        source = name if name in columns else "".join(name.partition("=")[:2])
+        if source not in columns:
+            raise InputError(
+                f"These rows have no feature {quoted(name)}. Give the same features as in training."
+            )
+        found.append(columns[source])
+    return np.column_stack(found)
 
 
 class Scaler(NamedTuple):

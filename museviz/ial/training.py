@@ -10,10 +10,11 @@ import numpy as np
 from museviz._errors import InputError
 from museviz._progress import Progress
 from museviz.datasets import Dataset
+from museviz.datasets.wording import listed, quoted
 from museviz.ial.equations import classification_error
 from museviz.ial.itid import Grower, groups_by_error
 from museviz.ial.network import mean_outputs
-from museviz.ial.notation import abridged, parse_groups
+from museviz.ial.notation import parse_groups
 from museviz.ial.ordering import Ordering, class_variances, mmdc
 from museviz.ial.phase import compiled_phase, numpy_phase
 from museviz.ial.result import IALResult
@@ -49,7 +50,7 @@ def train(
     settings = IALSettings().changed(approach=approach, **options)
     features = data.X.shape[1]
     given, plan = _given_plan(order, groups, features)
-    approach = _approach_followed(settings.approach, given)
+    followed = _approach_followed(settings.approach, given)
 
     def rng(*stream: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(settings.seed, spawn_key=stream))
@@ -66,9 +67,9 @@ def train(
     inputs = [scaler.inputs(data.X[part]) for part in split]
     between, within = class_variances(scaler.scaled(data.X[split.training]), codes[0])
 
-    top = settings.ilia2 and approach != "batch"
-    units = settings.batch_units if approach == "batch" else settings.max_units
-    work = settings.networks * (features + top) + features * (approach in ("grouped", "contribution"))
+    top = settings.ilia2 and followed != "batch"
+    units = settings.batch_units if followed == "batch" else settings.max_units
+    work = settings.networks * (features + top) + features * (followed in ("grouped", "contribution"))
     grower = Grower(
         (inputs[0].astype(np.float32, order="C"), inputs[1].astype(np.float32, order="C")),
         (codes[0], codes[1]),
@@ -80,16 +81,16 @@ def train(
     grower.advance(0)
 
     contributions = first_pass = None
-    if approach == "contribution":
+    if followed == "contribution":
         chance = rng(_CONTRIBUTIONS)
         alone = (grower.network([[f]], chance, max_units=units, top=False) for f in range(features))
         contributions = np.array([network.subnetworks[0].validation_error for network in alone])
         plan = parse_groups(contributions.argsort(kind="stable"))
-    elif approach == "batch":
+    elif followed == "batch":
         plan = [list(range(features))]
     elif not given:
-        plan = parse_groups(range(features) if approach == "original" else mmdc(between, within))
-    if approach == "grouped":
+        plan = parse_groups(range(features) if followed == "original" else mmdc(between, within))
+    if followed == "grouped":
         first_pass = grower.network(plan, rng(_FIRST_PASS), max_units=units, top=False)
         errors = [part.training_error for part in first_pass.subnetworks]
         plan = groups_by_error(first_pass.order.tolist(), errors)
@@ -155,7 +156,7 @@ def _classes_to_learn(data: Dataset, split: Split) -> np.ndarray:
     if len(learned) < 2:
         others = len(np.unique(data.codes[data.codes >= 0])) > 1
         way_out = "Try a random split, another seed or more rows." if others else "Give rows of two or more."
-        raise InputError(f"Every training row is of one class, {data.classes[learned[0]]!r}. {way_out}")
+        raise InputError(f"Every training row is of one class, {quoted(data.classes[learned[0]])}. {way_out}")
     return learned
 
 
@@ -167,6 +168,6 @@ def _notes(data: Dataset, split: Split, learned: np.ndarray) -> list[str]:
         notes.append(f"Missing values were read as the training rows' mean: {missing:,}.")
     unseen = np.setdiff1d(data.codes[np.concatenate(split)], learned)
     if len(unseen):
-        names = abridged(", ".join(str(data.classes[code]) for code in unseen))
+        names = listed([data.classes[code] for code in unseen])
         notes.append(f"Classes that no training row has are never predicted: {names}.")
     return notes
