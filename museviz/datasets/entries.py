@@ -109,7 +109,7 @@ _ENTRIES = {
         "Handwritten digits of 16 × 16 black or white pixels.",
         "Semeion Research Center and Tattile, UCI; CC BY 4.0"),
     "diabetes": _Entry(
-        "Diabetes", "table", (768, 8, 2), _Origin("own copy", diabetes.load, diabetes.own_copy),
+        "Diabetes", "table", (diabetes.ROWS, 8, 2), _Origin("own copy", diabetes.load, diabetes.own_copy),
         "The onset of diabetes; its owner withdrew it, so it needs your own copy in the data folder.",
         "Smith et al. 1988; NIDDK"),
 }

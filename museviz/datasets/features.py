@@ -47,16 +47,18 @@ def as_grid(X: Any) -> np.ndarray | pd.DataFrame:
     return grid if grid.dtype.kind in "biuf" else pd.DataFrame(np.asarray(X, dtype=object))
 
 
-def column_names(grid: np.ndarray | pd.DataFrame) -> list[str]:
+def column_names(grid: np.ndarray | pd.DataFrame) -> list[str] | None:
     if isinstance(grid, pd.DataFrame) and list(grid.columns) != list(range(grid.shape[1])):
         return [str(name) for name in grid.columns]
-    return default_names(grid.shape[1])
+    return None
 
 
 def feature_matrix(X: Any, names: Sequence[str] | None) -> tuple[np.ndarray, list[str], list[str]]:
     """The numbers, their names, and notes on what was done to get them."""
     grid = as_grid(X)
-    names = column_names(grid) if names is None else [str(name) for name in names]
+    names = (
+        column_names(grid) or default_names(grid.shape[1]) if names is None else [str(name) for name in names]
+    )
     if len(names) != grid.shape[1]:
         raise InputError(f"X has {counted(grid.shape[1], 'column')}, but {len(names)} names. Give one each.")
     notes: list[str] = []

@@ -8,6 +8,8 @@ MAX_ROWS = 20_000_000
 MAX_FEATURES = 10_000
 MAX_CELLS = 500_000_000
 MAX_CLASSES = 256
+MAX_TEXT_VALUES = 200  # A text column with more is left out.
+MAX_LINE_BYTES = 5_000_000
 
 
 def check_shape(rows: int, features: int) -> None:

@@ -1,0 +1,258 @@
+"""What each column holds, and whether it can be a feature."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import numbers
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from museviz.datasets import limits
+from museviz.datasets.features import DATE_KINDS, default_names
+from museviz.datasets.reader import values
+from museviz.datasets.reader.cells import Cells
+from museviz.datasets.reader.options import Options
+from museviz.datasets.wording import counted, quoted
+
+_INDEX_NAME = re.compile(r"|Unnamed: 0(\.\d+)?|__index_level_\d+__|level_0")
+_ID_NAME = re.compile(
+    r"(?i:(.*[ _.-])?(id|uuid|guid|key)|id[ _.-].*|index|idx|row|row[ _.]?(names?|number|no)|no\.?|nr\.?|#)"
+    r"|.*[a-z](Id|ID)"
+)
+_DATE_NAME = re.compile(r"(?i)(.*[ _.-])?(date|datum|datetime|timestamp|time|ts)|date[ _.-].*")
+# Days as a spreadsheet counts them, 20240131, and seconds or milliseconds since 1970.
+_DATE_RANGES = ((30_000, 60_000), (19_000_101, 21_001_231), (9e8, 4e9), (9e11, 4e12))
+_DATES = "it holds dates or times"
+
+
+@dataclasses.dataclass
+class Column:
+    name: str
+    position: int
+    raw: pd.Series
+    kind: str = "number"  # Or boolean, text, date, id, empty.
+    values: np.ndarray | pd.Categorical | None = None  # Numbers with NaN for a missing one, or text.
+    missing: int = 0
+    left_out: str = ""  # Why it is no feature unless the user insists.
+    problem: str = ""  # Why it cannot be used as it is.
+    decimals: frozenset[str] = frozenset()  # The decimal marks that its cells prove.
+    doubt: tuple[int, np.ndarray] | None = None  # A row such as 1,234, and all rows read with a comma.
+
+
+def understand(cells: Cells, options: Options, semicolons: bool = False) -> list[Column]:
+    """The columns. One with no name and no content is only a trailing delimiter or a margin, and goes."""
+    headers: list[Any] = cells.names or [None] * cells.frame.shape[1]
+    raws = [raw.reset_index(drop=True) for _, raw in cells.frame.items()]
+    real = [
+        cells.typed or bool(header) or raw.notna().any() for header, raw in zip(headers, raws, strict=True)
+    ]
+    positions = [at for at in range(len(raws)) if real[at] or (headers[at] is None and any(real[:at]))]
+    columns = []
+    for at, name in zip(positions, _names([headers[at] for at in positions], cells.notes), strict=True):
+        header, declared = headers[at], cells.declared.get(at)
+        columns.append(column := Column(name, at, raws[at]))
+        _read(column, declared, cells.place, options)
+        if column.kind in ("number", "text") and not isinstance(declared, list):
+            _spot_identifier(column, header, first=len(columns) == 1)
+    _settle_doubts(columns, cells, semicolons)
+    for column in columns:
+        if isinstance(column.values, np.ndarray) and (infinite := np.isinf(column.values)).any():
+            _blame(column, int(infinite.argmax()), cells.place, INFINITE)
+    return columns
+
+
+INFINITE = "which is infinite. Put a number there, or leave the cell empty."
+STRAY = (
+    'among numbers. Correct it; or, if it marks a missing value, say missing=["…"]; '
+    "or name the column in as_text or drop."
+)
+
+
+def fault(name: str, cell: Any, place: str, what: str) -> str:
+    return f"Column {quoted(name)} has {quoted(cell)} in {place}, {what}"
+
+
+def _blame(column: Column, row: int, place: Callable[[int], str], what: str) -> None:
+    column.problem = column.problem or fault(column.name, column.raw.iloc[row], place(row), what)
+
+
+def _names(headers: list[Any], notes: list[str]) -> list[str]:
+    wanted = [header or default for header, default in zip(headers, default_names(len(headers)), strict=True)]
+    taken, names, uses = set(wanted), [], Counter[str]()
+    # Real names go first, so that a made-up one never displaces them.
+    for at in sorted(range(len(wanted)), key=lambda at: not headers[at]):
+        name = wanted[at]
+        uses[name] += 1
+        if uses[name] > 1:
+            while (name := f"{wanted[at]} ({uses[wanted[at]]})") in taken:
+                uses[wanted[at]] += 1
+            taken.add(name)
+            if headers[at]:
+                notes.append(f"A second column called {quoted(wanted[at])} is now {quoted(name)}.")
+        names.append((at, name))
+    return [name for _, name in sorted(names)]
+
+
+def distinct(raw: pd.Series) -> tuple[np.ndarray, list[Any]]:
+    """Each row's position among the column's distinct cells (-1 for none), and those cells, tidied."""
+    try:
+        codes, uniques = pd.factorize(raw)
+    except TypeError:
+        codes, uniques = pd.factorize(raw.map(str, na_action="ignore"))
+    return codes, [values.tidy(cell) if isinstance(cell, str) else cell for cell in uniques.tolist()]
+
+
+def as_categories(codes: np.ndarray, cells: list[Any], options: Options, allowed: Any = ()) -> pd.Categorical:
+    words = [str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell) for cell in cells]
+    meant = {*allowed, *(["-"] if "+" in words and options.missing is None else [])} - {"?", ""}
+    kept = {w for w in words if w in meant or not values.is_missing(w, options.missing, among_numbers=False)}
+    # Sorting a million ids would be wasted.
+    categories = pd.Index(sorted(kept) if len(kept) <= limits.MAX_FEATURES else list(kept), dtype=object)
+    return pd.Categorical.from_codes(np.append(categories.get_indexer(words), -1)[codes], categories)
+
+
+def _read(column: Column, declared: Any, place: Callable[[int], str], options: Options) -> None:
+    raw = column.raw
+    if declared == "date" or pd.api.types.infer_dtype(raw) in DATE_KINDS:
+        column.kind, column.left_out, column.missing = "date", _DATES, int(raw.isna().sum())
+        return
+    if raw.dtype.kind in "biuf":
+        column.kind = "boolean" if raw.dtype.kind == "b" else "number"
+        column.values = (
+            raw.to_numpy() if isinstance(raw.dtype, np.dtype) else raw.to_numpy(float, na_value=np.nan)
+        )
+        if marks := [values.readings(mark)[0] for mark in options.missing or () if values.is_number(mark)]:
+            column.values = np.where(np.isin(column.values, marks), np.nan, column.values)
+    else:
+        codes, cells = distinct(raw)
+        if declared == "text" or isinstance(declared, list) or isinstance(raw.dtype, pd.CategoricalDtype):
+            allowed = declared if isinstance(declared, list) else ()
+            column.kind, column.values = "text", as_categories(codes, cells, options, allowed)
+            if allowed and (unknown := column.values.notna() & ~column.values.isin(allowed)).any():
+                _blame(
+                    column,
+                    int(unknown.argmax()),
+                    place,
+                    "which its @attribute line does not list. Add it there.",
+                )
+        else:
+            _read_cells(column, codes, cells, declared == "number", place, options)
+    column.missing = int(pd.isna(column.values).sum())
+    if column.missing == len(raw) and not column.problem:
+        column.kind, column.left_out = "empty", "it is empty"
+
+
+def _readings(cell: Any) -> tuple[float, float]:
+    if isinstance(cell, numbers.Number | np.bool_) and not isinstance(cell, complex):
+        cell = float(cell) if abs(cell) < 1e308 else math.inf  # type: ignore[arg-type, operator]
+        return cell, cell
+    return values.readings(str(cell))
+
+
+def _read_cells(
+    column: Column,
+    codes: np.ndarray,
+    cells: list[Any],
+    numeric: bool,
+    place: Callable[[int], str],
+    options: Options,
+) -> None:
+    absent = np.array([values.is_missing(str(c), options.missing, among_numbers=True) for c in cells], bool)
+    present = [cell for cell, gone in zip(cells, absent, strict=True) if not gone]
+    probe = present[:: max(1, len(present) // 300)]
+    if present and all(str(cell).lower() in values.TRUTH for cell in present):
+        truths = [values.TRUTH.get(str(cell).lower(), np.nan) for cell in cells]
+        column.kind, column.values = "boolean", np.array([*truths, np.nan], float)[codes]
+        return
+    if not numeric and sum(values.is_date(str(cell)) for cell in probe) > 0.7 * len(probe):
+        column.kind, column.left_out = "date", _DATES
+        column.values = np.append(np.where(absent, np.nan, 0), np.nan)[codes]
+        return
+    if numeric or any(not all(map(math.isnan, _readings(cell))) for cell in probe):
+        both = np.fromiter(map(_readings, cells), np.dtype((float, 2)), len(cells))
+        both[absent] = np.nan
+        number, counts = ~np.isnan(both).all(axis=1), np.bincount(codes[codes >= 0], minlength=len(cells))
+        word = ~number & ~absent
+        # A few values that all recur, as in 2, 4 and "more", are categories; a rare word is a slip.
+        categories = word.any() and len(present) <= 12 and counts[word].min() >= max(3, 0.05 * counts.sum())
+        mostly = counts[number].sum() >= counts[word].sum() or number.sum() > max(20, word.sum())
+        if numeric or (mostly and not categories):
+            _read_numbers(column, codes, both, word, place, options)
+            return
+    column.kind, column.values = "text", as_categories(codes, cells, options)
+
+
+def _read_numbers(
+    column: Column,
+    codes: np.ndarray,
+    both: np.ndarray,
+    word: np.ndarray,
+    place: Callable[[int], str],
+    options: Options,
+) -> None:
+    def first_row(chosen: np.ndarray) -> int:
+        return int(np.append(chosen, False)[codes].argmax())
+
+    point, comma = both.T
+    only = {".": ~np.isnan(point) & np.isnan(comma), ",": np.isnan(point) & ~np.isnan(comma)}
+    column.decimals = frozenset(mark for mark, cells in only.items() if cells.any())
+    decimal = options.decimal or max(only, key=lambda mark: only[mark].sum())
+    column.values = np.append(point if decimal == "." else comma, np.nan)[codes]
+    if word.any():
+        _blame(column, first_row(word), place, STRAY)
+    if (other := only["," if decimal == "." else "."]).any():
+        _blame(
+            column, first_row(other), place, f'but its decimal mark is "{decimal}". Use one mark throughout.'
+        )
+    if not (options.decimal or column.decimals) and (differs := ~np.isnan(point) & (point != comma)).any():
+        column.doubt = first_row(differs), np.append(comma, np.nan)[codes]
+
+
+def _settle_doubts(columns: list[Column], cells: Cells, semicolons: bool) -> None:
+    """A column of nothing but 1,234 or 1.234 follows the rest of the table."""
+    marks = {mark for column in columns for mark in column.decimals}
+    if cells.typed and any(column.raw.dtype.kind == "f" for column in columns):
+        marks = marks or {"."}
+    elif cells.decimal and not cells.typed:
+        marks.add(cells.decimal)
+    for column in columns:
+        if column.doubt:
+            row, with_comma = column.doubt
+            cell = values.tidy(column.raw.iloc[row])
+            if marks == {","}:
+                column.values, column.decimals = with_comma, frozenset(",")
+            # A point is taken at its word, except in files with semicolons, the mark of decimal commas.
+            elif marks != {"."} and (marks or semicolons or "," in cell):
+                _blame(column, row, cells.place, values.ambiguity(cell))
+
+
+def _spot_identifier(column: Column, header: str | None, first: bool) -> None:
+    index = header is not None and bool(_INDEX_NAME.fullmatch(header)) and (first or header != "")
+    named, rows = bool(header and _ID_NAME.fullmatch(header)), len(column.raw) - column.missing
+    if isinstance(column.values, pd.Categorical):
+        count = len(column.values.categories)
+        if (count == rows and (index or named or rows >= 10)) or count > max(20, 0.8 * rows):
+            column.kind, column.left_out = "id", "nearly every row has its own value, like an id"
+        elif count > limits.MAX_TEXT_VALUES:
+            column.left_out = f"it is text with {counted(count, 'value')}, more than {limits.MAX_TEXT_VALUES}"
+        return
+    dated = bool(header and _DATE_NAME.fullmatch(header))
+    if column.values is None or not (first or index or named or dated):
+        return
+    present = column.values[np.isfinite(column.values)]
+    if not len(present):
+        return
+    if dated and any(low <= present.min() and present.max() <= high for low, high in _DATE_RANGES):
+        column.kind, column.left_out = "date", _DATES
+    elif (present % 1).any():
+        return
+    elif index or (named and len(pd.unique(present)) > 0.8 * rows):
+        column.kind, column.left_out, column.problem = "id", "it is an index or an id", ""
+    elif first and rows >= 20 and (np.diff(present) == 1).all():
+        column.kind, column.left_out = "id", "it only counts the rows"

@@ -1,0 +1,122 @@
+"""What one cell means: a number, a date, a truth value, or nothing."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+
+MISSING = frozenset(
+    [
+        "",
+        "?",
+        "-",
+        "–",
+        "—",
+        "NA",
+        "N/A",
+        "n/a",
+        "#N/A",
+        "#NA",
+        "<NA>",
+        "NaN",
+        "nan",
+        "NaT",
+        "NULL",
+        "null",
+        "\\N",
+    ]
+)
+# Among numbers these mean "missing" too, in any case. Among words they may be meant: "None" can be a class.
+NO_NUMBER = frozenset(
+    {mark.lower() for mark in MISSING}
+    | {"none", "nil", "missing", ".", "..", "--", "---", "n.a.", "-nan", "−"}
+)
+TRUTH = {"true": True, "false": False}
+ZERO_PADDED = re.compile(r"0\d+")
+
+_PLAIN = re.compile(r"[+-]?(?:0?\.\d+|\d+\.\d{4,}|\d+\.\d\d?)(?:[eE][+-]?\d+)?")
+_INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
+_SIGNS = str.maketrans("−–‐’٫٬", "---'.,")
+_CURRENCY = "(?:[$€£¥₹₩₽]|USD|EUR|GBP|CHF)"
+_DECORATED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[+-]?) ?(?:{_CURRENCY} ?(?P<late>-?))?(?P<body>[\d.,' ]*\d[.,]?(?:[eE][+-]?\d+)?)"
+    rf" ?(?:(?P<percent>%)|{_CURRENCY})?(?(open)\))"
+)
+_BODIES = {
+    decimal: re.compile(
+        rf"(?:\d*|[1-9]\d{{0,2}}(?P<group>[{other}' ])(?:\d{{2,3}}(?P=group))*\d{{3}})"
+        rf"(?:[{decimal}]\d*)?(?:[eE][+-]?\d+)?"
+    )
+    for decimal, other in (".,", ",.")
+}
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?(?: ?(?:[a-z]{1,4})?(?:[+-]\d\d:?(?:\d\d)?)?)"
+_DAY = (
+    r"\d{4}[-/.] ?\d\d?[-/.] ?\d\d?\.?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d){1,2}|(?:19|20)\d\d[-/](?:0\d|1[012])"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[- /]?{_MONTH}(?:[-, /]*\d{{2,4}})?|{_MONTH}[- ]\d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?"
+    rf"|{_MONTH}[- ]\d{{4}}|\d{{4}}[年년] ?\d\d?[月월] ?\d\d?[日일]"
+)
+_DATE = re.compile(rf"(?:[a-z]{{3,9}},? )?(?:{_DAY})(?:(?:T|,? +){_CLOCK})?|{_CLOCK}", re.IGNORECASE)
+
+
+def tidy(cell: str) -> str:
+    """A cell without padding, with accents in one form."""
+    if cell.isascii():
+        return cell.strip()
+    return unicodedata.normalize(
+        "NFC", cell.replace("\ufeff", "").replace("\u200b", "").replace("\xa0", " ")
+    ).strip()
+
+
+def is_missing(cell: str, marks: Collection[str] | None, *, among_numbers: bool) -> bool:
+    if marks is not None:
+        return cell in marks
+    return cell.lower() in NO_NUMBER if among_numbers else cell in MISSING
+
+
+def readings(cell: str) -> tuple[float, float]:
+    """The cell's number with a decimal point, and with a decimal comma; NaN where it is none."""
+    if _PLAIN.fullmatch(cell):
+        return float(cell), math.nan
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).translate(_SIGNS)
+    if _INFINITY.fullmatch(cell):
+        return math.inf, math.inf
+    if len(cell) > 400 or not (parts := _DECORATED.fullmatch(cell)):
+        return math.nan, math.nan
+    negative = parts["open"] or "-" in (parts["sign"], parts["late"])
+    divisor = (-1 if negative else 1) * (100 if parts["percent"] else 1)
+    return _read(parts["body"], ".") / divisor, _read(parts["body"], ",") / divisor
+
+
+def _read(body: str, decimal: str) -> float:
+    if not (match := _BODIES[decimal].fullmatch(body)):
+        return math.nan
+    return float((body.replace(match["group"], "") if match["group"] else body).replace(",", "."))
+
+
+def is_number(cell: str) -> bool:
+    return not all(map(math.isnan, readings(cell)))
+
+
+def is_date(cell: str) -> bool:
+    return len(cell) < 60 and bool(_DATE.fullmatch(cell))
+
+
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The decimal marks that some cell proves, because it is no number with the other."""
+    return {
+        "," if math.isnan(point) else "."
+        for point, comma in map(readings, cells)
+        if math.isnan(point) != math.isnan(comma)
+    }
+
+
+def ambiguity(cell: str) -> str:
+    point, comma = readings(cell)
+    return (
+        f"which could mean {point:.15g} or {comma:.15g}. Say which mark is the decimal one with "
+        'decimal="." or decimal=",", or save the numbers without thousands separators.'
+    )
