@@ -97,20 +97,26 @@ class IALResult:
         return labels[self.predict_proba(X).argmax(axis=1)]
 
     def __repr__(self) -> str:
-        facts = [f"  {label}: {text}" for label, text in self._facts(width=80).items()]
+        return self._text(abridged(self.notation, 80))
+
+    def __str__(self) -> str:
+        return self._text(self.notation)
+
+    def _text(self, groups: str) -> str:
+        facts = [f"  {label}: {text}" for label, text in self._facts(groups).items()]
         return "\n".join([f"IALResult: {self.title} on {self.name}", *facts])
 
     def _repr_html_(self) -> str:
         cell = 'style="text-align:left;overflow-wrap:anywhere"'
         rows = "".join(
             f'<tr><th style="text-align:left">{label}</th><td {cell}>{html.escape(text)}</td></tr>'
-            for label, text in self._facts(width=400).items()
+            for label, text in self._facts(abridged(self.notation, 400)).items()
         )
         return (
             f"<div><strong>{html.escape(f'{self.title} on {self.name}')}</strong><table>{rows}</table></div>"
         )
 
-    def _facts(self, width: int) -> dict[str, str]:
+    def _facts(self, groups: str) -> dict[str, str]:
         errors = (self.training_error, self.validation_error, self.test_error)
         facts = {
             f"{name.capitalize()} error": f"{error:.2f}% of {counted(len(rows), 'row')}"
@@ -119,7 +125,7 @@ class IALResult:
         }
         parts = self.network.subnetworks
         units = counted(sum(len(part.units) for part in self.network.parts), "hidden unit")
-        facts["Groups"] = abridged(self.notation, width)
+        facts["Groups"] = groups
         facts["Network"] = f"{sum(part.kept for part in parts)} of {len(parts)} sub-networks kept, {units}"
         if len(self.networks) > 1:
             facts["Network"] += f" (the first of {len(self.networks)} that are averaged)"

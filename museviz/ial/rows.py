@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from museviz._errors import InputError
 from museviz.datasets import Dataset
@@ -61,17 +62,14 @@ def given_split(codes: np.ndarray, rows: Sequence[Any]) -> Split:
 def rows_to_predict(X: Any, learned: list[str]) -> np.ndarray:
     """New rows as the `learned` features: matched by name if both sides have names, else by position."""
     matrix, names = (X.X, X.feature_names) if isinstance(X, Dataset) else feature_matrix(X, None)[:2]
-    if (
-        len(names) == len(learned)
-        and default_names(len(names)) in (names, learned)
-        and set(names) != set(learned)
-    ):
+    all_named = isinstance(X, Dataset | pd.DataFrame) and set(learned) <= set(names)
+    if not all_named and (names == default_names(len(names)) or learned == default_names(len(learned))):
+        if len(names) != len(learned):
+            raise InputError(
+                f"These rows have {counted(len(names), 'feature')}, but {len(learned):,} were learned. "
+                "Give the same features as in training."
+            )
         return matrix
-    if names == default_names(len(names)) and len(names) != len(learned):
-        raise InputError(
-            f"These rows have {counted(len(names), 'feature')}, but {len(learned):,} were learned. "
-            "Give the same features as in training."
-        )
     columns = dict(zip(names, matrix.T, strict=True))
     # A text column is a feature a value, like colour=red. A value that these rows lack is 0.
     for name, column in list(columns.items()):

@@ -1,0 +1,75 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import museviz as mv
+from museviz.ial import train
+from museviz.ial.state import from_state, to_state
+from tests.ial.tables import blob_data, blobs
+
+
+def through_a_file(result):
+    header, arrays = to_state(result)
+    file = io.BytesIO()
+    np.savez(file, **arrays)
+    file.seek(0)
+    return from_state(json.loads(json.dumps(header, allow_nan=False)), np.load(file, allow_pickle=False))
+
+
+@pytest.fixture(scope="module")
+def state():
+    return to_state(train(blob_data()))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"networks": 2},
+        {"approach": "contribution", "own_group": True},
+        {"approach": "batch", "max_epochs": 27},
+        {"groups": "6-(1-2)-(3-4-5)", "ilia2": False},
+        {"rows": (range(80), range(80, 120))},
+    ],
+)
+def test_round_trip(options):
+    data = mv.Dataset(*blobs(features=6), image_shape=(2, 3))
+    result = train(data, **options)
+    again = through_a_file(result)
+    np.testing.assert_array_equal(again.predict_proba(data), result.predict_proba(data))
+    pd.testing.assert_frame_equal(again.steps, result.steps)
+    assert [again.explain(step) for step in range(6)] == [result.explain(step) for step in range(6)]
+    assert (repr(again), again.image_shape) == (repr(result), (2, 3))
+    np.testing.assert_equal(to_state(again), to_state(result))
+
+
+@pytest.mark.parametrize(
+    ("labels", "stored"),
+    [([False, True], [False, True]), ([1, "a"], [1, "a"]), ([(1, 2), (3, 4)], ["(1, 2)", "(3, 4)"])],
+)
+def test_labels(labels, stored):
+    result = train(mv.Dataset(blobs(classes=2)[0], labels * 60), "batch")
+    assert repr(through_a_file(result).classes) == repr(stored)
+
+
+def test_a_damaged_array_is_refused(state):
+    header, arrays = state
+    for name, array in arrays.items():
+        damaged = [array.astype(str), array[None]]
+        damaged += [array - 1000] if array.dtype.kind == "i" else [] if "errors" in name else [array * np.nan]
+        damaged += [] if name.endswith("_rows") else [array[:-1], np.concatenate([array, array[-1:]])]
+        for wrong in damaged:
+            with pytest.raises(mv.InputError, match="damaged"):
+                from_state(header, {**arrays, name: wrong})
+        with pytest.raises(mv.InputError, match=name):
+            from_state(header, {key: value for key, value in arrays.items() if key != name})
+
+
+def test_a_damaged_header_is_refused(state):
+    header, arrays = state
+    changes = [{name: wrong} for name in header for wrong in (7, [[]])]
+    for change in [*changes, {"top": False}, {"settings": {"networks": 2}}, {"settings": {"seed": "x"}}]:
+        with pytest.raises(mv.InputError):
+            from_state({**header, **change}, arrays)
