@@ -3,5 +3,19 @@
 from museviz import datasets, ial
 from museviz._errors import InputError
 from museviz.datasets import Dataset
+from museviz.datasets.reader import read_table
+from museviz.muse.live import LiveRun
+from museviz.muse.model import MuseRNN
+from museviz.muse.run import Run, prequential
 
-__all__ = ["Dataset", "InputError", "datasets", "ial"]
+__all__ = [
+    "Dataset",
+    "InputError",
+    "LiveRun",
+    "MuseRNN",
+    "Run",
+    "datasets",
+    "ial",
+    "prequential",
+    "read_table",
+]

@@ -1,0 +1,161 @@
+"""MUSE-RNN's equations in plain NumPy, to be read. The tests hold the compiled step to them.
+
+Numbers in brackets are the paper's. A row `x` is standardised and has D features; `y_prev` is the previous
+label, one-hot over S classes, or the previous prediction. The forward functions also take many rows at once.
+
+>>> layer = Weights(U=np.array([[1.0], [-1.0]]), b=np.zeros(2), R=np.ones((2, 2)), V=np.eye(2), c=np.zeros(2))
+>>> forward(layer, np.array([2.0]), np.array([1.0, 0.0]), MuseSettings()).p.round(3)
+array([0.678, 0.322])
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from museviz.muse.settings import MuseSettings
+
+CLIP = 6.0
+MIN_DISTANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class Weights:
+    """One layer, from input to output."""
+
+    U: np.ndarray  # (units, D) input weights
+    b: np.ndarray  # (units,)
+    R: np.ndarray  # (units, S) feedback weights
+    V: np.ndarray  # (S, units) output weights
+    c: np.ndarray  # (S,)
+    S: float = 2.0  # the factor in the distance: the number of classes when the net was made
+
+
+class Forward(NamedTuple):
+    d: np.ndarray
+    H: np.ndarray
+    p: np.ndarray
+
+
+def standardise(x: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
+    """A constant column and a missing value give 0."""
+    z = (x - mean) / np.where(sd > 0, sd, np.inf)
+    return np.clip(np.nan_to_num(z), -CLIP, CLIP)
+
+
+def norm(layer: Weights) -> np.ndarray:
+    return np.sqrt(1 + (layer.U**2).sum(axis=1))
+
+
+def distance(layer: Weights, x: np.ndarray, y_prev: np.ndarray, learned_feedback: bool = True) -> np.ndarray:
+    """The signed distance to each unit's hyperplane. The printed feedback term, |y_prev|₁, is always 1."""
+    feedback = y_prev @ layer.R.T if learned_feedback else 1.0
+    return (feedback - layer.S * (layer.b + x @ layer.U.T)) / norm(layer)
+
+
+def activation(d: np.ndarray, eta: float) -> np.ndarray:
+    """The hyperplane activation. The paper divides by max(d), which passes through 0."""
+    return np.exp(d * (-eta / np.maximum(np.abs(d).max(axis=-1, keepdims=True), MIN_DISTANCE)))
+
+
+def sigmoid(a: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(a / 2)
+
+
+def softmax(o: np.ndarray) -> np.ndarray:
+    e = np.exp(o - o.max(axis=-1, keepdims=True, initial=-np.inf))
+    return e / e.sum(axis=-1, keepdims=True)
+
+
+def output(layer: Weights, H: np.ndarray) -> np.ndarray:
+    """Class probabilities [1]."""
+    return softmax(layer.c + H @ layer.V.T)
+
+
+def forward(layer: Weights, x: np.ndarray, y_prev: np.ndarray, settings: MuseSettings) -> Forward:
+    if settings.hyperplane:
+        d = distance(layer, x, y_prev, settings.learned_feedback)
+        H = activation(d, settings.eta)
+    else:
+        d = layer.b + x @ layer.U.T
+        H = sigmoid(d)
+    return Forward(d, H, output(layer, H))
+
+
+def loss(p: np.ndarray, y: np.ndarray) -> float:
+    """Cross-entropy against the one-hot label `y`."""
+    return float(-(y @ np.log(p)))
+
+
+def distance_gradient(d: np.ndarray, H: np.ndarray, dH: np.ndarray, eta: float) -> np.ndarray:
+    """dL/dd from dL/dH, with the term through the maximum that [5] and [7] drop."""
+    far = np.abs(d).argmax()
+    reach = max(abs(d[far]), MIN_DISTANCE)
+    dd = -eta * H * dH / reach
+    if reach > MIN_DISTANCE:
+        dd[far] -= dd @ d / d[far]
+    return dd
+
+
+def gradients(
+    layer: Weights, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray, settings: MuseSettings
+) -> Weights:
+    """The exact gradient of the loss for every weight [2-7]."""
+    d, H, p = forward(layer, x, y_prev, settings)
+    dc = p - y
+    dH = dc @ layer.V
+    dR = np.zeros_like(layer.R)
+    if settings.hyperplane:
+        n = norm(layer)
+        dd = distance_gradient(d, H, dH, settings.eta)
+        db = -layer.S * dd / n
+        dU = np.outer(db, x) - (dd * d / n**2)[:, None] * layer.U
+        if settings.learned_feedback:
+            dR = np.outer(dd / n, y_prev)
+    else:
+        db = dH * H * (1 - H)
+        dU = np.outer(db, x)
+    return Weights(U=dU, b=db, R=dR, V=np.outer(dc, H), c=dc)
+
+
+def sgd_step(layer: Weights, gradient: Weights, learning_rate: float) -> Weights:
+    moved = {name: getattr(layer, name) - learning_rate * getattr(gradient, name) for name in "UbRVc"}
+    return Weights(**moved, S=layer.S)
+
+
+def significance(layer: Weights, H: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """Bias and variance of a layer whose activations are `H`. The paper takes `H` at the mean input."""
+    p = output(layer, H)
+    return float(np.linalg.norm((p - y) ** 2)), float(np.linalg.norm(output(layer, H**2) - p**2))
+
+
+def confidence(value: float) -> float:
+    """π of this row's bias, or χ of its variance: from 2 at a value of 0, falling towards 0.7."""
+    return float(1.3 * np.exp(-value) + 0.7)
+
+
+def growth_threshold(bias: float, min_mean: float, min_sd: float) -> float:
+    """A unit grows when the bias's mean + sd reaches this."""
+    return min_mean + confidence(bias) * min_sd
+
+
+def pruning_threshold(variance: float, min_mean: float, min_sd: float) -> float:
+    """A unit is pruned when the variance's mean + sd reaches this."""
+    return min_mean + 2 * confidence(variance) * min_sd
+
+
+def gini(H: np.ndarray) -> float:
+    """How evenly the units share the activation. A new unit should raise it."""
+    return float(1 - ((H / H.sum()) ** 2).sum())
+
+
+def rescore(scores: np.ndarray, right: np.ndarray, epsilon: float) -> np.ndarray:
+    """Reward [8] or penalise [9] each layer."""
+    return np.clip(scores + np.where(right, epsilon, -epsilon), 0, 1)
+
+
+def hoeffding_bound(before: int, after: int, alpha: float) -> float:
+    """The rise in error between two stretches of rows that chance exceeds with probability under `alpha`."""
+    return float(np.sqrt((1 / before + 1 / after) * np.log(1 / alpha) / 2))

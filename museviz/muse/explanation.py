@@ -1,0 +1,209 @@
+"""Why the net changed at a row, in sentences, with the numbers that the compiled step used."""
+
+from __future__ import annotations
+
+import html
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from museviz.muse.drift import STATES
+from museviz.muse.kernel.arrays import BIAS, KINDS, NEW_LAYER, VARIANCE
+from museviz.muse.tables import CHECK_COLUMNS, GAUGE_COLUMNS
+from museviz.muse.trace import Record
+
+if TYPE_CHECKING:
+    from museviz.muse.run import Run
+
+GAUGE_RULES = {BIAS: "μ + σ ≥ μ_min + π · σ_min", VARIANCE: "μ + σ ≥ μ_min + 2χ · σ_min"}
+DRIFT_RULE = "error after − error before > Hoeffding bound"
+
+
+@dataclass(frozen=True)
+class Reason:
+    """An event, or a test that did not fire."""
+
+    kind: str
+    sentence: str
+    rule: str = ""  # the paper's inequality
+    inequality: str = ""  # the same, with this moment's numbers
+    numbers: dict[str, float] = field(default_factory=dict)
+    nearness: float | None = None  # the left side as a share of the right; the test fires at 1
+
+
+@dataclass(frozen=True)
+class Explanation:
+    row: int
+    events: list[Reason]  # what happened at this row; a change of winner is of kind "winner"
+    tests: list[Reason]  # those of "grow", "prune" and "drift" that did not fire
+
+    def __repr__(self) -> str:
+        lines = [f"Row {self.row:,}" + ("" if self.events else ": the net kept its shape.")]
+        for reason in self.events + self.tests:
+            lines.append(f"- {reason.sentence}")
+            if reason.rule:
+                lines.append(f"    {reason.rule}:  {reason.inequality}")
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        items = "".join(
+            f"<li>{html.escape(reason.sentence)}"
+            + (
+                f"<br><code>{html.escape(reason.rule)}: &nbsp;{html.escape(reason.inequality)}</code>"
+                if reason.rule
+                else ""
+            )
+            + "</li>"
+            for reason in self.events + self.tests
+        )
+        return f"<b>Row {self.row:,}</b>{'' if self.events else ': the net kept its shape.'}<ul>{items}</ul>"
+
+
+def explain(run: Run, row: int) -> Explanation:
+    happened = run._record.events[run._record.events["row"] == row]
+    events = [event_reason(run, event) for event in happened]
+    tests = []
+    if run.data is not None:
+        detail = run._replayer.detail(row, row + 1, 1)
+        events += _winner_reasons(run, detail)
+        tests += [
+            _gauge_test(run, which, gauge) for which, gauge in enumerate(detail.gauges[0]) if gauge["read"]
+        ]
+    tests.append(_drift_test(run, row))
+    fired = {reason.kind for reason in events} | (
+        {"drift"} if any(r.kind == "warning" for r in events) else set()
+    )
+    return Explanation(row - run._shift, events, [test for test in tests if test.kind not in fired])
+
+
+def event_reason(run: Run, event: np.void) -> Reason:
+    """The reason for an EVENT record. It needs no replay."""
+    kind, layer, unit = KINDS[event["kind"]], event["layer"] + 1, event["unit"] + 1
+    cause = KINDS[event["source"]] if kind == "veto" else kind
+    check = latest_check(run, event["row"])
+    if event["gauge"]["read"]:
+        numbers = _gauge_numbers(VARIANCE if cause == "prune" else BIAS, event["gauge"])
+    else:
+        numbers = {} if event["forced"] or check is None else _check_numbers(check, cause == "warning")
+
+    match kind:
+        case "grow":
+            why = "you forced it" if event["forced"] else "its bias rose above its best: it was underfitting"
+            sentence = f"Layer {layer} grew unit {unit}, because {why}."
+        case "prune":
+            why = (
+                "you forced it" if event["forced"] else "its variance rose above its best: it was overfitting"
+            )
+            activity = f"its least active (mean {event['activation']:.2f})"
+            sentence = f"Layer {layer} pruned unit {unit}, {activity}, because {why}."
+        case "unit cap":
+            sentence = f"Layer {layer} would have grown, but it is at the cap of {event['units']} units."
+        case "warning":
+            sentence = (
+                f"Warning: {_rise(run, check)}, not yet enough for a drift, so this window is buffered."
+            )
+        case "drift":
+            sentence = f"Drift: {_rise(run, check)}, more than chance explains."
+        case "layer":
+            why = "because you forced it" if event["forced"] else "for the drift"
+            origin = f"a copy of layer {event['source'] + 1} at its best ({event['score']:.1%} right)"
+            sentence = f"Layer {layer} was added {why}, as {origin}."
+        case "layer cap":
+            sentence = f"No layer was added: the net is at the cap of {run.settings.max_layers}."
+        case _:
+            sentence = f"You forbade the {cause} event that would have happened here."
+    if event["effective"] > event["row"] + 1:
+        sentence += (
+            f" It took effect at row {event['effective'] - run._shift:,}, once the labels had arrived."
+        )
+    return Reason(kind, sentence, **numbers)
+
+
+def latest_check(run: Run, row: int) -> np.void | None:
+    checks = run._record.checks
+    at = int(np.searchsorted(checks["row"], row, side="right"))
+    return checks[at - 1] if at else None
+
+
+def _rise(run: Run, check: Any) -> str:
+    return (
+        f"the error went from {check['error_before']:.1%} to {check['error_after']:.1%} "
+        f"around row {check['cut_row'] - run._shift:,}"
+    )
+
+
+def _digits(left: float, right: float) -> int:
+    """Enough decimals for the two sides to read differently."""
+    return next((n for n in range(3, 8) if f"{left:.{n}f}" != f"{right:.{n}f}"), 3)
+
+
+def _gauge_numbers(which: int, gauge: np.void) -> dict[str, Any]:
+    numbers = {name: float(gauge[name]) for name in GAUGE_COLUMNS}
+    level, limit = numbers["level"], numbers["limit"]
+    text = {name: f"{value:.{_digits(level, limit)}f}" for name, value in numbers.items()}
+    sign = "≥" if level >= limit else "<"
+    inequality = "{mean} + {sd} = {level} {sign} {limit} = {min_mean} + {factor} × {min_sd}".format(
+        sign=sign, **text
+    )
+    nearness = level / limit if limit > 0 else 1.0
+    return {"rule": GAUGE_RULES[which], "inequality": inequality, "numbers": numbers, "nearness": nearness}
+
+
+def _check_numbers(check: np.void, warning: bool) -> dict[str, Any]:
+    numbers = {name: float(check[name]) for name in (*CHECK_COLUMNS, "rows", "cut")}
+    gap, bound = numbers["gap"], numbers["warning_bound" if warning else "drift_bound"]
+    n = _digits(gap, bound)
+    inequality = (
+        f"{numbers['error_after']:.{n}f} − {numbers['error_before']:.{n}f} = {gap:.{n}f} "
+        f"{'>' if gap > bound else '≤'} {bound:.{n}f}"
+    )
+    return {"rule": DRIFT_RULE, "inequality": inequality, "numbers": numbers, "nearness": max(gap, 0) / bound}
+
+
+def _gauge_test(run: Run, which: int, gauge: np.void) -> Reason:
+    kind, signal, change = ("grow", "bias", "growth") if which == BIAS else ("prune", "variance", "pruning")
+    numbers = _gauge_numbers(which, gauge)
+    subject = f"Layer {gauge['layer'] + 1}'s {signal}"
+    if not gauge["armed"]:
+        why = f"{change} is off or paused, or the layer is too young or small"
+        return Reason(kind, f"{subject} does not count now: {why}.", numbers=numbers["numbers"])
+    if gauge["level"] >= gauge["limit"]:
+        sentence = f"{subject} is over the threshold for {change}, but a cap or another change came first."
+    else:
+        sentence = f"{subject} is at {min(numbers['nearness'], 0.999):.1%} of the threshold for {change}."
+    return Reason(kind, sentence, **numbers)
+
+
+def _drift_test(run: Run, row: int) -> Reason:
+    window, check = run.settings.window, latest_check(run, row)
+    if check is None:
+        return Reason(
+            "drift", f"Drift is tested every {window:,} rows, from the second window on; none has run yet."
+        )
+    verdict = f"{STATES[check['state']]}: {_rise(run, check)}"
+    sentence = f"The last drift test, at row {check['row'] - run._shift:,}, said {verdict}."
+    return Reason("drift", sentence, **_check_numbers(check, False))
+
+
+def _winner_reasons(run: Run, detail: Record) -> list[Reason]:
+    at = detail.first - run._record.first
+    winners = [*run._record.rows["winner"][at : at + 2], run._end.winner]
+    old, new = int(winners[0]), int(winners[1])
+    if old == new:
+        return []
+    # A drift hands over whatever the scores are, and its own event says so.
+    events = run._record.events
+    if ((events["effective"] == detail.first + 1) & (events["kind"] == NEW_LAYER)).any():
+        return [Reason("winner", f"Layer {new + 1} takes over from layer {old + 1}, because of the drift.")]
+    ahead, behind = float(detail.scores[0, new]), float(detail.scores[0, old])
+    n = _digits(ahead, behind)
+    return [
+        Reason(
+            "winner",
+            f"Layer {new + 1} takes over from layer {old + 1}, because its score is now the highest.",
+            "ψ_new > ψ_old",
+            f"{ahead:.{n}f} > {behind:.{n}f}",
+            {"new": new + 1, "old": old + 1, "new_score": ahead, "old_score": behind},
+        )
+    ]

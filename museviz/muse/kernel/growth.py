@@ -1,0 +1,143 @@
+"""Growing and pruning the winning layer's units."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from museviz._compiled import inlined
+from museviz.muse.kernel.arithmetic import copy_into, dot, uniform
+from museviz.muse.kernel.arrays import (
+    BIAS,
+    FORBID,
+    FORCE,
+    GROW,
+    PRUNE,
+    UNIT_CAP,
+    VARIANCE,
+    VETO,
+    Net,
+    Trace,
+    Work,
+)
+from museviz.muse.kernel.forward import activate
+from museviz.muse.kernel.significance import fires
+from museviz.muse.kernel.tracing import new_event
+
+CANDIDATES = 10
+
+
+@inlined
+def reshape(net: Net, config: Any, work: Work, trace: Trace, layer: int, row: int) -> None:
+    """Grow or prune as the gauges, or a what-if's orders, say."""
+    state = net.layers[layer]
+    for gauge, kind in ((BIAS, GROW), (VARIANCE, PRUNE)):
+        verdict = _take_order(net, row, kind)
+        if verdict != FORCE and not fires(net.gauges[layer, gauge]):
+            continue
+        full = kind == GROW and state.units == config.max_units
+        if (full and state.capped and verdict != FORCE) or (kind == PRUNE and state.units == 1):
+            continue
+        event = new_event(net, trace, row, layer, gauge)
+        event.forced = verdict == FORCE
+        if full:
+            event.kind, state.capped = UNIT_CAP, True
+            continue
+        # A vetoed test restarts too, or it would fire again on the very next row.
+        net.gauges[layer, gauge].restart = True
+        if verdict == FORBID:
+            event.kind, event.source = VETO, kind
+        elif kind == GROW:
+            _grow(net, config, work, layer, event)
+        else:
+            _prune(net, layer, event)
+        event.units = state.units
+        return
+
+
+@inlined
+def _take_order(net: Net, row: int, kind: int) -> int:
+    for n in range(len(net.orders)):
+        order = net.orders[n]
+        if order.row == row and order.kind == kind:
+            if order.verdict == FORCE:
+                order.row = -1
+            return order.verdict
+    return 0
+
+
+@inlined
+def _grow(net: Net, config: Any, work: Work, layer: int, event: Any) -> None:
+    """Keep the first candidate that raises the Gini index on this row, or else the best one."""
+    state, clock = net.layers[layer], net.clock[0]
+    new = state.units
+    event.gini_before = _gini(net, config, work, layer)
+    event.gini_after = -1.0
+    state.units += 1
+    best_draw = clock.random
+    for attempt in range(CANDIDATES):
+        draw = clock.random
+        draw_unit(net, layer, new)
+        gini = _gini(net, config, work, layer)
+        event.candidates = attempt + 1
+        if gini > event.gini_after:
+            best_draw, event.gini_after = draw, gini
+        if gini > event.gini_before:
+            break
+    onward, clock.random = clock.random, best_draw
+    draw_unit(net, layer, new)
+    clock.random = onward
+    unit = net.units[layer, new]
+    unit.id, unit.born, unit.seen, unit.activation_sum = state.next_unit, event.row, 0, 0.0
+    state.next_unit += 1
+    event.kind, event.unit = GROW, unit.id
+
+
+@inlined
+def draw_unit(net: Net, layer: int, i: int) -> None:
+    U = net.U[layer, i]
+    for j in range(len(U)):
+        U[j] = uniform(net) / math.sqrt(len(U))
+    net.inverse_norm[layer, i] = 1 / math.sqrt(1 + dot(U, U, len(U)))
+    net.b[layer, i] = uniform(net)
+    for k in range(net.V.shape[1]):
+        net.V[layer, k, i] = uniform(net)
+        net.R[layer, k, i] = 1.0
+
+
+@inlined
+def _gini(net: Net, config: Any, work: Work, layer: int) -> float:
+    activate(net, config, work, layer, False)
+    units, total = net.layers[layer].units, 0.0
+    for i in range(units):
+        total += work.H[i]
+    return 1 - dot(work.H, work.H, units) / max(total * total, 1e-300)
+
+
+@inlined
+def _prune(net: Net, layer: int, event: Any) -> None:
+    """Remove the least active unit, and fold its mean contribution into the output bias."""
+    state = net.layers[layer]
+    weakest, event.activation = 0, np.inf
+    for i in range(state.units):
+        unit = net.units[layer, i]
+        activation = unit.activation_sum / max(unit.seen, 1)
+        if activation < event.activation:
+            weakest, event.activation = i, activation
+    event.kind, event.unit = PRUNE, net.units[layer, weakest].id
+    for k in range(net.c.shape[1]):
+        net.c[layer, k] += net.V[layer, k, weakest] * event.activation
+    state.units -= 1
+    state.capped = False
+    _move_unit(net, layer, state.units, weakest)
+
+
+@inlined
+def _move_unit(net: Net, layer: int, source: int, target: int) -> None:
+    net.units[layer, target] = net.units[layer, source]
+    copy_into(net.U[layer, target], net.U[layer, source], net.U.shape[2])
+    net.inverse_norm[layer, target] = net.inverse_norm[layer, source]
+    net.b[layer, target] = net.b[layer, source]
+    for k in range(net.V.shape[1]):
+        net.R[layer, k, target] = net.R[layer, k, source]
+        net.V[layer, k, target] = net.V[layer, k, source]

@@ -1,0 +1,37 @@
+"""Layer scores, the choice of the winner, and the two baselines."""
+
+from typing import Any
+
+import numpy as np
+
+from museviz._compiled import inlined
+from museviz.muse.kernel.arrays import Net
+
+# Scores that differ only by rounding are a tie.
+TIE = 1e-9
+
+
+@inlined
+def rescore(net: Net, config: Any, votes: np.ndarray, label: int) -> None:
+    for layer in range(len(net.layers)):
+        state = net.layers[layer]
+        step = config.epsilon if votes[layer] == label else -config.epsilon
+        state.score = min(1.0, max(0.0, state.score + step))
+
+
+@inlined
+def choose_winner(net: Net) -> None:
+    """The highest score wins; the incumbent keeps a tie."""
+    clock = net.clock[0]
+    for layer in range(len(net.layers)):
+        if net.layers[layer].score > net.layers[clock.winner].score + TIE:
+            clock.winner = layer
+
+
+@inlined
+def update_baselines(net: Net, label: int) -> None:
+    clock = net.clock[0]
+    clock.last_label = label
+    net.class_counts[label] += 1
+    if clock.majority < 0 or net.class_counts[label] > net.class_counts[clock.majority]:
+        clock.majority = label

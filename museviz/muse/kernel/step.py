@@ -1,0 +1,102 @@
+"""Test, then train: the one way into the compiled step.
+
+Runs are chaotic, so a replay is exact only if it goes through the very same machine code. That is why a
+single function does every phase, whether Python asks for one phase or for thousands of whole chunks.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from museviz._compiled import compiled, inlined
+from museviz.muse.kernel.arithmetic import argmax, copy_into, set_one_hot, softmax
+from museviz.muse.kernel.arrays import Batch, Net, Trace, Work
+from museviz.muse.kernel.forward import activate, read_out
+from museviz.muse.kernel.growth import draw_unit, reshape
+from museviz.muse.kernel.learning import descend
+from museviz.muse.kernel.scaling import standardise, update_scaler
+from museviz.muse.kernel.scoring import choose_winner, rescore, update_baselines
+from museviz.muse.kernel.significance import read_gauges
+from museviz.muse.kernel.tracing import trace_gauges, trace_scores
+
+# REHEARSE trains on rows of the past: the scaler and the clock stay as they are.
+BEGIN, PREDICT, SCORE, TRAIN, REHEARSE = 1, 2, 4, 8, 16
+TEST_THEN_TRAIN = PREDICT | SCORE | TRAIN
+
+
+@compiled
+def advance(
+    net: Net, settings: np.ndarray, work: Work, batch: Batch, trace: Trace, chunk_size: int, phases: int
+) -> None:
+    config = settings[0]
+    if phases & BEGIN:
+        draw_unit(net, 0, 0)
+    for start in range(0, len(batch.rows), chunk_size):
+        stop = min(start + chunk_size, len(batch.rows))
+        if phases & PREDICT:
+            for i in range(start, stop):
+                _predict(net, config, work, batch, i)
+        if phases & SCORE:
+            _score(net, config, batch, trace, start, stop)
+        if phases & (TRAIN | REHEARSE):
+            for i in range(start, stop):
+                if batch.rows[i].label >= 0:
+                    _choose_feedback(work, batch, start, i)
+                    _train(net, config, work, batch, trace, i, phases == REHEARSE)
+        if phases & TRAIN:
+            net.clock[0].learned = batch.first + stop
+
+
+@inlined
+def _predict(net: Net, config: Any, work: Work, batch: Batch, i: int) -> None:
+    clock, said, classes = net.clock[0], batch.rows[i], len(net.feedback)
+    standardise(net.scaler, batch.X[i], work.x)
+    copy_into(work.y_prev, net.feedback, classes)
+    copy_into(batch.feedback[i], net.feedback, classes)
+    for layer in range(len(net.layers)):
+        activate(net, config, work, layer, False)
+        logits = net.feedback if layer == clock.winner else work.p
+        read_out(net, layer, work.H, logits)
+        batch.votes[i, layer] = argmax(logits)
+    softmax(net.feedback)
+    said.predicted, said.winner = batch.votes[i, clock.winner], clock.winner
+    said.no_change, said.majority = clock.last_label, clock.majority
+    clock.predicted += 1
+
+
+@inlined
+def _score(net: Net, config: Any, batch: Batch, trace: Trace, start: int, stop: int) -> None:
+    for i in range(start, stop):
+        label = batch.rows[i].label
+        if label >= 0:
+            rescore(net, config, batch.votes[i], label)
+            update_baselines(net, label)
+        trace_scores(net, trace, batch.first + i)
+    choose_winner(net)
+    if batch.rows[stop - 1].label >= 0:
+        set_one_hot(net.feedback, batch.rows[stop - 1].label)
+
+
+@inlined
+def _choose_feedback(work: Work, batch: Batch, start: int, i: int) -> None:
+    """Teacher forcing: the true previous label, which a chunk's first row was already predicted with."""
+    if i > start and batch.rows[i - 1].label >= 0:
+        set_one_hot(work.y_prev, batch.rows[i - 1].label)
+    else:
+        copy_into(work.y_prev, batch.feedback[i], len(work.y_prev))
+
+
+@inlined
+def _train(net: Net, config: Any, work: Work, batch: Batch, trace: Trace, i: int, rehearsing: bool) -> None:
+    layer, label, row = net.clock[0].winner, batch.rows[i].label, batch.first + i
+    if not rehearsing:
+        update_scaler(net.scaler, batch.X[i])
+    standardise(net.scaler, batch.X[i], work.x)
+    # While there is one class there is no bias to measure.
+    if len(work.p) > 1:
+        read_gauges(net, config, work, layer, label)
+        if not rehearsing:
+            trace_gauges(net, trace, layer, row)
+        # A new layer may learn from rows older than itself; what it does then is dated at its birth.
+        reshape(net, config, work, trace, layer, max(row, net.layers[layer].born))
+    descend(net, config, work, layer, label)

@@ -1,0 +1,83 @@
+"""Test, then train, chunk by chunk. The compiled step takes each stretch in which only units can change."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from museviz.muse import history, layers
+from museviz.muse.kernel.arrays import Batch
+from museviz.muse.kernel.step import PREDICT, SCORE, TEST_THEN_TRAIN, TRAIN
+from museviz.muse.state import State
+from museviz.muse.trace import Tracer
+
+
+def feed(state: State, X: np.ndarray, labels: np.ndarray, chunk_size: int, tracer: Tracer) -> np.ndarray:
+    """Predict rows, learn from each chunk that they complete, and return their ROW records."""
+    batch = begin_batch(state, X, labels)
+    advance(state, batch, history.end_of(batch), chunk_size, tracer)
+    return batch.rows
+
+
+def begin_batch(state: State, X: np.ndarray, labels: np.ndarray) -> Batch:
+    batch = state.new_batch(X, labels)
+    oldest = layers.oldest_needed(state)
+    kept = (history.part_of(old, oldest, batch.first) for old in state.recent)
+    state.recent = (*(old for old in kept if len(old.rows)), batch)
+    return batch
+
+
+def advance(state: State, batch: Batch, end: int, chunk_size: int, tracer: Tracer) -> None:
+    """Go on through the latest batch, up to row `end`."""
+    while (row := state.row) < end:
+        if row - state.learned >= chunk_size:
+            settle(state, tracer)
+        stop = min(apply_changes(state, end), _admit_features(state, batch, end))
+        whole_chunks = 0
+        if state.learned == row:
+            quiet_until = min(stop, layers.next_decision(state), _next_new_class(state, batch, stop))
+            whole_chunks = (quiet_until - row) // chunk_size * chunk_size
+        if whole_chunks:
+            state.step(history.part_of(batch, row, row + whole_chunks), TEST_THEN_TRAIN, tracer, chunk_size)
+        else:
+            chunk_end = state.learned + chunk_size
+            state.step(history.part_of(batch, row, min(stop, chunk_end)), PREDICT, tracer)
+            if stop >= chunk_end:
+                settle(state, tracer)
+
+
+def settle(state: State, tracer: Tracer) -> None:
+    """The labels of the waiting rows arrive: score the layers, check for drift, then train the winner."""
+    if state.learned == state.row:
+        return
+    chunk = state.gather(state.learned, state.row)
+    state.widen(state.net.U.shape[2], max(len(state.net.feedback), int(chunk.rows["label"].max()) + 1))
+    state.step(chunk, SCORE, tracer)
+    layers.decide(state, tracer)
+    state.step(chunk, TRAIN, tracer)
+
+
+def apply_changes(state: State, end: int) -> int:
+    """Take up a what-if's settings when their row has come, and return the row up to which they hold."""
+    while state.changes and state.changes[0][0] <= state.row:
+        state.settings, state.changes = state.changes[0][1], state.changes[1:]
+    return min(end, state.changes[0][0]) if state.changes else end
+
+
+def _admit_features(state: State, batch: Batch, end: int) -> int:
+    """Widen the net for the features that this row is the first to have; return the next such row."""
+    known = state.net.U.shape[2]
+    if known == batch.X.shape[1]:
+        return end
+    present = ~np.isnan(history.part_of(batch, state.row, end).X[:, known:])
+    added = int(np.flatnonzero(present[0]).max(initial=-1)) + 1
+    state.widen(known + added, len(state.net.feedback))
+    later = np.flatnonzero(present[:, added:].any(axis=1))
+    return state.row + int(later[0]) if len(later) else end
+
+
+def _next_new_class(state: State, batch: Batch, end: int) -> int:
+    known = len(state.net.feedback)
+    if known == len(state.classes):
+        return end
+    later = np.flatnonzero(history.part_of(batch, state.row, end).rows["label"] >= known)
+    return state.row + int(later[0]) if len(later) else end

@@ -1,0 +1,109 @@
+"""All that a model is at one moment. A copy of it carries on exactly as the original does."""
+
+from __future__ import annotations
+
+import copy
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from museviz.muse import history
+from museviz.muse.kernel import step
+from museviz.muse.kernel.arrays import Batch, Net
+from museviz.muse.net import LayerArrays, copy_net, new_net, new_work, settings_record, widen
+from museviz.muse.settings import MuseSettings
+from museviz.muse.trace import NoTracer, Tracer
+
+
+class BestLayer(NamedTuple):
+    """A copy of the winner at the end of the most accurate window so far: the paper's l_M."""
+
+    arrays: LayerArrays
+    accuracy: float
+    layer: int
+
+
+@dataclass
+class State:
+    settings: MuseSettings
+    # On a live stream these two lists run ahead of the net, which widens when it reaches the row in question.
+    features: tuple[str, ...]
+    classes: tuple[Any, ...]
+    net: Net
+    recent: tuple[Batch, ...] = ()
+    best: BestLayer | None = None
+    watch_from: int = 0  # the drift test reads no row before this
+    warned_windows: int = 0  # how many of the latest windows the warning buffer holds
+    changes: tuple[tuple[int, MuseSettings], ...] = ()  # a what-if's settings, each from its row on
+
+    def __post_init__(self) -> None:
+        self._work = new_work(self.net)
+
+    @staticmethod
+    def new(settings: MuseSettings, features: tuple[str, ...], classes: tuple[Any, ...]) -> State:
+        net = new_net(settings, len(features), len(classes))
+        state = State(settings, features, classes, net, watch_from=settings.window)
+        state.step(state.new_batch(np.empty((0, len(features))), np.empty(0)), step.BEGIN, NoTracer())
+        return state
+
+    @property
+    def row(self) -> int:
+        """The next row to predict."""
+        return int(self.net.clock["predicted"][0])
+
+    @property
+    def learned(self) -> int:
+        """Rows from this one up to `row` are waiting for their labels."""
+        return int(self.net.clock["learned"][0])
+
+    @property
+    def winner(self) -> int:
+        return int(self.net.clock["winner"][0])
+
+    @property
+    def size(self) -> int:
+        """Bytes that a copy keeps alive, beyond the data."""
+        said = sum(b.rows.nbytes + b.votes.nbytes + b.feedback.nbytes for b in self.recent)
+        return said + sum(array.nbytes for array in self.net)
+
+    def copy(self) -> State:
+        twin = copy.copy(self)
+        twin.net = copy_net(self.net)
+        twin._work = new_work(twin.net)
+        return twin
+
+    def detach(self) -> None:
+        """Take own copies of the recent rows, so that holding this state does not hold a whole data set."""
+        if self.recent:
+            first, *arrays = self.gather(self.recent[0].first, self.row)
+            self.recent = (Batch(first, *(array.copy() for array in arrays)),)  # type: ignore[union-attr]
+
+    def widen(self, features: int, classes: int) -> None:
+        if (features, classes) != (self.net.U.shape[2], len(self.net.feedback)):
+            self.net = Net(**widen(self.net._asdict(), features, classes))
+            self._work = new_work(self.net)
+
+    def new_batch(self, X: np.ndarray, labels: np.ndarray) -> Batch:
+        return history.new_batch(self.row, X, labels, len(self.classes), self.settings.max_layers)
+
+    def gather(self, start: int, stop: int) -> Batch:
+        return history.gather(self.recent, start, stop, len(self.features), len(self.classes))
+
+    def step(self, batch: Batch, phases: int, tracer: Tracer, chunk_size: int = 0) -> None:
+        """Take a batch through some phases of the compiled step; as one chunk, unless told otherwise."""
+        # Always the same array type, or Numba would compile the step again.
+        X = np.ascontiguousarray(batch.X, np.float64).view()
+        X.flags.writeable = False
+        trace = tracer.reserve(2 * len(X) if phases & (step.TRAIN | step.REHEARSE) else 0)
+        batch = Batch(batch.first, X, batch.rows, batch.votes, batch.feedback)
+        config = settings_record(self.settings)
+        step.advance(self.net, config, self._work, batch, trace, chunk_size or max(len(X), 1), phases)
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        """Predict rows whose labels do not come, each fed the prediction before it. Nothing is changed."""
+        ahead = State(self.settings, self.features, self.classes, self.net)
+        ahead.net = self.net._replace(clock=self.net.clock.copy(), feedback=self.net.feedback.copy())
+        batch = self.new_batch(X, np.full(len(X), -1))
+        ahead.step(batch, step.PREDICT, NoTracer())
+        return np.vstack([batch.feedback[:, : len(ahead.net.feedback)], ahead.net.feedback])[1:]

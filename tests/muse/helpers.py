@@ -1,0 +1,36 @@
+"""Small streams, and the model variants that every general test runs over."""
+
+import numpy as np
+import pytest
+
+import museviz as mv
+
+SWITCHES = ("grow_units", "prune_units", "grow_layers", "hyperplane", "learned_feedback")
+VARIANTS = {
+    "paper": lambda **more: mv.MuseRNN(**more),
+    "tuned": lambda **more: mv.MuseRNN.tuned(**more),
+    **{f"no-{name}": lambda name=name, **more: mv.MuseRNN(**{name: False}, **more) for name in SWITCHES},
+}
+every_variant = pytest.mark.parametrize("make", VARIANTS.values(), ids=VARIANTS)
+both_presets = pytest.mark.parametrize("make", [mv.MuseRNN, mv.MuseRNN.tuned], ids=["paper", "tuned"])
+
+
+def drifting(rows=9000, features=4, classes=3, every=3000, seed=0):
+    """Linear classes whose labels rotate by one at each drift."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, features))
+    y = ((X @ rng.normal(size=(features, classes))).argmax(axis=1) + np.arange(rows) // every) % classes
+    return mv.Dataset(X, y, classes=range(classes), drifts=range(every, rows, every))
+
+
+def same_weights(one, other):
+    return all(np.array_equal(value, vars(other.weights)[name]) for name, value in vars(one.weights).items())
+
+
+def same_model(one, other):
+    pairs = zip(one.layers, other.layers, strict=True)
+    return all(same_weights(a, b) and a.score == b.score and a.is_winner == b.is_winner for a, b in pairs)
+
+
+def winner(model):
+    return next(layer for layer in model.layers if layer.is_winner)

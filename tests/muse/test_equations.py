@@ -1,0 +1,91 @@
+"""The NumPy equations against finite differences, and the compiled step against the equations."""
+
+import dataclasses
+import doctest
+
+import numpy as np
+import pytest
+
+import museviz as mv
+from museviz.muse import drift, equations
+from museviz.muse.settings import MuseSettings
+from tests.muse.helpers import drifting, winner
+
+FORMS = [{}, {"hyperplane": False}, {"learned_feedback": False}, {"eta": 3.0}]
+
+
+@pytest.mark.parametrize("module", [equations, drift])
+def test_docstring_examples(module):
+    outcome = doctest.testmod(module)
+    assert outcome.attempted and not outcome.failed
+
+
+@pytest.mark.parametrize("form", FORMS, ids=str)
+@pytest.mark.parametrize("units", [1, 5])
+def test_gradients_match_finite_differences(form, units):
+    rng, settings = np.random.default_rng(1), MuseSettings(**form)
+    shapes = {"U": (units, 4), "b": units, "R": (units, 3), "V": (3, units), "c": 3}
+    layer = equations.Weights(**{name: rng.normal(size=shape) for name, shape in shapes.items()}, S=3)
+    x, y_prev, y = rng.normal(size=4), np.array([0.2, 0.7, 0.1]), np.eye(3)[2]
+    gradient = equations.gradients(layer, x, y_prev, y, settings)
+
+    def loss_with(name, index, change):
+        moved = getattr(layer, name).copy()
+        moved[index] += change
+        return equations.loss(
+            equations.forward(dataclasses.replace(layer, **{name: moved}), x, y_prev, settings).p, y
+        )
+
+    for name in shapes:
+        for index, value in np.ndenumerate(getattr(gradient, name)):
+            slope = (loss_with(name, index, 1e-6) - loss_with(name, index, -1e-6)) / 2e-6
+            assert value == pytest.approx(slope, abs=1e-6)
+
+
+@pytest.mark.parametrize("form", FORMS, ids=str)
+def test_one_compiled_step_equals_the_equations(form):
+    data = drifting()
+    run = mv.prequential(mv.MuseRNN(**form), data)
+    settings, quiet = run.settings, sorted({150, 2500, 4500, 8001} - set(run.events["row"]))
+    assert len(quiet) >= 3
+    for row in quiet:
+        before, after = run.model_at(row), run.model_at(row + 1)
+        y_prev, y = np.eye(3)[data.codes[row - 1]], np.eye(3)[data.codes[row]]
+
+        tested = equations.standardise(data.X[row], data.X[:row].mean(axis=0), data.X[:row].std(axis=0))
+        answers = [equations.forward(layer.weights, tested, y_prev, settings).p for layer in before.layers]
+        assert before.predict_proba(data.X[row : row + 1])[0] == pytest.approx(
+            answers[winner(before).number - 1]
+        )
+        right = np.argmax(answers, axis=1) == data.codes[row]
+        scores = equations.rescore(
+            np.array([layer.score for layer in before.layers]), right, settings.epsilon
+        )
+        assert [layer.score for layer in after.layers] == pytest.approx(scores)
+
+        x = equations.standardise(data.X[row], data.X[: row + 1].mean(axis=0), data.X[: row + 1].std(axis=0))
+        layer = before.layers[winner(after).number - 1].weights
+        moved = equations.sgd_step(
+            layer, equations.gradients(layer, x, y_prev, y, settings), settings.learning_rate
+        )
+        for name in "UbRVc":
+            np.testing.assert_allclose(getattr(winner(after).weights, name), getattr(moved, name), atol=1e-9)
+
+        bias, variance = equations.significance(layer, equations.forward(layer, 0 * x, y_prev, settings).H, y)
+        shown = {test.kind: test.numbers for test in run.explain(row).tests}
+        grow, prune = shown["grow"], shown["prune"]
+        assert (grow["value"], prune["value"]) == pytest.approx((bias, variance))
+        assert grow["limit"] == pytest.approx(
+            equations.growth_threshold(bias, grow["min_mean"], grow["min_sd"])
+        )
+        assert prune["limit"] == pytest.approx(
+            equations.pruning_threshold(variance, prune["min_mean"], prune["min_sd"])
+        )
+
+
+def test_gauges_are_running_means_and_deviations():
+    run = mv.prequential(mv.MuseRNN(grow_units=False), drifting(60))
+    shown = [run.explain(row).tests[0].numbers for row in range(60)]
+    values = [numbers["value"] for numbers in shown]
+    assert (shown[-1]["mean"], shown[-1]["sd"]) == pytest.approx((np.mean(values), np.std(values)))
+    assert shown[-1]["min_mean"] == pytest.approx(min(np.mean(values[: n + 1]) for n in range(1, 60)))

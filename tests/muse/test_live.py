@@ -1,0 +1,89 @@
+"""Rows that arrive one by one."""
+
+import itertools
+import queue
+
+import numpy as np
+import pytest
+from river import datasets
+
+import museviz as mv
+from museviz.muse import tape
+from museviz.muse.tape import Tape
+from tests.muse.helpers import both_presets, drifting
+
+
+def late_comers(rows=6000):
+    """A third feature and a third class turn up part of the way through."""
+    for i, (a, b, c) in enumerate(np.random.default_rng(0).uniform(-1, 1, (rows, 3))):
+        x = {"a": a, "b": b} | ({"c": c} if i >= 1234 else {})
+        yield x, "late" if i >= 2345 and c > 0.5 else "up" if a > 0 else "down"
+
+
+@both_presets
+@pytest.mark.parametrize("chunk_size", [1, 50])
+def test_the_run_does_not_depend_on_how_rows_are_batched_and_replays_exactly(make, chunk_size):
+    at_once = mv.LiveRun(late_comers(), make(), chunk_size=chunk_size).wait()
+    trickled = Tape(make(), chunk_size)
+    for i, pair in enumerate(late_comers()):
+        trickled.add(*pair)
+        if i % 97 == 0:
+            trickled.learn()
+    trickled.learn(last=True)
+    assert trickled.run().predictions.tolist() == at_once.predictions.tolist()
+    assert "late" not in at_once.predictions[:2346] and "late" in at_once.predictions
+    assert at_once.model_at(1200).feature_names == ["a", "b"]
+    rest = mv.prequential(at_once.model_at(1111), at_once.data[1111:], chunk_size)
+    assert rest.predictions.tolist() == at_once.predictions[1111:].tolist()
+    assert at_once.inspect(0).prediction is None
+
+
+def test_memory_is_bounded_and_time_travel_reaches_the_horizon(monkeypatch):
+    monkeypatch.setattr(tape, "MAX_SUMMARIES", 10)
+    data = drifting(20_000)
+    whole = mv.LiveRun(zip(data.X, data.y, strict=True)).wait()
+    live = mv.LiveRun(zip(data.X, data.y, strict=True), horizon=2000)
+    run = live.wait()
+    assert 2000 <= len(run.rows) <= 2500 and run.rows.stop == 20_000
+    assert run.model_at(18_001).predict(data.X[18_001:18_002])[0] == whole.predictions[18_001]
+    assert run.signals().start == run.rows.start
+    with pytest.raises(mv.InputError, match="horizon"):
+        run.model_at(100)
+    windows = live.windows
+    assert len(windows) < 15
+    assert np.average(windows["accuracy"], weights=windows["stop"] - windows["start"]) == pytest.approx(
+        whole.accuracy
+    )
+
+
+def test_pausing_loses_no_row():
+    rows = queue.Queue()
+    live = mv.LiveRun(iter(rows.get, None))
+    live.pause()
+    for pair in [*late_comers(300), None]:
+        rows.put(pair)
+    assert live.wait(timeout=0.1) is None
+    live.resume()
+    assert len(live.wait().rows) == 300
+
+
+def test_an_endless_stream_can_be_stopped():
+    live = mv.LiveRun(itertools.cycle(late_comers(100)))
+    live.stop()
+    live.wait(timeout=60)
+    assert live.ended
+
+
+def test_a_river_stream_and_text_features():
+    assert mv.LiveRun(datasets.Phishing()).wait().accuracy > 0.75
+    colours = np.random.default_rng(0).choice(["red", "blue"], 2000).tolist()
+    run = mv.LiveRun(({"colour": colour}, colour == "red") for colour in colours).wait()
+    assert sorted(run.feature_names) == ["colour=blue", "colour=red"]
+    assert run.metrics(skip=1500)["accuracy"] > 0.95
+
+
+def test_a_bad_row_ends_the_stream_and_keeps_what_came_before():
+    live = mv.LiveRun([*late_comers(50), ({"a": float("inf")}, "up")])
+    with pytest.raises(mv.InputError, match="'a' is infinite"):
+        live.wait()
+    assert len(live.run().rows) == 50
