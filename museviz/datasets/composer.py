@@ -50,7 +50,7 @@ _SEGMENT = re.compile(r"(\w+)-(\d{1,9})(?:-n(\d*\.?\d+))?(?:-t(\d{1,9}))?", re.A
 class Segment:
     """`rows` rows labelled by one of `CONCEPTS`, with the share `noise` of their labels flipped.
 
-    Over its first `transition` rows the chance that a row still follows the previous concept falls from 1 to 0.
+    Over its first `transition` rows, the chance that a row follows the previous concept falls from 1 to 0.
     """
 
     concept: str
@@ -63,13 +63,13 @@ class Segment:
             object.__setattr__(self, field.name, field.check(getattr(self, field.name)))
         if self.transition > self.rows:
             raise InputError(
-                f"A transition of {self.transition:,} rows does not fit in a segment of {self.rows:,}. Shorten it."
+                f"A transition of {self.transition:,} rows does not fit in {self.rows:,}. Shorten it."
             )
 
 
 def parse_segments(text: str) -> list[Segment]:
     """Read the text form, such as `xor-4000_disc-4000-n0.05-t500`."""
-    segments = []
+    segments: list[Segment] = []
     for part in text.strip().split("_", MAX_SEGMENTS):
         if len(segments) == MAX_SEGMENTS:
             raise InputError(f"A stream has from 1 to {MAX_SEGMENTS} segments. Remove some.")
@@ -106,7 +106,7 @@ def _checked(segments: Sequence[Segment]) -> list[Segment]:
 
 
 def compose(spec: str | Sequence[Segment], seed: int = 0) -> Dataset:
-    """A stream on the square [-1, 1]². Its `drifts` are the first rows of segments that change the concept."""
+    """A stream on the square [-1, 1]². Its `drifts` are the rows at which a new concept sets in."""
     segments = parse_segments(spec) if isinstance(spec, str) else _checked(spec)
     seed = SEED.check(seed)
     points, labels, drifts, start = [], [], [], 0

@@ -84,7 +84,8 @@ _ENTRIES = {
         "Simulated collisions, signal or background, with no drift; 900 MB unless cut short.",
         "Baldi, Sadowski and Whiteson 2014, UCI; CC BY 4.0"),
     "rotated-mnist": _Entry(
-        "Rotated MNIST", "stream", (mnist.ROTATED_ROWS, 784, 10), _Origin("download", mnist.rotated, mnist.ready),
+        "Rotated MNIST", "stream", (mnist.ROTATED_ROWS, 784, 10),
+        _Origin("download", mnist.rotated, mnist.ready),
         "Handwritten digits, turned by a new angle every 13,000 rows.", _MNIST),
     "permuted-mnist": _Entry(
         "Permuted MNIST", "stream", (mnist.IMAGES, 784, 10), _Origin("download", mnist.permuted, mnist.ready),

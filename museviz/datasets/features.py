@@ -29,7 +29,7 @@ def as_grid(X: Any) -> np.ndarray | pd.DataFrame:
     if isinstance(X, list | tuple) and X and all(isinstance(row, dict) for row in X):
         return pd.DataFrame(X)
     if np.ma.isMaskedArray(X):
-        X = X.astype(float).filled(np.nan)
+        X = np.ma.filled(X.astype(float), np.nan)
     elif hasattr(X, "toarray"):
         limits.check_shape(*X.shape)
         X = X.toarray()
@@ -78,7 +78,7 @@ def feature_matrix(X: Any, names: Sequence[str] | None) -> tuple[np.ndarray, lis
     if np.isinf(np.fmax.reduce(matrix, axis=None)) or np.isinf(np.fmin.reduce(matrix, axis=None)):
         row, column = np.argwhere(np.isinf(matrix))[0]
         raise InputError(
-            f"Feature {quoted(names[column])} is infinite in row {row}. Use a number, or NaN for a missing value."
+            f"Feature {quoted(names[column])} is infinite in row {row}. Use NaN for a missing value."
         )
     return matrix, names, notes
 

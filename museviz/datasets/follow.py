@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import codecs
+import csv
 import dataclasses
+import io
 import itertools
 import math
 import os
@@ -19,12 +21,15 @@ from museviz.datasets.reader import decoding, values
 from museviz.datasets.reader.arff import is_arff
 from museviz.datasets.reader.columns import INFINITE, STRAY, Column, fault
 from museviz.datasets.reader.delimited import read_delimited
-from museviz.datasets.reader.dialect import COMMENT, SAMPLE_LINES, NoRows, check_width, records, sniff
+from museviz.datasets.reader.dialect import COMMENT, SAMPLE_LINES, Dialect, NoRows, sniff
 from museviz.datasets.reader.options import Options, several
+from museviz.datasets.reader.records import check_width, records
 from museviz.datasets.reader.sources import existing_file
 from museviz.datasets.reader.table import Table, naming
 
 _POLL_SECONDS = 0.05
+_NOT_PLAIN = "Only a plain CSV or TSV file can be followed."
+_Choice = tuple[Any, Any, Any, Any]  # target, drop, keep, as_text
 _Row = tuple[dict[str, float], Any]
 
 
@@ -47,62 +52,59 @@ def follow(
     return _rows(file, (target, drop, keep, as_text), chosen, stop or threading.Event())
 
 
-def _rows(
-    path: Path, choice: tuple[Any, Any, Any, Any], options: Options, stop: threading.Event
-) -> Iterator[_Row]:
+def _rows(path: Path, choice: _Choice, options: Options, stop: threading.Event) -> Iterator[_Row]:
     with naming(path.name):
         batches, head = _new_lines(path, options.encoding, stop), list[str]()
-        for batch in batches:
-            head += batch
-            content = "".join(head).encode()
-            if is_arff(content):
-                raise InputError("Only a plain CSV or TSV file can be followed.")
-            try:
-                dialect = sniff(content, options)
-                break
-            except NoRows:
-                if len(head) > SAMPLE_LINES + (options.skip_lines or 0):
-                    raise
-        else:
+        if not (dialect := _await_dialect(batches, head, options)):
             return
-        # Only whole rows go into the judgement, so that a bad line is reported when its turn comes.
-        sample = ("\t".join('"' + cell.replace('"', '""') + '"' for cell in row) for row in dialect.sample)
-        plain = dataclasses.replace(dialect, delimiter="\t", first_line=1)
-        if not dialect.sample:
-            check_width(
-                *next(records(head[dialect.first_line - 1 :], dialect.delimiter, dialect.first_line)),
-                dialect.width,
-            )
-        cells = read_delimited("\n".join(sample).encode(), plain, options)
-        table = Table(cells, options, None)
-        uses, texts = table.uses(*choice), {table.find(name).name for name in several(choice[3])}
-        decimal = _Decimal(cells.decimal, dialect.delimiter == ";")
-        fields = [
-            _Field(
-                column,
-                uses[name][0] == "target",
-                name in texts or uses[name][0] == "text feature",
-                decimal,
-                options,
-            )
-            for name, column in table.columns.items()
-            if uses[name][0] != "left out" or (column.kind == "empty" and uses[name][1] == column.left_out)
-        ]
         lines = itertools.chain(head[dialect.first_line - 1 :], itertools.chain.from_iterable(batches))
         uncommented = ("\n" if line.startswith(COMMENT) else line for line in lines)
+        fields: list[_Field] = []
         for line, written in records(uncommented, dialect.delimiter, dialect.first_line):
             if stop.is_set():
                 return
             row = list(map(values.tidy, written))
-            if any(row) and row != dialect.names:
-                check_width(line, row, dialect.width)
-                features: dict[str, float] = {}
-                for field in fields:
-                    if field.is_target:
-                        label = field.label(row[field.position], line)
-                    else:
-                        features.update(field.features(row[field.position], line))
-                yield features, label
+            if row[1 : dialect.width] == (dialect.names or [])[1:] or not any(row):
+                continue
+            check_width(line, row, dialect.width)
+            target, *inputs = fields = fields or _fields(dialect, choice, options)
+            if not all(field.is_missing(row[field.position]) for field in fields):
+                features = (field.features(row[field.position], line).items() for field in inputs)
+                yield dict(itertools.chain.from_iterable(features)), target.label(row[target.position], line)
+
+
+def _await_dialect(batches: Iterator[list[str]], head: list[str], options: Options) -> Dialect | None:
+    """Gather lines in `head` until they hold a row of data. None if stopped before that."""
+    for batch in batches:
+        head += batch
+        if is_arff(content := "".join(head).encode()):
+            raise InputError(_NOT_PLAIN)
+        try:
+            return sniff(content, options)
+        except NoRows:
+            if len(head) > SAMPLE_LINES + (options.skip_lines or 0):
+                raise
+    return None
+
+
+def _fields(dialect: Dialect, choice: _Choice, options: Options) -> list[_Field]:
+    """The target, then the features, as the reader understands the first rows."""
+    # Only rows of the right width are in the sample, so a bad line is reported when its turn comes.
+    csv.writer(sample := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(dialect.sample)
+    plain = dataclasses.replace(dialect, delimiter="\t", first_line=1)
+    cells = read_delimited(sample.getvalue().encode(), plain, options)
+    table, decimal = Table(cells, options, None), _Decimal(cells.decimal, dialect.delimiter == ";")
+    texts = {table.find(name).name for name in several(choice[-1])}
+    fields: list[_Field] = []
+    for name, (use, why) in table.uses(*choice).items():
+        column = table.columns[name]
+        # A column that is empty so far may yet be filled.
+        if use != "left out" or (column.kind == "empty" and why == column.left_out):
+            field = _Field(column, name in texts or use == "text feature", decimal, options)
+            fields.insert(0 if use == "target" else len(fields), field)
+    if len(fields) < 2:
+        raise InputError("No feature is left: the columns hold dates or ids. keep=[…] keeps one.")
+    return fields
 
 
 def _new_lines(path: Path, encoding: str | None, stop: threading.Event) -> Iterator[list[str]]:
@@ -124,7 +126,7 @@ def _new_lines(path: Path, encoding: str | None, stop: threading.Event) -> Itera
             if decoder is None:
                 encoding = encoding or decoding.wide_encoding(block)
                 if encoding is None and (b"\0" in block or block.startswith(decoding.GZIP)):
-                    raise InputError("Only a plain CSV or TSV file can be followed.")
+                    raise InputError(_NOT_PLAIN)
                 errors = "replace" if encoding else "surrogateescape"
                 decoder = codecs.getincrementaldecoder(encoding or "utf-8-sig")(errors)
             if not (text := decoder.decode(block)):
@@ -163,19 +165,16 @@ class _Decimal:
 class _Field:
     """Reads one column's cells, one at a time."""
 
-    def __init__(
-        self, column: Column, is_target: bool, text: bool, decimal: _Decimal, options: Options
-    ) -> None:
-        self.name, self.position, self.is_target = column.name, column.position, is_target
-        self._kind = "text" if text or (column.kind == "date" and is_target) else column.kind
+    def __init__(self, column: Column, text: bool, decimal: _Decimal, options: Options) -> None:
+        self.name, self.position = column.name, column.position
+        self._kind = "text" if text else "number" if column.kind in ("id", "date") else column.kind
         self._own_mark = next(iter(column.decimals)) if len(column.decimals) == 1 else None
         self._decimal, self._options = decimal, options
-        known = [] if is_target or self._kind != "text" else getattr(column.values, "categories", [])
-        self._seen: dict[str, None] = dict.fromkeys(known)
-        self._signs = options.missing is None and bool((column.raw == "+").any())
+        self._seen: dict[str, None] = dict.fromkeys(getattr(column.values, "categories", []))
+        self._signs = options.missing is None and "+" in self._seen
 
     def label(self, cell: str, line: int) -> Any:
-        if self._is_missing(cell):
+        if self.is_missing(cell):
             return None
         if self._kind == "text" or values.ZERO_PADDED.fullmatch(cell):
             return cell
@@ -186,21 +185,21 @@ class _Field:
         return int(number) if number.is_integer() else number
 
     def features(self, cell: str, line: int) -> dict[str, float]:
-        if self._kind == "empty" and not self._is_missing(cell):
+        if self._kind == "empty" and not self.is_missing(cell):
             numeric = values.is_number(cell) or cell.lower() in values.TRUTH
             self._kind = "number" if numeric else "ignored" if values.is_date(cell) else "text"
         if self._kind in ("empty", "ignored"):
             return {}
         if self._kind != "text":
-            return {self.name: math.nan if self._is_missing(cell) else self._number(cell, line)}
-        if self._is_missing(cell):
+            return {self.name: math.nan if self.is_missing(cell) else self._number(cell, line)}
+        if self.is_missing(cell):
             return {f"{self.name}={value}": math.nan for value in self._seen}
         self._seen[cell] = None
         if len(self._seen) > limits.MAX_TEXT_VALUES:
             raise self._fault(cell, line, f"after {limits.MAX_TEXT_VALUES} other values. Name it in drop.")
         return {f"{self.name}={value}": float(value == cell) for value in self._seen}
 
-    def _is_missing(self, cell: str) -> bool:
+    def is_missing(self, cell: str) -> bool:
         self._signs |= cell == "+" and self._options.missing is None
         if cell == "-" and self._signs:
             return False

@@ -28,7 +28,7 @@ def markov() -> Dataset:
 
 
 def sea() -> Dataset:
-    """Street and Kim's concepts, twice over. As in the MUSE-RNN authors' file, only the first half is noisy."""
+    """Street and Kim's concepts, twice over. As in the MUSE-RNN authors' file, the noise ends halfway."""
     block, rng = 12_500, np.random.default_rng(0)
     threshold = np.repeat([0.8, 0.9, 0.7, 0.95] * 2, block)
     X = rng.random((len(threshold), 3))
@@ -65,7 +65,7 @@ def _java_doubles(states: np.ndarray) -> np.ndarray:
 
 
 def stationary(rows: int, seed: int = 0) -> Dataset:
-    """A stream as wide as SUSY, for benchmarks: 18 float32 features and a noisy curved border that stays put."""
+    """A stream as wide as SUSY, for benchmarks: 18 float32 features, a noisy curved border, no drift."""
     rows, seed = ROWS.check(rows), SEED.check(seed)
     X = np.random.default_rng([seed, 0]).standard_normal((rows, 18), dtype=np.float32)
     slope = X[:, :12] @ np.linspace(0.5, -0.3, 12, dtype=np.float32)

@@ -27,7 +27,7 @@ def label_array(y: Any) -> np.ndarray:
             labels = labels[:, 0]
         if labels.ndim != 1:
             raise InputError(
-                f"y has shape {labels.shape}, but needs one label a row. For one-hot rows, pass y.argmax(axis=1)."
+                f"y has shape {labels.shape}, but needs one label a row. If one-hot, use y.argmax(1)."
             )
     elif isinstance(y, Iterable) and not isinstance(y, str | bytes | Mapping | Set):
         labels = np.fromiter(y, dtype=object)

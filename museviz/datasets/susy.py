@@ -105,7 +105,7 @@ def _numbers(lines: bytes, tidy: bool) -> np.ndarray:
 
 
 def _unzipped(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """The first member if the stream is a zip archive (zipfile would need all of it first), else the stream."""
+    """The stream, or its first member if it is a zip archive: zipfile would need all of it first."""
     first = next(blocks, b"")
     if not first.startswith(b"PK\3\4") or len(first) < 30:
         return itertools.chain([first], blocks)

@@ -12,8 +12,9 @@ from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
 from museviz.datasets.reader.decoding import line_at
 from museviz.datasets.reader.delimited import read_delimited
-from museviz.datasets.reader.dialect import Dialect, best_delimiter, first_lines, records
+from museviz.datasets.reader.dialect import Dialect, best_delimiter, first_lines
 from museviz.datasets.reader.options import Options
+from museviz.datasets.reader.records import records
 from museviz.datasets.wording import quoted
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""

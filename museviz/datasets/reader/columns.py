@@ -133,8 +133,9 @@ def _read(column: Column, declared: Any, place: Callable[[int], str], options: O
         codes, cells = distinct(raw)
         if declared == "text" or isinstance(declared, list) or isinstance(raw.dtype, pd.CategoricalDtype):
             allowed = declared if isinstance(declared, list) else ()
-            column.kind, column.values = "text", as_categories(codes, cells, options, allowed)
-            if allowed and (unknown := column.values.notna() & ~column.values.isin(allowed)).any():
+            text = as_categories(codes, cells, options, allowed)
+            column.kind, column.values = "text", text
+            if allowed and (unknown := text.notna() & ~text.isin(allowed)).any():
                 _blame(
                     column,
                     int(unknown.argmax()),

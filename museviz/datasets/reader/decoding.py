@@ -12,7 +12,7 @@ from museviz._errors import InputError
 from museviz.datasets import limits
 
 GZIP = b"\x1f\x8b"
-NOT_TEXT = "It is not a table that museviz reads. Save it as CSV, TSV, ARFF, Parquet or xlsx."
+_NOT_TEXT = "It is not a table that museviz reads. Save it as CSV, TSV, ARFF, Parquet or xlsx."
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -53,8 +53,8 @@ def wide_encoding(start: bytes) -> str | None:
 
 def to_utf8(content: bytes, encoding: str | None, notes: list[str]) -> bytes:
     encoding = encoding or wide_encoding(content)
-    if encoding is None and b"\0" in content[:4096]:
-        raise InputError(NOT_TEXT)
+    if encoding is None and re.search(rb"[\1-\7]", content[:4096]) and b"\0" in content[:4096]:
+        raise InputError(_NOT_TEXT)
     if encoding is None and not content.isascii():
         try:
             content.decode()
@@ -73,7 +73,7 @@ def to_utf8(content: bytes, encoding: str | None, notes: list[str]) -> bytes:
     if b"\r" in content:
         content = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if (zero := content.find(0)) >= 0:
-        raise InputError(f"Line {line_at(content, zero):,} holds a zero byte. {NOT_TEXT}")
+        raise InputError(f"Line {line_at(content, zero):,} holds a zero byte. Remove it, or save it as CSV.")
     return content
 
 

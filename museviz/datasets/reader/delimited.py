@@ -16,8 +16,9 @@ from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
-from museviz.datasets.reader.dialect import COMMENT, Dialect, Record, check_width, filled, records
+from museviz.datasets.reader.dialect import COMMENT, Dialect
 from museviz.datasets.reader.options import Options
+from museviz.datasets.reader.records import Record, check_width, filled, records
 from museviz.datasets.wording import counted, quoted
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?|gesamt", re.IGNORECASE)
@@ -81,7 +82,7 @@ def _is_footer(cells: list[str], dialect: Dialect) -> bool:
         return False
     if any(row[0] == first for row in dialect.sample[:-3]):
         return False
-    if _TOTAL.fullmatch(first):
+    if _TOTAL.fullmatch(first) or cells == ["```"]:
         return True
     # A sentence, not a row that was cut short or that holds only a name.
     return filled(cells) == 1 and (
@@ -103,7 +104,7 @@ class _Body:
         return next(itertools.islice(self._records(), row, None), (self.dialect.first_line + row,))[0]
 
     def _check_widths(self) -> tuple[int, int]:
-        """Refuse a row with too few or too many cells. Gives the most cells in a row, and the last row's line."""
+        """Refuse a row of another width. Gives the most cells in a row, and the last row's line."""
         most, line = self.dialect.width, self.dialect.first_line
         for line, cells in self._records():
             if len(cells) != self.dialect.width:
@@ -143,25 +144,11 @@ class _Body:
             self._check_widths()
         cells, frame = frame.shape[1], frame.iloc[:, :width]
         # Columns that turned out not to be plain numbers are read again, as written.
-        if mixed := [
-            at for at in range(width) if at not in as_text and frame.dtypes.iloc[at].kind not in "if"
-        ]:
+        mixed = [at for at in range(width) if at not in as_text and frame[at].dtype.kind not in "if"]
+        if mixed:
             written = self._read(cells, usecols=mixed, dtype=object, na_values=[""])
             frame = pd.concat([frame.drop(columns=mixed), written], axis=1)[list(range(width))]
-        return self._without_empty_rows(frame)
-
-    def _without_empty_rows(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Rows of bare delimiters go; a row of missing-value marks is a row."""
-        suspects = np.arange(len(frame))
-        for _, column in frame.items():
-            cells = column.iloc[suspects]
-            blank = cells.isna() if cells.dtype != object else cells.isna() | (cells.str.strip() == "")
-            if not len(suspects := suspects[blank.to_numpy()]):
-                return frame
-        wanted = set(suspects.tolist())
-        rows = enumerate(itertools.islice(self._records(), int(suspects[-1]) + 1))
-        marked = {row for row, (_, cells) in rows if row in wanted and "".join(cells).strip()}
-        return frame.drop(index=list(wanted - marked))
+        return _without_empty_rows(frame, marks)
 
     def _read(self, cells: int, **settings: Any) -> pd.DataFrame:
         delimiter = self.dialect.delimiter
@@ -174,10 +161,23 @@ class _Body:
                 names=range(cells),
                 keep_default_na=False,
                 skipinitialspace=True,
-                # The default is off in the last digit, and a run is sensitive even to that.
-                float_precision="round_trip",
                 **settings,
             )
+
+
+def _without_empty_rows(frame: pd.DataFrame, marks: list[str]) -> pd.DataFrame:
+    suspects = np.arange(len(frame))
+    for at in sorted(frame.columns, key=lambda at: frame[at].dtype == object):
+        cells = frame[at].iloc[suspects]
+        blank = cells.isna()
+        if cells.dtype == object:
+            signs = ["-"] if (frame[at] == "+").any() else []
+            blank |= cells.isin(
+                [cell for cell in cells.dropna().unique() if cell.strip() in {*marks} - {*signs}]
+            )
+        if not len(suspects := suspects[blank.to_numpy()]):
+            return frame
+    return frame.drop(index=suspects)
 
 
 def _plain_numbers(cells: tuple[str, ...]) -> bool:
@@ -198,6 +198,6 @@ def _check_quotes(frame: pd.DataFrame, body: _Body) -> None:
                 and re.search(r"\d", cell)
             ):
                 raise InputError(
-                    f"Line {body.line_of(int((column == cell).idxmax())):,} opens a quote that swallows the rows "
-                    "after it. Close it, or remove it."
+                    f"Line {body.line_of(int((column == cell).idxmax())):,} opens a quote that swallows "
+                    "the rows after it. Close it, or remove it."
                 )

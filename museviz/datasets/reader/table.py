@@ -17,6 +17,7 @@ from museviz.datasets.dataset import Dataset
 from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
 from museviz.datasets.reader.columns import Column, as_categories, distinct, understand
+from museviz.datasets.reader.header import TARGET_NAMES
 from museviz.datasets.reader.options import Options, several
 from museviz.datasets.reader.target import labels_of
 from museviz.datasets.wording import choices, counted, quoted
@@ -119,6 +120,8 @@ class Table:
                     raise InputError(why)
                 if use == "target":
                     labels = labels_of(column, self._cells, self._options, name in texts, notes)
+                    if target is None and name.lower() not in TARGET_NAMES:
+                        notes.append(f"The target is the last column, {quoted(name)}.")
                 elif use == "left out":
                     notes.append(f"{quoted(name)} is left out: {why}.")
                 elif use == "text feature" and not isinstance(column.values, pd.Categorical):

@@ -104,8 +104,8 @@ def _refuse_measurements(
         row = int(np.flatnonzero(codes >= 0)[shown])
         limit = f" (the limit is {limits.MAX_CLASSES} classes)" if count > limits.MAX_CLASSES else ""
         raise InputError(
-            f"The target {quoted(column.name)} looks {looks}: {count:,} different values in {rows:,} rows{limit}, "
-            f"such as {quoted(classes[codes[row]])} in {place(row)}. museviz predicts classes. {_ANOTHER}, "
+            f"The target {quoted(column.name)} looks {looks}: {count:,} different values in {rows:,} "
+            f"rows{limit}, such as {quoted(classes[codes[row]])} in {place(row)}. {_ANOTHER}, "
             "put the values into bins, or name it in as_text if each value is a class."
         )
 

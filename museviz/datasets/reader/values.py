@@ -41,7 +41,8 @@ _INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 _SIGNS = str.maketrans("−–‐’٫٬", "---'.,")
 _CURRENCY = "(?:[$€£¥₹₩₽]|USD|EUR|GBP|CHF)"
 _DECORATED = re.compile(
-    rf"(?P<open>\()?(?P<sign>[+-]?) ?(?:{_CURRENCY} ?(?P<late>-?))?(?P<body>[\d.,' ]*\d[.,]?(?:[eE][+-]?\d+)?)"
+    rf"(?P<open>\()?(?P<sign>[+-]?) ?(?:{_CURRENCY} ?(?P<late>-?))?"
+    r"(?P<body>[\d.,' ]*\d[.,]?(?:[eE][+-]?\d+)?)"
     rf" ?(?:(?P<percent>%)|{_CURRENCY})?(?(open)\))"
 )
 _BODIES = {
@@ -51,12 +52,20 @@ _BODIES = {
     )
     for decimal, other in (".,", ",.")
 }
-_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
+_MONTH = (
+    r"(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|märz?|apr(?:il)?|ma[iy]|jun[ei]?|jul[iy]?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)\.?"
+)
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?(?: ?(?:[a-z]{1,4})?(?:[+-]\d\d:?(?:\d\d)?)?)"
-_DAY = (
-    r"\d{4}[-/.] ?\d\d?[-/.] ?\d\d?\.?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d){1,2}|(?:19|20)\d\d[-/](?:0\d|1[012])"
-    rf"|\d\d?(?:st|nd|rd|th|\.)?[- /]?{_MONTH}(?:[-, /]*\d{{2,4}})?|{_MONTH}[- ]\d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?"
-    rf"|{_MONTH}[- ]\d{{4}}|\d{{4}}[年년] ?\d\d?[月월] ?\d\d?[日일]"
+_DAY = "|".join(
+    [
+        r"\d{4}[-/.] ?\d\d?[-/.] ?\d\d?\.?",
+        r"\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d){1,2}",
+        r"(?:19|20)\d\d[-/](?:0\d|1[012])",
+        rf"\d\d?(?:st|nd|rd|th|\.)?[- /]?{_MONTH}(?:[-, /]*\d{{2,4}})?",
+        rf"{_MONTH}[- ](?:\d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?|\d{{4}})",
+        r"\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일]",
+    ]
 )
 _DATE = re.compile(rf"(?:[a-z]{{3,9}},? )?(?:{_DAY})(?:(?:T|,? +){_CLOCK})?|{_CLOCK}", re.IGNORECASE)
 
