@@ -24,7 +24,8 @@ _OPTIONS: dict[str, Any] = {
 
 def inlined(function: F) -> F:
     """Compile a small function that only other compiled functions call."""
-    return cast(F, numba.njit(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
+    return cast(F, numba.njit(**options)(function))
 
 
 def compiled(function: F) -> F:

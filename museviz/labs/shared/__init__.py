@@ -1,0 +1,1 @@
+"""What the labs share: the frame, controls, background work, the cache, uploads and the transport."""

@@ -1,0 +1,91 @@
+"""Widgets made from declared settings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+from museviz._errors import InputError
+from museviz._settings import Setting
+from museviz.labs.shared.status import Status
+
+WIDE: dict[str, Any] = {"sizing_mode": "stretch_width"}
+
+
+class Controls:
+    """Makes a widget for each setting, and calls `on_change(name, value)` with checked values only."""
+
+    def __init__(self, status: Status, on_change: Callable[[str, Any], None]) -> None:
+        self.widgets: dict[str, Any] = {}
+        self._status, self._on_change = status, on_change
+        self._showing = False
+
+    def add(self, setting: Setting, value: Any = None, widget: type | None = None, **options: Any) -> Any:
+        """The usual widget for the setting's type, or else `widget`; `options` go to the widget."""
+        usual, defaults = _widget_for(setting)
+        options = {**({} if widget else defaults), **WIDE, **options}
+        made = (widget or usual)(label=setting.label, description=setting.help, **options)
+        self.widgets[setting.name] = made
+        self.show({setting.name: setting.default if value is None else value})
+        # A slider counts when it is released.
+        trigger = "value_throttled" if "Slider" in type(made).__name__ else "value"
+        made.param.watch(
+            lambda event: self._changed(setting, event.new), trigger, onlychanged=trigger == "value"
+        )
+        return made
+
+    def show(self, values: Mapping[str, Any]) -> None:
+        """Move the widgets without calling back."""
+        self._showing = True
+        try:
+            for name in values.keys() & self.widgets.keys():
+                widget, value = self.widgets[name], values[name]
+                if isinstance(widget, pmui.DiscreteSlider):
+                    widget.options = sorted({*widget.options, value})
+                elif isinstance(widget, pmui.FloatSlider | pmui.IntSlider):
+                    widget.param.update(start=min(widget.start, value), end=max(widget.end, value))
+                widget.value = value
+        finally:
+            self._showing = False
+
+    def _changed(self, setting: Setting, value: Any) -> None:
+        if self._showing or value is None:
+            return
+        try:
+            checked = setting.check(round(value, 9) if isinstance(value, float) else value)
+        except InputError as error:
+            self._status.fail(str(error))
+        else:
+            self._on_change(setting.name, checked)
+
+
+def _widget_for(setting: Setting) -> tuple[type, dict[str, Any]]:
+    kind = type(setting.default)
+    if kind is bool:
+        return pmui.Switch, {"size": "small", "margin": (2, 14)}
+    if setting.choices:
+        return pmui.Select, {"options": list(setting.choices), "size": "small"}
+    if kind is str:
+        return pmui.TextInput, {"size": "small"}
+    if setting.slider:
+        start, end, step = map(kind, setting.slider)
+        look = {"start": start, "end": end, "step": step, "size": "small", "margin": (2, 14)}
+        return (
+            (pmui.IntSlider, look) if kind is int else (pmui.FloatSlider, {**look, "format": "0[.][00000]"})
+        )
+    start, end = setting.bounds or (None, None)
+    return pmui.IntInput if kind is int else pmui.FloatInput, {"start": start, "end": end, "size": "small"}
+
+
+def text(content: str = "", **options: Any) -> pn.pane.Str:
+    """A paragraph that is never read as markup, so it may hold the user's own text."""
+    style = "pre { font: inherit; font-size: 13px; line-height: 1.45; margin: 0; white-space: pre-wrap; }"
+    return pn.pane.Str(content, **{**WIDE, "stylesheets": [style], **options})
+
+
+def button(label: str, help: str, on_click: Callable[[], Any], **options: Any) -> pmui.Button:
+    options = {"variant": "outlined", "size": "small", **options}
+    return pmui.Button(label=label, description=help, on_click=lambda _: on_click(), **options)

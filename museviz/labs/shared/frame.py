@@ -1,0 +1,122 @@
+"""The frame around every lab: its page, its address and its lifetime."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import panel as pn
+import panel_material_ui as pmui
+import param
+from panel.custom import JSComponent
+from panel.viewable import Viewer
+
+from museviz.labs.shared import assets
+from museviz.labs.shared.address import write_query
+from museviz.labs.shared.jobs import Worker
+from museviz.labs.shared.lessons import LESSONS
+from museviz.labs.shared.status import Status
+from museviz.plots.palette import ACCENT
+
+SIDEBAR_WIDTH = 264
+ROUTES = {"stream": "Stream", "attributes": "Attributes", "compare": "Compare"}
+_COMMON = {"typography": {"fontSize": 13, "button": {"textTransform": "none"}}, "shape": {"borderRadius": 8}}
+THEME = {
+    "light": {**_COMMON, "palette": {"primary": {"main": ACCENT}}},
+    "dark": {**_COMMON, "palette": {"primary": {"main": "#9b9bf5"}}},
+}
+PAGE_STYLE = {
+    "& .header": {
+        "backgroundColor": "#23234a",
+        "backgroundImage": "none",
+        "boxShadow": "none",
+        "color": "white",
+    },
+    "& .MuiToolbar-root": {"minHeight": "52px"},
+    "& .title": {"fontSize": "1.3rem", "fontWeight": 600},
+}
+
+
+class Navigation(JSComponent):
+    """Links to the labs and the lessons, and the share button."""
+
+    current = param.String()
+    routes = param.Dict(ROUTES)
+    lessons = param.List([[lesson.title, f"{lesson.link}&lesson={name}"] for name, lesson in LESSONS.items()])
+
+    _esm = assets.script("shared/web/navigation.js")
+    _stylesheets: ClassVar = assets.styles("shared/web/navigation.css")
+
+
+class Lab(Viewer):
+    """A subclass sets `_route`, fills `_sidebar` and `_body`, and calls `_publish` when its state changes.
+
+    Its constructor takes `query`, the fields of a link as text, which it must check one by one.
+    """
+
+    _route: ClassVar[str]
+
+    def __init__(self, *, query: Mapping[str, str] | None = None) -> None:
+        super().__init__()
+        self._status = Status()
+        self._sidebar = pn.Column(sizing_mode="stretch_width", margin=(8, 0))
+        self._body = pn.Column(sizing_mode="stretch_width", margin=0)
+        self._workers: list[Worker] = []
+        self._fields: Mapping[str, Any] = {}
+        self._location: Any = None
+        self._dark = False
+
+    @classmethod
+    def page(cls, *arguments: Any) -> pmui.Page:
+        """The lab as a page for the visitor at hand, in the state that their link gives."""
+        given = pn.state.session_args or {}
+        query = {name: values[-1].decode(errors="replace") for name, values in given.items() if values}
+        return cls(*arguments, query=query)._framed(query)
+
+    def close(self) -> None:
+        """Stop all of this lab's work."""
+        for worker in self._workers:
+            worker.cancel()
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return pmui.Row(
+            pn.Column(self._sidebar, width=SIDEBAR_WIDTH),
+            pn.Column(self._status, self._body, sizing_mode="stretch_width"),
+            sizing_mode="stretch_width",
+            theme_config=THEME,
+        )
+
+    def _new_worker(self, quiet: bool = False) -> Worker:
+        self._workers.append(Worker(self._status, quiet))
+        return self._workers[-1]
+
+    def _publish(self, fields: Mapping[str, Any]) -> None:
+        """Put these fields, and no others, in the page's URL."""
+        self._fields = fields
+        if self._location is not None:
+            self._location.search = write_query({**fields, **({"theme": "dark"} if self._dark else {})})
+
+    def _framed(self, query: Mapping[str, str]) -> pmui.Page:
+        self._location, self._dark = pn.state.location, query.get("theme") == "dark"
+        if lesson := LESSONS.get(query.get("lesson", "")):
+            self._status.lesson = [lesson.title, lesson.text]
+        page = pmui.Page(
+            title="museviz",
+            header=[Navigation(current=self._route, sizing_mode="stretch_width", margin=0)],
+            sidebar=[self._sidebar],
+            sidebar_width=SIDEBAR_WIDTH,
+            sidebar_resizable=False,
+            main=[self._status, self._body],
+            busy_indicator=None,
+            dark_theme=self._dark,
+            theme_config=THEME,
+            sx=PAGE_STYLE,
+        )
+        page.param.watch(self._keep_theme, "dark_theme")
+        if pn.state.curdoc is not None and pn.state.curdoc.session_context is not None:
+            pn.state.on_session_destroyed(lambda _: self.close())
+        return page
+
+    def _keep_theme(self, event: param.parameterized.Event) -> None:
+        self._dark = event.new
+        self._publish(self._fields)

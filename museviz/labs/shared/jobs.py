@@ -1,0 +1,147 @@
+"""Work in the background, so that no visitor waits for another."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import panel as pn
+from panel.io.state import set_curdoc
+
+from museviz._errors import InputError
+from museviz._progress import Progress
+from museviz.labs.shared.status import Status
+
+T = TypeVar("T")
+
+# Quicker work than this shows no progress bar, and longer work moves it this often.
+REPORT_SECONDS = 0.3
+
+
+class Cancelled(BaseException):
+    """Unwinds stale work. It is no Exception, so that no handler on the way takes it for a failure."""
+
+
+class Job:
+    """One piece of work, as the function doing it sees it."""
+
+    def __init__(self, worker: Worker) -> None:
+        self.cancelled = False
+        self.state: tuple[str, float | None] = ("Working", None)
+        self._worker, self._reported = worker, time.monotonic()
+
+    def report(self, text: str, fraction: float | None = None) -> None:
+        """Say how far the work is. This is also where cancelled work stops."""
+        if self.cancelled:
+            raise Cancelled
+        self.state = (text, fraction)
+        if time.monotonic() - self._reported > REPORT_SECONDS and not self._worker.quiet:
+            self._reported = time.monotonic()
+            self.show(lambda: self._worker.status.working(text, fraction, self._worker.cancel))
+
+    def progress(self, text: str) -> Progress:
+        return lambda done, total: self.report(text, done / total if total else None)
+
+    def show(self, update: Callable[[], None]) -> None:
+        """Change the page, unless the work has gone stale by then."""
+        self._worker.on_page(lambda: None if self.cancelled else update())
+
+
+class Worker:
+    """Does one job at a time for one visitor. A new job cancels the one before it.
+
+    A `quiet` worker shows no progress. A failure is always a sentence in `status`.
+    """
+
+    def __init__(self, status: Status, quiet: bool = False) -> None:
+        self.status, self.quiet = status, quiet
+        self.on_page = _page_caller()
+        self._job: Job | None = None
+        self._next: Callable[[], None] | None = None
+        self._thread: threading.Thread | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def busy(self) -> bool:
+        return self._job is not None
+
+    def submit(self, work: Callable[[Job], T], done: Callable[[T], Any]) -> None:
+        """Call `work` in a thread, then `done` with its result where the page may be changed."""
+        if self._job:
+            self._job.cancelled = True
+        job = self._job = Job(self)
+        with self._lock:
+            self._next = lambda: self._do(job, work, done)
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._drain, daemon=True, name="museviz-worker")
+                self._thread.start()
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancelled = True
+            self._finish()
+
+    def _finish(self) -> None:
+        self._job = None
+        if not self.quiet:
+            self.status.idle()
+
+    def _drain(self) -> None:
+        while True:
+            with self._lock:
+                task, self._next = self._next, None
+                if task is None:
+                    self._thread = None
+                    return
+            task()
+
+    def _do(self, job: Job, work: Callable[[Job], T], done: Callable[[T], Any]) -> None:
+        try:
+            result, failure = work(job), ""
+        except Cancelled:
+            return
+        except InputError as error:
+            failure = str(error)
+        except Exception as error:
+            logging.getLogger("museviz").exception("A lab's work failed")
+            failure = f"That did not work ({type(error).__name__}). The server's log has the details."
+
+        def deliver() -> None:
+            self._finish()
+            if failure:
+                self.status.fail(failure)
+            else:
+                done(result)
+
+        job.show(deliver)
+
+
+def _page_caller() -> Callable[[Callable[[], None]], None]:
+    """A function by which any thread has a callback run where the current page may be changed."""
+    document = pn.state.curdoc
+    if document is not None and document.session_context is not None:
+
+        def on_next_tick(callback: Callable[[], None]) -> None:
+            def batched() -> None:
+                with set_curdoc(document), pn.io.hold(document):
+                    callback()
+
+            # Bokeh takes a closed session's document apart.
+            with contextlib.suppress(AttributeError):
+                document.add_next_tick_callback(batched)
+
+        return on_next_tick
+    try:
+        loop = asyncio.get_running_loop()  # A notebook's.
+    except RuntimeError:
+        return lambda callback: callback()
+
+    def on_loop(callback: Callable[[], None]) -> None:
+        loop.call_soon_threadsafe(callback)
+
+    return on_loop

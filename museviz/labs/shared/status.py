@@ -1,0 +1,47 @@
+"""The line where a lab shows progress, notes and failures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import param
+from panel.custom import JSComponent
+
+from museviz.labs.shared import assets
+
+
+class Status(JSComponent):
+    """All of its text is shown as text, so it may quote the user's. It takes no room while it is empty."""
+
+    activity = param.String()
+    fraction = param.Number(default=None, allow_None=True)
+    failure = param.String()
+    note = param.String()
+    lesson = param.List(doc="A title and a text.")
+
+    _esm = assets.script("shared/web/status.js")
+    _stylesheets: ClassVar = assets.styles("shared/web/status.css")
+
+    def __init__(self) -> None:
+        super().__init__(sizing_mode="stretch_width", margin=0)
+        self._cancel: Callable[[], None] | None = None
+
+    def working(self, text: str, fraction: float | None, cancel: Callable[[], None]) -> None:
+        self._cancel = cancel
+        self.param.update(activity=text, fraction=fraction)
+
+    def idle(self) -> None:
+        self._cancel = None
+        self.activity = ""
+
+    def fail(self, text: str) -> None:
+        self.failure = text
+
+    def clear(self) -> None:
+        self.param.update(failure="", note="")
+
+    def _handle_msg(self, data: Any) -> None:
+        if self._cancel:
+            self._cancel()
+            self.note = "Cancelled."

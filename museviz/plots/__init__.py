@@ -1,0 +1,3 @@
+"""Figures: a result in, a figure out."""
+
+__all__: list[str] = []

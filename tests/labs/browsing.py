@@ -1,0 +1,60 @@
+"""Starting a server on loopback, and watching a page for faults."""
+
+import contextlib
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass
+class Server:
+    url: str
+    process: subprocess.Popen
+    log_file: Path
+
+    def log(self):
+        return self.log_file.read_text()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def serving(folder, *flags, command=(sys.executable, "-m", "museviz", "serve", "--no-browser"), **options):
+    port, log_file = free_port(), folder / "server.log"
+    with log_file.open("w") as log:
+        process = subprocess.Popen([*command, "--port", str(port), *flags], stdout=log, stderr=log, **options)
+    try:
+        deadline = time.monotonic() + 120
+        while True:
+            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port), 1):
+                break
+            assert process.poll() is None and time.monotonic() < deadline, log_file.read_text()
+            time.sleep(0.05)
+        yield Server(f"http://localhost:{port}", process, log_file)
+    finally:
+        process.terminate()
+        process.wait()
+
+
+class Visitor:
+    def __init__(self, browser, origin, width=1440, height=900, **options):
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self.context.set_default_timeout(120_000)
+        self.page = self.context.new_page()
+        self.faults = []
+        self.page.on("pageerror", lambda error: self.faults.append(f"error: {error}"))
+        self.page.on(
+            "dialog", lambda dialog: (self.faults.append(f"dialog: {dialog.message}"), dialog.dismiss())
+        )
+        self.context.route(lambda url: url.startswith("http") and not url.startswith(origin), self._refuse)
+
+    def _refuse(self, route):
+        self.faults.append(f"outside request: {route.request.url}")
+        route.abort()

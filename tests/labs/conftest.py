@@ -1,0 +1,45 @@
+"""A real server and a real browser."""
+
+import shutil
+
+import pytest
+
+from tests.labs.browsing import Visitor, serving
+
+
+@pytest.fixture(scope="session")
+def browser():
+    executable = next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+    if executable is None:
+        pytest.skip("needs Chromium or Chrome on the PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    # Generous, because the first test may have to wait for the compiler.
+    expect.set_options(timeout=120_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=["--disable-background-networking"])
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Opens a page. Afterwards, no page may have had an error or asked another host for anything."""
+    visitors, logged = [], len(server.log())
+
+    def open_page(path, url=server.url, **options):
+        visitors.append(Visitor(browser, url, **options))
+        visitors[-1].page.goto(f"{url}/{path}")
+        return visitors[-1].page
+
+    yield open_page
+    for visitor in visitors:
+        visitor.context.close()
+    assert [fault for visitor in visitors for fault in visitor.faults] == []
+    assert "Traceback" not in server.log()[logged:]
