@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import html
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -95,6 +96,12 @@ class IALResult:
         """A label for each row of an array, a DataFrame or a Dataset, in the units that `train` was given."""
         labels = pd.Index(self.classes, tupleize_cols=False).to_numpy()
         return labels[self.predict_proba(X).argmax(axis=1)]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the result to a file that `museviz.load` opens."""
+        from museviz import storage
+
+        storage.save(self, path)
 
     def __repr__(self) -> str:
         return self._text(abridged(self.notation, 80))
