@@ -7,6 +7,7 @@ from museviz.datasets.reader import read_table
 from museviz.muse.live import LiveRun
 from museviz.muse.model import MuseRNN
 from museviz.muse.run import Run, prequential
+from museviz.storage import load
 
 __all__ = [
     "Dataset",
@@ -16,6 +17,7 @@ __all__ = [
     "Run",
     "datasets",
     "ial",
+    "load",
     "prequential",
     "read_table",
 ]

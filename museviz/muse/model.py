@@ -117,6 +117,11 @@ class MuseRNN:
 
         storage.save(self, path)
 
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        self.__dict__.update(attributes)
+        # joblib may hand back read-only arrays, and the compiled step writes in place.
+        self._state = self._state and self._state.copy()
+
     def __repr__(self) -> str:
         changed = self.settings.differences(MuseSettings())
         call = f"MuseRNN({', '.join(f'{name}={value}' for name, value in changed.items())})"
