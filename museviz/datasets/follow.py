@@ -176,7 +176,7 @@ class _Field:
     def label(self, cell: str, line: int) -> Any:
         if self.is_missing(cell):
             return None
-        if self._kind == "text" or values.ZERO_PADDED.fullmatch(cell):
+        if self._kind == "text" or values.CODE.fullmatch(cell):
             return cell
         # A stream's first labels do not show all its classes, so a word among numbers is a class too.
         if not values.is_number(cell):

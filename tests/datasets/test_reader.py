@@ -53,6 +53,8 @@ SAME = {
     "old mac": CLEAN.replace("\n", "\r"),
     "title": "Drinks, by the cup\n\n" + CLEAN,
     "padded title": "Drinks;;;\nMade by;us;;\n;;;\n" + GERMAN,
+    "title as wide as the table": "Drinks, hot, cold, all\n" + CLEAN,
+    "title over spaces": "Drinks by the cup\n" + MARKED.replace(",", " "),
     "footer": CLEAN + "Total,17221.5,,\n\nSource: the menu\n",
     "comments": "# one, two\n" + CLEAN.replace("tea\n", "tea\n# three, four\n"),
     "header as comment": "# " + CLEAN,
@@ -88,16 +90,25 @@ def test_without_a_header_no_row_is_lost(text):
     assert len(data) == 4 and data.feature_names[0].startswith("x1")
 
 
-@pytest.mark.parametrize("header", ["0,1,2", "0,1,label", "2019,2020,class", "a,2020,kind", "a,a,"])
+@pytest.mark.parametrize(
+    "header", ["0,1,2", "0,1,label", "2019,2020,class", "a,2020,class", "a,a,", "My, own, data\n\na,b,c"]
+)
 def test_odd_headers_are_not_rows(header):
-    assert (
-        len(
-            read(
-                header + "\n" + "0.5,1.5,u\n2.5,3.5,v\n" * 3, **({"header": True} if "kind" in header else {})
-            )
-        )
-        == 6
-    )
+    assert len(read(header + "\n" + "0.5,1.5,u\n2.5,3.5,v\n" * 3)) == 6
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (",0,1,2\n0,1,5,0\n1,3,4,1\n", ["0", "1"]),
+        ("leaf length  leaf width  kind\n1.5  2  u\n2.5  3  v\n", ["leaf length", "leaf width"]),
+        ("Ours, 2024\n\nsize,kind\nbig,u\nbig,v\n", ["size=big"]),
+        ("1,2,y\n1,2,n\n", ["x1", "x2"]),
+    ],
+)
+def test_the_names_are_found(text, names):
+    data = read(text)
+    assert (data.feature_names, len(data)) == (names, 2)
 
 
 @pytest.mark.parametrize(
@@ -108,6 +119,7 @@ def test_odd_headers_are_not_rows(header):
         ("01 1 02", ["01", "1", "02"]),
         ("+ - ?", ["+", "-", None]),
         ("None Mild -", ["None", "Mild", None]),
+        ("9007199254740993 9007199254740992 ?", [2**53 + 1, 2**53, None]),
         ("0.5 1.5 0.5", [0.5, 1.5, 0.5]),
         ("猫 кот 猫", ["猫", "кот", "猫"]),
         ("Market-1 Market-2 Market-1", ["Market-1", "Market-2", "Market-1"]),
@@ -149,6 +161,10 @@ LONG = "a,b,label\n\n" + "1.5,2,u\n2.5,3,v\n" * 200
         ("a,b\n1,кошка\n2,собака\n".encode("cp1251"), "line 2.*encoding="),
         (ARFF + "1,2,pink,tea\n1,2,red,café", "'pink' in line 9"),
         (ARFF + "{9 1}", "Line 9 is not a sparse row"),
+        ("a,b,label\n1,5,2,u\n3,5,4,v\n", "Line 1 has 3 cells"),
+        ("a,label\n" + "".join(f"{n} kg,{n % 2}\n" for n in range(30)), "'0 kg' in line 2.*unit"),
+        ("a,label\n1,u\nx,w\n1,v\n1,u\n", "'x' in line 3"),
+        ("a,kind\nx,w\n1,v\n1,u\n", "'x' in line 2"),
         ("", "empty"),
         ("a,b\n", "no rows"),
         ("a\n1\n2\n", "one column"),

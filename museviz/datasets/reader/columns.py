@@ -58,7 +58,9 @@ def understand(cells: Cells, options: Options, semicolons: bool = False) -> list
         header, declared = headers[at], cells.declared.get(at)
         columns.append(column := Column(name, at, raws[at]))
         _read(column, declared, cells.place, options)
-        if column.kind in ("number", "text") and not isinstance(declared, list):
+        if column.kind == "number" or (
+            column.kind == "text" and not (column.problem or isinstance(declared, list))
+        ):
             _spot_identifier(column, header, first=len(columns) == 1)
     _settle_doubts(columns, cells, semicolons)
     for column in columns:
@@ -187,6 +189,17 @@ def _read_cells(
             _read_numbers(column, codes, both, word, place, options)
             return
     column.kind, column.values = "text", as_categories(codes, cells, options)
+    if _are_wrapped_numbers(probe):
+        advice = (
+            "a number with a unit or quotes. Leave those out of the cells, or name the column in as_text."
+        )
+        _blame(column, int(pd.notna(column.values).argmax()), place, advice)
+
+
+def _are_wrapped_numbers(cells: list[Any]) -> bool:
+    """As in 1.5 kg or '1.5'. A few values with a unit, such as 36 and 60 months, make good categories."""
+    wrappings = {re.sub(r"^('?)-?\d[\d.,]*", r"\1#", str(cell)) for cell in cells}
+    return wrappings == {"'#'"} or (len(cells) > 12 and len(wrappings) == 1 and wrappings.pop()[0] == "#")
 
 
 def _read_numbers(

@@ -182,7 +182,7 @@ def _without_empty_rows(frame: pd.DataFrame, marks: list[str]) -> pd.DataFrame:
 
 def _plain_numbers(cells: tuple[str, ...]) -> bool:
     numbers = sum(map(values.is_number, cells[:20]))
-    return numbers > 0 and not any(map(values.ZERO_PADDED.fullmatch, cells))
+    return numbers > 0 and not any(map(values.CODE.fullmatch, cells))
 
 
 def _check_quotes(frame: pd.DataFrame, body: _Body) -> None:

@@ -69,6 +69,8 @@ def sniff(content: bytes, options: Options) -> Dialect:
             else "It is empty."
         )
     limits.check_shape(1, width - 1)
+    if delimiter == " ":
+        rows[:10] = [(line, _spaced_names(lines[line - skip - 1], cells, width)) for line, cells in rows[:10]]
     start, names = find_header(rows, width, options)
     if start == len(rows):
         raise NoRows("It has a header but no rows. If that line is a row, say header=False.")
@@ -87,6 +89,12 @@ def sniff(content: bytes, options: Options) -> Dialect:
 def _rows(lines: list[str], delimiter: str, first_line: int) -> list[Record]:
     rows = ((line, list(map(values.tidy, cells))) for line, cells in records(lines, delimiter, first_line))
     return [row for row in rows if any(row[1])]
+
+
+def _spaced_names(line: str, cells: list[str], width: int) -> list[str]:
+    """Where runs of spaces part the columns, a single space may be part of a name."""
+    names = re.split(r"\s{2,}|\t", values.tidy(line))
+    return names if len(cells) > len(names) == width and not any(map(values.is_number, names)) else cells
 
 
 def best_delimiter(lines: list[str], candidates: str) -> str:

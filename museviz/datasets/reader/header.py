@@ -35,8 +35,7 @@ def find_header(rows: list[Record], width: int, options: Options) -> tuple[int, 
     header = _is_header(first, body, numeric) if options.header is None else options.header
     if top and not header and options.header is None:
         line_above, above = rows[top - 1]
-        named_rows = len({cells[0] for cells in table[top:]}) == len(table) - top
-        if named_rows and len(above) == width - 1 > 1 and all(map(_is_word, above)):
+        if len(above) == width - 1 > 1 and all(map(_is_word, above)) and _are_row_names(table[top:]):
             return top, ["", *above]  # R writes no name above its row names.
         if filled(above) > 1:
             raise InputError(
@@ -53,30 +52,47 @@ def find_header(rows: list[Record], width: int, options: Options) -> tuple[int, 
     return (top + 1, first) if header else (top, None)
 
 
+def _are_row_names(table: list[list[str]]) -> bool:
+    names = [cells[0] for cells in table]
+    return _counts(names) or (all(map(_is_word, names)) and len(set(names)) == len(names))
+
+
+def _counts(cells: list[str]) -> bool:
+    return any(cells == [str(start + n) for n in range(len(cells))] for start in (0, 1))
+
+
 def _below_title(rows: list[Record], table: list[list[str]], fits: list[bool], numeric: list[int]) -> int:
     """The first row that belongs to the table: its header, if it has one."""
-    header: int | None = None
-    most = 0.0
-    for at in itertools.compress(range(len(rows)), fits):
-        cells = table[at]
-        words = any(_is_word(cells[column]) for column in numeric)
-        numbers = any(values.is_number(cells[column]) for column in numeric)
-        if not _is_title(rows, at, len(cells)) and (not words or (numbers and header is not None)):
-            return (
-                header if header is not None and numeric and most >= max(2, (filled(cells) + 1) / 2) else at
-            )
-        # Of the lines of words above the numbers the fullest is the header; of two, the one after a gap.
-        if (merit := filled(cells) + (at > 0 and _gap_after(rows[at - 1 : at + 1])) / 4) > most:
-            header, most = at, merit
-    return header or 0
+    fitting = list(itertools.compress(range(len(rows)), fits))
+    for at, below in itertools.pairwise(fitting):
+        # A title may have as many cells as the table by chance. Then a better header follows it.
+        outdone = filled(table[below]) >= filled(table[at]) and not TARGET_NAMES.intersection(table[at])
+        if not _is_title(rows, at, len(table[at])) and not (outdone and _only_names(rows, below, numeric)):
+            return at
+    return fitting[-1] if fitting else 0
+
+
+def _only_names(rows: list[Record], at: int, numeric: list[int]) -> bool:
+    """Whether the row holds only words that no later row has: too many to be slips in a row of data."""
+    cells, later = rows[at][1], [cells for _, cells in rows[at + 1 :]]
+    names = [(column, cell) for column, cell in enumerate(cells) if cell]
+    if not all(
+        _is_word(cell) and all(row[column : column + 1] != [cell] for row in later) for column, cell in names
+    ):
+        return False
+    if any(map(values.is_number, rows[at - 1][1][:1])) or not later:
+        return False
+    set_apart = _gap_after(rows[at - 1 : at + 1]) and not _gap_after(rows[at : at + 2])
+    repetitive = len({row[-1] for row in later}) < len(later) / 4
+    return len(numeric) > 1 or set_apart or (repetitive and len(cells) > 2)
 
 
 def _is_title(rows: list[Record], at: int, width: int) -> bool:
     """A few words at the left of a line that a spreadsheet padded to the table's width."""
     cells = rows[at][1]
-    return _is_word(cells[0]) and (
-        filled(cells) == 1 or (filled(cells) <= width / 2 and _gap_after(rows[at : at + 6]))
-    )
+    if not _is_word(cells[0]):
+        return False
+    return filled(cells) == 1 or (filled(cells) <= width / 2 and _gap_after(rows[at : at + 6]))
 
 
 def _gap_after(rows: list[Record]) -> bool:
@@ -98,11 +114,22 @@ def _is_header(first: list[str], body: list[list[str]], numeric: list[int]) -> b
         return 2 * len(new) > len(text)
     if text and not new:
         return False
-    named = any(cell.lower() in TARGET_NAMES for cell in first if len(body) > 1) and (words or new)
-    counting = numbers in ([str(n + start) for n in range(len(numbers))] for start in (0, 1))
-    fractions = any(not cell.isdigit() and values.is_number(cell) for at in numeric for cell in columns[at])
-    if named or words > len(numbers) or (counting and len(numbers) > 1 and (fractions or len(numbers) > 4)):
+    named = any(first[at].lower() in TARGET_NAMES and (words or first[at] != "y") for at in new)
+    if named or words > len(numbers) or (words and first[-1].lower() in TARGET_NAMES):
+        return True
+    if _numbered_by_pandas(first, columns):
         return True
     # A word that its column never repeats, although the column has few values, may be a name.
     lone = any(min(Counter(columns[at]).values()) > 2 for at in new)
     return None if words or lone else False
+
+
+def _numbered_by_pandas(first: list[str], columns: list[tuple[str, ...]]) -> bool:
+    """0, 1, 2 and so on, above columns in which those would be out of place."""
+    if not first[0]:
+        return first[1] == "0" and _counts(first[1:]) and _counts(list(columns[0]))
+    if len(first) > 5 and _counts(first[:-1]):
+        return len(columns[0]) > 5 or first[0] == "0"
+    new_label = first[-1] not in columns[-1] and len(set(columns[-1])) < len(columns[-1]) / 2
+    fractions = any(cell.strip("0123456789") for column in columns for cell in column)
+    return first[0] == "0" and _counts(first) and (new_label or (fractions and len(first) > 2))

@@ -22,6 +22,7 @@ from museviz.datasets.reader.delimited import read_delimited
 from museviz.datasets.reader.dialect import sniff
 from museviz.datasets.reader.options import Options
 from museviz.datasets.reader.table import Table, naming
+from museviz.datasets.wording import quoted
 
 
 def read_table(
@@ -59,6 +60,10 @@ def read_table(
         content = source.read(limits.MAX_FILE_BYTES + 1)
         decoding.check_size(len(content), limits.MAX_FILE_BYTES)
         table = _parse(None, content.encode() if isinstance(content, str) else content, chosen)
+    elif source is None or isinstance(source, bytes | int | float):
+        raise InputError(
+            f"read_table takes a path, an open file, a DataFrame or an array, not {quoted(source)}."
+        )
     else:
         table = Table(_frame_cells(as_grid(source)), chosen, None)
     return table.to_dataset(target, drop=drop, keep=keep, as_text=as_text)

@@ -72,8 +72,9 @@ def _classes(column: Column, cells: Cells, options: Options, as_text: bool) -> t
         return _merged(read.codes, classes)
     if written and column.kind != "boolean":
         codes, classes = distinct(column.raw.where(pd.notna(read)))
-        if any(map(values.ZERO_PADDED.fullmatch, classes)):  # 007 is a code, not seven.
-            return _merged(codes, classes)
+        if any(map(values.CODE.fullmatch, classes)):
+            whole = all(re.fullmatch(r"0|[1-9][0-9]*", label) for label in classes)
+            return _merged(codes, list(map(int, classes)) if whole else classes)
     codes, found = pd.factorize(read)
     whole = not (found % 1).any()
     return codes, list(map(bool if column.kind == "boolean" else int if whole else float, found))

@@ -34,7 +34,8 @@ NO_NUMBER = frozenset(
     | {"none", "nil", "missing", ".", "..", "--", "---", "n.a.", "-nan", "−"}
 )
 TRUTH = {"true": True, "false": False}
-ZERO_PADDED = re.compile(r"0\d+")
+# As labels these are codes: 007 is not 7, and a float would round a very long one.
+CODE = re.compile(r"0\d+|\d{16,}")
 
 _PLAIN = re.compile(r"[+-]?(?:0?\.\d+|\d+\.\d{4,}|\d+\.\d\d?)(?:[eE][+-]?\d+)?")
 _INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
