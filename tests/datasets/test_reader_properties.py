@@ -1,5 +1,6 @@
 import csv
 import io
+import itertools
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from museviz import InputError
 from museviz.datasets.export import to_csv
-from museviz.datasets.reader import parse_upload
+from museviz.datasets.reader import parse_upload, values
 
 WORDS = st.sampled_from(
     ["red", "dark blue", "a,b", "c;d", 'say "hi"', "it's", "é", "猫", "=x", "<b>", "two\nlines"]
@@ -83,3 +84,9 @@ def test_no_exported_text_can_start_a_formula(text):
 def test_exported_numbers_stay_numbers():
     frame = pd.DataFrame({"label": [-1, "-2.5", "-2+3", None]}, index=[5, 5, 6, 7])
     assert to_csv(frame).split() == ["label", "-1", "-2.5", "'-2+3", '""']
+
+
+def test_cells_read_in_bulk_equal_cells_read_one_by_one():
+    pieces = ["", "-", "0", "12", "345", ".", ",", " ", "'"]
+    cells = sorted({"".join(parts).strip() for parts in itertools.product(pieces, repeat=5)})
+    np.testing.assert_array_equal(values.all_readings(cells), [values.readings(cell) for cell in cells])

@@ -178,7 +178,10 @@ def _read_cells(
         column.values = np.append(np.where(absent, np.nan, 0), np.nan)[codes]
         return
     if numeric or any(not all(map(math.isnan, _readings(cell))) for cell in probe):
-        both = np.fromiter(map(_readings, cells), np.dtype((float, 2)), len(cells))
+        if pd.api.types.infer_dtype(cells) == "string":
+            both = values.all_readings(cells)
+        else:
+            both = np.fromiter(map(_readings, cells), np.dtype((float, 2)), len(cells))
         both[absent] = np.nan
         number, counts = ~np.isnan(both).all(axis=1), np.bincount(codes[codes >= 0], minlength=len(cells))
         word = ~number & ~absent

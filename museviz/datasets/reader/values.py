@@ -7,6 +7,9 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
+import numpy as np
+import pandas as pd
+
 MISSING = frozenset(
     [
         "",
@@ -99,6 +102,21 @@ def readings(cell: str) -> tuple[float, float]:
     negative = parts["open"] or "-" in (parts["sign"], parts["late"])
     divisor = (-1 if negative else 1) * (100 if parts["percent"] else 1)
     return _read(parts["body"], ".") / divisor, _read(parts["body"], ",") / divisor
+
+
+def all_readings(cells: list[str]) -> np.ndarray:
+    """`readings` of many cells, a row each. The common forms are read in bulk."""
+    text, both = pd.Series(cells, dtype="string"), np.full((len(cells), 2), np.nan)
+    for at, (decimal, other) in enumerate((".,", ",.")):
+        grouped = "|".join(f"[1-9][0-9]{{0,2}}(?:[{mark}][0-9]{{3}})+" for mark in other + "' ")
+        common = text.str.fullmatch(f"-?(?:[0-9]{{1,30}}|{grouped})(?:[{decimal}][0-9]+)?").to_numpy(bool)
+        digits = text[common]
+        for mark, replacement in ((other, ""), ("'", ""), (" ", ""), (",", ".")):
+            digits = digits.str.replace(mark, replacement, regex=False)
+        both[common, at] = digits.to_numpy(object).astype(float)
+    for row in np.flatnonzero(np.isnan(both).all(axis=1)):
+        both[row] = readings(cells[row])
+    return both
 
 
 def _read(body: str, decimal: str) -> float:
