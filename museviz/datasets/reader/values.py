@@ -107,7 +107,7 @@ def readings(cell: str) -> tuple[float, float]:
 def all_readings(cells: list[str]) -> np.ndarray:
     """`readings` of many cells, a row each. The common forms are read in bulk."""
     text, both = pd.Series(cells, dtype="string"), np.full((len(cells), 2), np.nan)
-    for at, (decimal, other) in enumerate((".,", ",.")):
+    for at, (decimal, other) in enumerate([(".", ","), (",", ".")]):
         grouped = "|".join(f"[1-9][0-9]{{0,2}}(?:[{mark}][0-9]{{3}})+" for mark in other + "' ")
         common = text.str.fullmatch(f"-?(?:[0-9]{{1,30}}|{grouped})(?:[{decimal}][0-9]+)?").to_numpy(bool)
         digits = text[common]
