@@ -33,7 +33,12 @@ class Tape:
     """
 
     def __init__(
-        self, model: MuseRNN, chunk_size: int = 1, horizon: int = HORIZON.default, name: str = "live"
+        self,
+        model: MuseRNN,
+        chunk_size: int = 1,
+        horizon: int = HORIZON.default,
+        name: str = "live",
+        encoder: RowEncoder | None = None,
     ) -> None:
         self.chunk_size, self.horizon, self.name = CHUNK_SIZE.check(chunk_size), HORIZON.check(horizon), name
         if 8 * self.chunk_size > self.horizon:
@@ -41,7 +46,7 @@ class Tape:
         self._settings = model.settings
         self._state = model._state.copy() if model._state else None
         self._shift = model.rows_seen
-        self._encoder = RowEncoder(model.feature_names, model.classes)
+        self._encoder = encoder or RowEncoder(model.feature_names, model.classes)
         self._waiting: list[tuple[np.ndarray, int]] = []
         self._stretch = self.horizon // 8 // self.chunk_size * self.chunk_size
         # Stretches of at least `_stretch` rows, but for the last: the state before it, its rows, its record.
@@ -57,7 +62,11 @@ class Tape:
         row = self._encoder.row(x)
         if not len(row):
             raise InputError("The first row has no features.")
-        self._waiting.append((row, self._encoder.code(y)))
+        self.add_encoded(row, self._encoder.code(y))
+
+    def add_encoded(self, row: np.ndarray, code: int) -> None:
+        """For a caller that shares the encoder, and has used it already."""
+        self._waiting.append((row, code))
         if len(self._waiting) >= self._stretch:
             self.learn()
 

@@ -80,7 +80,7 @@ def shaped(array: Any, name: str, dtype: Any, *shape: int | None) -> np.ndarray:
     fields = np.dtype(dtype).names
     if fields is None:
         require(array.dtype.newbyteorder("=") == dtype, name)
-        return np.require(array, dtype, "CAW")
+        return np.require(array, dtype, ["C", "A", "W"])
     shared = [field for field in fields if field in (array.dtype.names or ())]
     require(2 * len(shared) >= len(fields), name)
     records = np.zeros(array.shape, dtype)

@@ -108,8 +108,8 @@ def _arrays(
         arrays[name] = shaped(array, name, like.dtype, *([None] if name == "orders" else shape))
     within(arrays["layers"]["units"], "units", 1, settings.max_units)
     for name in ("layers", "units"):
-        for field, (kind, *_) in arrays[name].dtype.fields.items():
-            if kind == np.int64:
+        for field in arrays[name].dtype.names or ():
+            if arrays[name].dtype[field] == np.int64:
                 within(arrays[name][field], f"{name}.{field}", 0, MAX_COUNT)
     return arrays
 

@@ -1,0 +1,96 @@
+"""MUSE-RNN as a River classifier."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from museviz._errors import InputError
+from museviz.adapters._shared import MUSE_DEFAULTS, keep_settings, needing, new_model, with_keywords
+from museviz.muse.keyed_rows import KeyedEncoder
+from museviz.muse.model import MuseRNN
+from museviz.muse.row_by_row import RowByRow
+from museviz.muse.run import Run
+from museviz.muse.tape import HORIZON
+
+with needing("River"):
+    from river import base
+
+__all__ = ["MuseRNNClassifier"]
+
+
+class MuseRNNClassifier(base.Classifier):
+    """A recurrent stream classifier that grows and prunes its units, and adds a layer on drift.
+
+    It scales its own inputs. Features may be numbers or text, and may come and go; so may classes. Each
+    prediction is fed the last label that was learned, and changes nothing.
+
+    Parameters
+    ----------
+    tuned
+        Start from the settings of `museviz.MuseRNN.tuned`, not the paper's.
+    classes, features
+        Those known in advance, in order. They decide the first weights: given a Dataset's, and no delay, the
+        predictions are those of `museviz.prequential`. Other features are taken in order of name.
+    record
+        Keep the last `horizon` rows, for `to_run`.
+    **settings
+        The keywords of `museviz.MuseRNN`, such as `eta` and `seed`. None is the preset's value.
+
+    Examples
+    --------
+    >>> model = MuseRNNClassifier()
+    >>> model.learn_one({"wind": 3.5, "sky": "grey"}, "rain")
+    >>> model.predict_proba_one({"wind": 1.0})
+    {'rain': 1.0}
+    """
+
+    @with_keywords(MUSE_DEFAULTS)
+    def __init__(
+        self,
+        *,
+        tuned: bool = False,
+        classes: Sequence[Any] | None = None,
+        features: Sequence[Any] | None = None,
+        record: bool = False,
+        horizon: int = HORIZON.default,
+        **settings: Any,
+    ) -> None:
+        keep_settings(self, MUSE_DEFAULTS, settings)
+        encoder = KeyedEncoder(features, classes)
+        self.tuned, self.record, self.horizon = tuned, record, HORIZON.check(horizon)
+        # Lists, because River's clone takes a tuple for a nested estimator.
+        self.classes = None if classes is None else list(encoder.classes)
+        self.features = None if features is None else list(encoder.features)
+        self._learner = RowByRow(new_model(self).settings, encoder, self.horizon if record else None)
+
+    @property
+    def _multiclass(self) -> bool:
+        return True
+
+    def learn_one(self, x: dict[Any, Any], y: Any) -> None:
+        self._learner.learn(x, y)
+
+    def predict_one(self, x: dict[Any, Any], **kwargs: Any) -> Any:
+        """The likeliest label, or None while no class is known."""
+        return self._learner.predict(x)[0]
+
+    def predict_proba_one(self, x: dict[Any, Any], **kwargs: Any) -> dict[Any, float]:
+        return self._learner.predict(x)[1]
+
+    def to_model(self) -> MuseRNN:
+        """A copy of the model as it is now, to look into or to save."""
+        return self._learner.model()
+
+    def to_run(self) -> Run:
+        """The rows learned within the horizon, as a Run to explain, to save or to open in the lab.
+
+        Its predictions are those made as each row was learned, so it does not show a delay in the labels.
+        """
+        if not self.record:
+            raise InputError("Nothing was recorded. Make the classifier with record=True.")
+        if tape := self._learner.tape:
+            tape.learn()
+            if run := tape.run():
+                return run
+        raise InputError("Nothing is recorded yet. Call learn_one with a label first.")

@@ -1,0 +1,36 @@
+"""Writes the sample files of the current format: `python -m tests.storage.write_samples`.
+
+Once a format is released its samples stay as they are: they prove that old files still open.
+"""
+
+import json
+from pathlib import Path
+
+import museviz as mv
+from museviz.storage.archive import VERSION
+from tests.storage.helpers import small_run
+
+
+def main():
+    folder = Path(__file__).parent / f"format-{VERSION}"
+    folder.mkdir(exist_ok=True)
+    run = small_run()
+    model, tuned = run.model_at(502), small_run(mv.MuseRNN.tuned).model_at(502)
+    result = mv.ial.train(run.data[:120], max_units=1, max_epochs=50)
+    predictors = {"model": model, "tuned": tuned, "ial": result}
+    for name, thing in {"run": run, **predictors}.items():
+        thing.save(folder / f"{name}.museviz")
+    rows = run.data.X[:3]
+    facts = {
+        "rows": rows.tolist(),
+        "probabilities": {name: thing.predict_proba(rows).tolist() for name, thing in predictors.items()},
+        "accuracy": run.accuracy,
+        "events": run.events["kind"].tolist(),
+        "groups": result.groups,
+        "test_error": result.test_error,
+    }
+    (folder / "facts.json").write_text(json.dumps(facts) + "\n")
+
+
+if __name__ == "__main__":
+    main()
