@@ -33,13 +33,14 @@ def follow(model: Any, stream: Stream) -> tuple[int, float]:
 
 
 def compare(name: str, stream: Stream) -> bool:
+    text = [key for key, value in stream[0][0].items() if isinstance(value, str)]
     models = {
-        "ARF": forest.ARFClassifier(seed=0),
+        "ARF": forest.ARFClassifier(seed=0, nominal_attributes=text or None),
         "paper": MuseRNNClassifier(),
         "tuned": MuseRNNClassifier(tuned=True),
         "paper, recorded": MuseRNNClassifier(record=True),
     }
-    follow(MuseRNNClassifier(), stream[:10])
+    follow(MuseRNNClassifier(), stream[:1000])
     right, seconds = dict.fromkeys(models, 0), dict.fromkeys(models, 0.0)
     for start in range(0, len(stream), TURN):
         for label, model in models.items():
@@ -55,6 +56,9 @@ def compare(name: str, stream: Stream) -> bool:
 
 def main() -> int:
     streams = {"Phishing": list(datasets.Phishing()), "ImageSegments": list(datasets.ImageSegments())}
+    streams["Phishing with a text feature"] = [
+        (x | {"is_popular": str(x["is_popular"])}, y) for x, y in streams["Phishing"]
+    ]
     for name in ("sea", "electricity"):
         try:
             streams[name] = catalogued(name)

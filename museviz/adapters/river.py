@@ -76,7 +76,8 @@ class MuseRNNClassifier(base.Classifier):
         return self._learner.predict(x)[0]
 
     def predict_proba_one(self, x: dict[Any, Any], **kwargs: Any) -> dict[Any, float]:
-        return self._learner.predict(x)[1]
+        _, classes, shares = self._learner.predict(x)
+        return dict(zip(classes, shares, strict=True))
 
     def to_model(self) -> MuseRNN:
         """A copy of the model as it is now, to look into or to save."""

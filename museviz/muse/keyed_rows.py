@@ -25,8 +25,9 @@ class KeyedEncoder(RowEncoder):
         for code, label in enumerate(_listed(classes, "classes")):
             if self.code(label) != code:
                 raise InputError(f"classes must name each class once, and no missing value: see {label!r}.")
-        # While rows have a key for each column, these are the keys, in the columns' order.
-        self._keys: dict[Any, None] = {}
+        self._keys: list[Any] = []  # The key of each column, which need not be text as its name is.
+        self._blank: dict[Any, float] = {}  # A row with every value missing.
+        self._zeros: dict[Any, dict[str, float]] = {}  # For the key of a text feature, a 0 for each value.
 
     def admit(self, x: Any, y: Any) -> tuple[Sequence[float], int]:
         """The row and the label's code, with any new feature or class taken in. Bad input changes nothing."""
@@ -40,11 +41,8 @@ class KeyedEncoder(RowEncoder):
             if len(self.classes) > known:
                 self.classes.popitem()
             raise
-        keys = {str(key): key for key in x} if isinstance(x, Mapping) else {}
-        if keys.keys() == self.features.keys():
-            self._keys = dict.fromkeys(keys[name] for name in self.features)
-        elif len(self._keys) != len(self.features):
-            self._keys = {}
+        if len(self._keys) < len(self.features):
+            self._index(x if isinstance(x, dict) else {})
         return values, code
 
     def known(self, x: Any) -> Sequence[float]:
@@ -54,11 +52,25 @@ class KeyedEncoder(RowEncoder):
         found = super()._values(x)
         return [found.get(name, math.nan) for name in self.features]
 
+    def _index(self, x: dict[Any, Any]) -> None:
+        keys = {str(key): key for key in (*self._keys, *x)}
+        self._keys = [keys.get(name, name) for name in self.features]
+        self._blank = dict.fromkeys(self._keys, math.nan)
+        for key in (*self._zeros, *(key for key, value in x.items() if isinstance(value, str))):
+            self._zeros[key] = {name: 0.0 for name in self.features if name.startswith(f"{key}=")}
+
     def _plain(self, x: Any) -> list[float] | None:
-        """The common case, quickly: the usual keys, each with a number that is not infinite."""
-        if not isinstance(x, dict) or x.keys() != self._keys.keys():
+        """The common case, quickly: known keys, each with a known text or a number that is not infinite."""
+        if not isinstance(x, dict):
             return None
-        values = [x[key] for key in self._keys]
+        row = self._blank | x
+        for key, zeros in self._zeros.items():
+            if isinstance(row.get(key), str) and key not in self._blank:
+                row |= zeros
+                row[f"{key}={row.pop(key)}"] = 1.0
+        values = list(row.values())
+        if not len(values) == len(self._blank) == len(self.features):
+            return None
         try:
             return None if math.hypot(*values) == math.inf else values
         except (TypeError, ValueError, OverflowError):

@@ -46,8 +46,8 @@ class RowByRow:
         state.detach()
         return MuseRNN._of(state)
 
-    def predict(self, x: Any) -> tuple[Any, dict[Any, float]]:
-        """The likeliest label and each label's probability, or None and {} while no class is known."""
+    def predict(self, x: Any) -> tuple[Any, Sequence[Any], list[float]]:
+        """The likeliest label, which is None while no class is known; the classes; their probabilities."""
         encoder = self._encoder
         if self._state is None and encoder.classes:
             # The first weights depend on the features, and only learning may settle those.
@@ -57,11 +57,11 @@ class RowByRow:
             return trial.predict(x)
         values = encoder.known(x)
         if self._state is None or not encoder.classes:
-            return None, {}
+            return None, (), []
         if self._lane is None:
             self._lane = _Lane(self._state, None)
         code, shares = self._lane.predict(values)
-        return self._state.classes[code], dict(zip(self._state.classes, shares, strict=True))
+        return self._state.classes[code], self._state.classes, shares
 
     def learn(self, x: Any, y: Any) -> None:
         values, code = self._encoder.admit(x, y)
@@ -105,7 +105,7 @@ class _Lane:
         self._width, self._classes = len(state.features), len(state.classes)
         # Predicting moves the clock and the feedback on, so it is done on copies of those two.
         self._ahead = net._replace(clock=net.clock.copy(), feedback=net.feedback.copy())
-        self._clock, self._clock_ahead = net.clock.view(np.uint8), self._ahead.clock.view(np.uint8)
+        self._clock, self._clock_ahead = (n.clock.view(np.uint8).data for n in (net, self._ahead))
         self._asked = np.zeros((1, self._width))
         self._question = state.new_batch(_read_only(self._asked), np.full(1, -1))
         self._answer, self._asking = self._question.rows["predicted"], threading.Lock()

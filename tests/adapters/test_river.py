@@ -9,9 +9,13 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import museviz as mv
 from museviz import storage
+from museviz.muse.keyed_rows import KeyedEncoder
+from museviz.muse.rows import RowEncoder
 from tests.muse.helpers import drifting, same_model
 
 pytest.importorskip("river")
@@ -21,6 +25,7 @@ from river import checks, datasets, evaluate, metrics, preprocessing
 from museviz.adapters import river as adapter
 from museviz.adapters.river import MuseRNNClassifier
 
+VALUES = st.sampled_from([0, 1.5, True, np.float32(2), np.nan, None, "red", "blue", "1"])
 both_presets = pytest.mark.parametrize("tuned", [False, True], ids=["paper", "tuned"])
 
 
@@ -98,6 +103,17 @@ def test_neither_key_order_nor_predicting_changes_anything(tuned):
         plain.learn_one(x, y)
     assert storage.dumps(plain.to_model()) == storage.dumps(pestered.to_model())
     assert set(plain.predict_proba_one({})) == {"up", "down", "away"}
+
+
+@given(st.lists(st.dictionaries(st.sampled_from(["a", "b", "x10", "x2", 3]), VALUES), max_size=12))
+def test_the_quick_encoding_is_the_plain_one(rows):
+    quick = KeyedEncoder()
+    for x in rows:
+        before = len(quick.features)
+        guess = quick.known(x)
+        values, _ = quick.admit(x, 0)
+        np.testing.assert_array_equal(values, RowEncoder(quick.features).row(x))
+        np.testing.assert_array_equal(guess, values[:before])
 
 
 def test_predicts_before_learning():
@@ -182,11 +198,11 @@ def test_a_defaultdict_is_left_alone():
 
 
 @pytest.mark.parametrize(
-    "given", [{"eta": -1}, {"tuned": "no"}, {"classes": [1, 1]}, {"classes": "ab"}, {"features": ["a", "a"]}]
+    "wrong", [{"eta": -1}, {"tuned": "no"}, {"classes": [1, 1]}, {"classes": "ab"}, {"features": ["a", "a"]}]
 )
-def test_bad_parameters(given):
-    with pytest.raises(mv.InputError, match=next(iter(given))):
-        MuseRNNClassifier(**given)
+def test_bad_parameters(wrong):
+    with pytest.raises(mv.InputError, match=next(iter(wrong))):
+        MuseRNNClassifier(**wrong)
 
 
 def test_parameters_are_the_models_settings():
