@@ -12,7 +12,7 @@ import numpy as np
 
 from museviz.muse import history, layers, protocol
 from museviz.muse.kernel import step
-from museviz.muse.kernel.arrays import Batch
+from museviz.muse.kernel.arrays import PER_LAYER, Batch
 from museviz.muse.keyed_rows import KeyedEncoder
 from museviz.muse.model import MuseRNN
 from museviz.muse.net import new_work, settings_record
@@ -103,9 +103,10 @@ class _Lane:
         self._config, self._trace = settings_record(state.settings), NoTracer().arrays
         self._work, self._advance = new_work(net), _machine_code()
         self._width, self._classes = len(state.features), len(state.classes)
-        # Predicting moves the clock and the feedback on, so it is done on copies of those two.
-        self._ahead = net._replace(clock=net.clock.copy(), feedback=net.feedback.copy())
-        self._clock, self._clock_ahead = (n.clock.view(np.uint8).data for n in (net, self._ahead))
+        # Predicting writes to the clock and its like, though never to a layer. So it is done on copies.
+        moving = {name: a for name, a in net._asdict().items() if name not in PER_LAYER and a.size}
+        self._ahead = net._replace(**{name: array.copy() for name, array in moving.items()})
+        self._copies = [(_bytes(getattr(self._ahead, name)), _bytes(a)) for name, a in moving.items()]
         self._asked = np.zeros((1, self._width))
         self._question = state.new_batch(_read_only(self._asked), np.full(1, -1))
         self._answer, self._asking = self._question.rows["predicted"], threading.Lock()
@@ -119,7 +120,8 @@ class _Lane:
         ahead = self._ahead
         with self._asking:
             self._asked[0] = values
-            self._clock_ahead[:], ahead.feedback[:] = self._clock, self._net.feedback
+            for copy, original in self._copies:
+                copy[:] = original
             self._advance(ahead, self._config, self._work, self._question, self._trace, 1, step.PREDICT)
             return self._answer.item(), ahead.feedback.tolist()
 
@@ -135,6 +137,10 @@ class _Lane:
         self._advance(self._net, self._config, self._work, batch, self._trace, 1, step.TEST_THEN_TRAIN)
         self._row = row + 1
         return True
+
+
+def _bytes(array: np.ndarray) -> memoryview:
+    return array.view(np.uint8).data.cast("B")
 
 
 def _read_only(X: np.ndarray) -> np.ndarray:

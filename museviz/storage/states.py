@@ -13,7 +13,7 @@ import numpy as np
 from museviz.datasets.limits import MAX_FEATURES
 from museviz.muse import layers
 from museviz.muse.kernel.arrays import FORBID, FORCE, KINDS, PER_LAYER, ROW, Batch, Net
-from museviz.muse.net import LayerArrays, new_net
+from museviz.muse.net import LayerArrays, copy_net, new_net, with_layer
 from museviz.muse.settings import FIXED, MuseSettings
 from museviz.muse.state import BestLayer, State
 from museviz.storage import labels
@@ -29,6 +29,7 @@ from museviz.storage.checks import (
     within,
 )
 
+_MOVING = {"predicted", "learned", "winner", "last_label", "majority", "S", "random"}
 _COUNTERS = [field.name for field in dataclasses.fields(State) if type(field.default) is int]
 
 
@@ -58,7 +59,7 @@ def from_tree(tree: dict[str, Any], kinds: list[str], with_rows: bool = True) ->
         require(not set(later.differences(settings)) & set(FIXED), "changes")
 
     net = Net(**_arrays(tree["net"], Net._fields, settings, len(features), len(classes)))
-    _check_clock(net)
+    _check_clock(net, new_net(settings, net.U.shape[2], len(net.feedback)))
     net.orders["kind"] = kind_codes(net.orders["kind"], kinds)
     require(np.isin(net.orders["verdict"], (FORCE, FORBID)).all(), "orders")
     counters: dict[str, Any] = {name: whole(tree[name], name) for name in _COUNTERS if name in tree}
@@ -114,19 +115,23 @@ def _arrays(
     return arrays
 
 
-def _check_clock(net: Net) -> None:
+def _check_clock(net: Net, blank: Net) -> None:
     clock = net.clock
     within(clock["predicted"], "predicted", 0, MAX_COUNT)
     within(clock["learned"], "learned", 0, clock["predicted"][0])
     within(clock["winner"], "winner", 0, len(net.layers) - 1)
     for name in ("last_label", "majority"):
         within(clock[name], name, -1, len(net.feedback) - 1)
+    # Any other field describes the arrays' shapes.
+    for name in set(clock.dtype.names or ()) - _MOVING:
+        require(clock[name] == blank.clock[name], name)
 
 
 def _best(tree: dict[str, Any], state: State) -> BestLayer:
     net = state.net
     arrays = _arrays(tree["arrays"], PER_LAYER, state.settings, net.U.shape[2], len(net.feedback))
     require(len(arrays["layers"]) == 1 and 0 <= tree["accuracy"] <= 1, "best")
+    with_layer(copy_net(net), arrays, 1.0, 0)  # Raises now if it would at the next drift.
     return BestLayer(arrays, float(tree["accuracy"]), whole(tree["layer"], "best", 0, len(net.layers) - 1))
 
 
