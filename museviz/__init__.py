@@ -1,9 +1,13 @@
 """Watch a neural network build itself, and ask it why."""
 
-from museviz import datasets, ial
+import importlib
+from types import ModuleType
+
+from museviz import datasets, experiments, ial
 from museviz._errors import InputError
 from museviz.datasets import Dataset
 from museviz.datasets.reader import read_table
+from museviz.experiments import sweep
 from museviz.muse.live import LiveRun
 from museviz.muse.model import MuseRNN
 from museviz.muse.run import Run, prequential
@@ -16,8 +20,17 @@ __all__ = [
     "MuseRNN",
     "Run",
     "datasets",
+    "experiments",
     "ial",
     "load",
     "prequential",
     "read_table",
+    "sweep",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # These two load Panel and Bokeh, so they wait until they are asked for.
+    if name in ("labs", "plots"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

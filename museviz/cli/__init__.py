@@ -9,7 +9,11 @@ import typer
 from museviz._errors import InputError
 from museviz.cli.datasets import datasets
 from museviz.cli.group import group
+from museviz.cli.report import report
+from museviz.cli.reproduce import reproduce
 from museviz.cli.run import run
+from museviz.cli.serve import serve
+from museviz.cli.sweep import sweep
 
 __all__ = ["main"]
 
@@ -19,8 +23,12 @@ _app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+_app.command()(serve)
 _app.command()(run)
+_app.command()(report)
 _app.command()(group)
+_app.command()(sweep)
+_app.command()(reproduce)
 _app.command()(datasets)
 
 

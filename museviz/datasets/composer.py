@@ -37,7 +37,7 @@ _CONCEPTS: dict[str, tuple[str, _Rule]] = {
 }
 CONCEPTS: Mapping[str, str] = MappingProxyType({name: text for name, (text, _) in _CONCEPTS.items()})
 
-_FIELDS = (
+SEGMENT_SETTINGS = (
     Setting("concept", "xor", "Concept", "The rule that labels the rows.", choices=tuple(CONCEPTS)),
     Setting("rows", 4000, "Rows", "The length of the segment.", bounds=(1, MAX_ROWS)),
     Setting("noise", 0.0, "Noise", "The share of labels that are flipped.", bounds=(0, 0.5)),
@@ -59,7 +59,7 @@ class Segment:
     transition: int = 0
 
     def __post_init__(self) -> None:
-        for field in _FIELDS:
+        for field in SEGMENT_SETTINGS:
             object.__setattr__(self, field.name, field.check(getattr(self, field.name)))
         if self.transition > self.rows:
             raise InputError(

@@ -58,6 +58,12 @@ class Source:
         part = slice(start - self.first, stop - self.first)
         return arrange(self.data.X[part], self._names, self.features), self._codes[self.data.codes[part]]
 
+    def column(self, feature: int) -> np.ndarray:
+        """One of `features` over all rows."""
+        if (name := self.features[feature]) in self._names:
+            return self.data.X[:, self._names.index(name)]
+        return np.broadcast_to(np.nan, len(self.data))
+
 
 def labels_of(codes: np.ndarray, classes: Sequence[Any]) -> np.ndarray:
     """Class positions as the user's own labels; -1 becomes None."""

@@ -1,3 +1,26 @@
 """Figures: a result in, a figure out."""
 
-__all__: list[str] = []
+import importlib
+from typing import Any
+
+# Each figure and its module, which is imported on first use because HoloViews is slow to load.
+_HOMES = {
+    **dict.fromkeys(("tracks", "lives", "feature_drift", "drift_test"), "stream"),
+    "bands": "comparison",
+    "heat_map": "comparison",
+    "side_by_side": "comparison",
+    "speed": "comparison",
+    "reproduction_report": "reproduction.report",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -9,6 +9,8 @@ from urllib.parse import urlencode
 from museviz._errors import InputError
 from museviz._settings import Setting
 
+IGNORED = "Ignored in the link: "
+
 
 def read_query(settings: Iterable[Setting], query: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
     """The good values in a query, and a sentence for each bad one. A bad value spoils no other."""
@@ -18,7 +20,7 @@ def read_query(settings: Iterable[Setting], query: Mapping[str, str]) -> tuple[d
             try:
                 values[setting.name] = setting.parse(query[setting.name])
             except InputError as error:
-                complaints.append(f"Ignored in the link: {error}")
+                complaints.append(f"{IGNORED}{error}")
     return values, complaints
 
 

@@ -37,10 +37,13 @@ class Controls:
         )
         return made
 
-    def show(self, values: Mapping[str, Any]) -> None:
-        """Move the widgets without calling back."""
+    def show(self, values: Mapping[str, Any], options: Mapping[str, Any] | None = None) -> None:
+        """Move the widgets, and give some of them other `options`, without calling back."""
         self._showing = True
         try:
+            for name, choices in (options or {}).items():
+                if self.widgets[name].options != choices:
+                    self.widgets[name].param.update(options=choices, value=values[name])
             for name in values.keys() & self.widgets.keys():
                 widget, value = self.widgets[name], values[name]
                 if isinstance(widget, pmui.DiscreteSlider):

@@ -35,10 +35,14 @@ class Job:
         self.state: tuple[str, float | None] = ("Working", None)
         self._worker, self._reported = worker, time.monotonic()
 
-    def report(self, text: str, fraction: float | None = None) -> None:
-        """Say how far the work is. This is also where cancelled work stops."""
+    def check(self) -> None:
+        """Stop here if the work has been cancelled."""
         if self.cancelled:
             raise Cancelled
+
+    def report(self, text: str, fraction: float | None = None) -> None:
+        """Say how far the work is, and `check`."""
+        self.check()
         self.state = (text, fraction)
         if time.monotonic() - self._reported > REPORT_SECONDS and not self._worker.quiet:
             self._reported = time.monotonic()

@@ -1,0 +1,41 @@
+"""`museviz report`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import museviz as mv
+from museviz.cli import common
+from museviz.cli.run import Tuned, make_model, model_flags, run_model
+
+
+@model_flags
+def report(
+    data: Annotated[
+        str, typer.Argument(metavar="DATA", help="A data set, a file, or a saved run (.museviz).")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path("replay.html"),
+    target: common.Target = None,
+    drop: common.Drop = None,
+    rows: common.Rows = None,
+    tuned: Tuned = False,
+    **flags: Any,
+) -> None:
+    """Write one HTML file that replays a run with no server or network."""
+    model, chunk_size = make_model(tuned, flags)
+    if not output.parent.is_dir():
+        raise mv.InputError(f"Cannot write {output}: there is no folder {output.parent}.")
+    if data.endswith(".museviz"):
+        if target or drop or rows or tuned or common.typed(flags):
+            raise mv.InputError("A saved run is reported as it is, so it takes no flag but --output.")
+        run = mv.load(data)
+        if not isinstance(run, mv.Run):
+            raise mv.InputError(f"{data} does not hold a MUSE-RNN run. Save one with `museviz run --save`.")
+    else:
+        run = run_model(model, common.open_data(data, target, drop, rows), chunk_size)
+
+    from museviz.labs.stream.report import report_html
+
+    output.write_text(report_html(run), encoding="utf-8")
+    print(f"Wrote {output}")

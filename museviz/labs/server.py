@@ -1,0 +1,44 @@
+"""The labs' web server."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import webbrowser
+from typing import Any
+
+from panel.io.server import get_server
+from tornado.web import RedirectHandler
+
+from museviz._errors import InputError
+from museviz.labs import StreamLab
+from museviz.labs.shared import warmup
+from museviz.labs.stream.work import rehearse
+from museviz.muse.live import LiveRun
+
+# A closed tab's work stops, and its memory goes, this many milliseconds later at most.
+_CLEAN_UP = {"check_unused_sessions_milliseconds": 2000, "unused_session_lifetime_milliseconds": 15_000}
+
+
+def serve(port: int, address: str, show: bool, live: LiveRun | None = None, **options: Any) -> None:
+    """Serve every lab until interrupted. The stream lab follows `live`, if given; `options` are Panel's."""
+    warmup.start(rehearse)
+    pages: dict[str, Any] = {
+        "/stream": lambda: StreamLab.page(live),
+    }
+    home = ("/", RedirectHandler, {"url": "/stream", "permanent": False})
+    try:
+        server = get_server(
+            pages, port, address, title="museviz", extra_patterns=[home], **_CLEAN_UP, **options
+        )
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise
+        raise InputError(f"Port {port} is in use. Choose another with --port.") from None
+    url = f"http://{'localhost' if address in ('127.0.0.1', '0.0.0.0') else address}:{server.port}/stream"
+    print(f"museviz is at {url} (Ctrl+C stops it)", flush=True)
+    server.start()
+    if show:
+        server.io_loop.run_in_executor(None, webbrowser.open, url)
+    with contextlib.suppress(KeyboardInterrupt):
+        server.io_loop.start()

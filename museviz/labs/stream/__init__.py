@@ -1,0 +1,1 @@
+"""The stream lab: watch MUSE-RNN grow, and ask it why."""

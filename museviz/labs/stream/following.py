@@ -1,0 +1,90 @@
+"""Keeping the lab's picture up with a live run."""
+
+from __future__ import annotations
+
+import time
+
+from museviz.labs.shared import warmup
+from museviz.labs.shared.controls import WIDE, button, text
+from museviz.labs.shared.jobs import Job, Worker
+from museviz.labs.stream.viewer import Picture, RunViewer
+from museviz.labs.stream.work import rehearse
+from museviz.muse.live import LiveRun
+from museviz.muse.run import Run
+
+REFRESH_SECONDS = 0.5
+
+
+class Follower:
+    """A `shared` run is watched by others too, so pausing holds only this visitor's picture."""
+
+    def __init__(
+        self, live: LiveRun, shared: bool, viewer: RunViewer, worker: Worker, forker: Worker
+    ) -> None:
+        self._live, self._shared, self._viewer, self._worker = live, shared, viewer, worker
+        self._forker, self._paused = forker, False
+        self._shown: Run | None = None
+        self._state = text("Waiting for the first labelled row.", margin=(8, 14))
+        self._button = button(
+            "Pause the stream", "Hold the stream still, to look back through it.", self._toggle, **WIDE
+        )
+        self.objects = [
+            text("Live", styles={"font-weight": "600"}, margin=(12, 14, 0, 14)),
+            self._state,
+            self._button,
+        ]
+        self._worker.submit(self._next, self._show)
+
+    def hold(self) -> bool:
+        """Pause, and say whether the picture is still the stream's own, not a fork of it."""
+        if not self._paused:
+            self._toggle()
+        return self._viewer.picture is not None and self._viewer.picture.run is self._shown
+
+    def _toggle(self) -> None:
+        self._paused = not self._paused
+        self._button.label = "Resume the stream" if self._paused else "Pause the stream"
+        if not self._shared:
+            (self._live.pause if self._paused else self._live.resume)()
+        if self._paused:
+            self._worker.cancel()
+        else:
+            self._forker.cancel()
+            self._worker.submit(self._next, self._show)
+
+    def _next(self, job: Job) -> tuple[Picture | None, str, bool]:
+        warmup.wait(rehearse, job)
+        shown = self._viewer.picture and self._viewer.picture.run
+        while True:
+            time.sleep(REFRESH_SECONDS if shown else 0.05)
+            job.check()
+            ended, run = self._live.ended, self._live.run()
+            if ended or run is not shown:
+                break
+        if run is None:
+            return None, "The stream ended before its first label.", ended
+        windows = self._live.windows.dropna()
+        rows = windows["stop"] - windows["start"]
+        summary = (
+            f"{run.name}\n{run.rows.stop:,} rows{', ended' if ended else ' so far'}, "
+            f"{(windows['accuracy'] * rows).sum() / max(rows.sum(), 1):.1%} right.\n\n"
+            f"Time travel reaches back {self._live.horizon:,} rows; older ones leave only a summary."
+        )
+        # While rows pour in, only the newest picture matters; the player asks for any other.
+        return (
+            (self._viewer.prepare(run, None, job) if ended else self._viewer.prepare(run, None, job, 2)),
+            summary,
+            ended,
+        )
+
+    def _show(self, found: tuple[Picture | None, str, bool]) -> None:
+        picture, self._state.object, ended = found
+        if picture:
+            self._shown = picture.run
+            self._viewer.show(picture, live=not ended)
+        if not ended:
+            self._worker.submit(self._next, self._show)
+            return
+        self._button.visible = False
+        if self._live.error:
+            self._worker.status.fail(f"The stream stopped: {self._live.error}")

@@ -1,0 +1,46 @@
+"""The component that plays a run in the browser."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import panel as pn
+import param
+from panel.custom import Children, JSComponent
+
+from museviz.labs.shared import assets
+
+TABS = ("tracks", "row", "lives", "features", "whatif", "export")
+# The tabs whose content comes from Python.
+HOSTED = tuple(tab for tab in TABS if tab != "row")
+STYLES = ("stream/web/stage.css", "stream/web/panels.css")
+
+
+class Player(JSComponent):
+    """Big values travel as JSON text, which Bokeh passes on without walking through it."""
+
+    scene = param.String(doc="The whole run.")
+    stretch = param.String(doc="Finer keyframes for the rows in view.")
+    moment = param.String(doc="The exact picture at one row.")
+    unit = param.String(doc="The weights of the unit under the pointer.")
+    opening = param.Dict(doc="Where to begin: row, view, tab and halts.")
+    facts = param.Dict(doc="What the lab adds to the scene: the pinned run, and whether more rows will come.")
+    plots = param.Dict(doc="The ids of each tab's Bokeh plots.")
+    hosted = Children()
+
+    _esm = assets.script("stream/web/player.js")
+    _stylesheets: ClassVar = assets.styles(*STYLES)
+
+    def __init__(self, on_message: Callable[[Any], None], opening: dict[str, Any]) -> None:
+        hosted = [pn.Column(sizing_mode="stretch_width", margin=0) for _ in HOSTED]
+        super().__init__(
+            hosted=hosted, opening=opening, facts={}, plots={}, sizing_mode="stretch_width", margin=0
+        )
+        self._on_message = on_message
+
+    def host(self, tab: str, content: Any) -> None:
+        self.hosted[HOSTED.index(tab)][:] = [content]
+
+    def _handle_msg(self, data: Any) -> None:
+        self._on_message(data)

@@ -1,0 +1,185 @@
+"""What the player is sent, as JSON: a whole run, a zoomed stretch, one moment, or one unit."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from museviz.experiments.feature_drift import sampled_discriminability
+from museviz.labs.stream.film import Json, film, node_starts, rounded
+from museviz.muse import frames
+from museviz.muse.explanation import Reason, event_reason
+from museviz.muse.frames import Plane
+from museviz.muse.kernel.arrays import GROW, KINDS, PRUNE
+from museviz.muse.model import layer_of
+from museviz.muse.replay import DIFFERS
+from museviz.muse.run import Run
+from museviz.muse.whatif import FORBIDDABLE
+from museviz.plots import palette
+from museviz.plots.stream_details import draw_drift_test
+
+KEYFRAMES = 160
+MAX_REASONS = 400
+MAX_LISTED = 40
+Check = Callable[[], None]
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False, default=lambda array: array.tolist())
+
+
+def choose_plane(run: Run, x: int | None = None, y: int | None = None) -> Plane | None:
+    """The features asked for, or else the two that tell the classes apart best."""
+    if run.data is None:
+        return None
+    names = run.feature_names
+    best = [0, len(names) - 1]
+    if len(names) > 2:
+        ad = np.nan_to_num(sampled_discriminability(run.data, 0, len(run.data)))
+        ranked = [run.data.feature_names[column] for column in np.argsort(-ad, kind="stable")[:2]]
+        best = sorted(names.index(name) for name in ranked) if set(ranked) <= set(names) else best
+    x, y = (
+        asked if asked is not None and asked < len(names) else usual
+        for asked, usual in zip((x, y), (best[0], best[-1]), strict=True)
+    )
+    return frames.plane_of(run, x, y)
+
+
+def scene(
+    run: Run,
+    plane: Plane | None,
+    check: Check = lambda: None,
+    keyframes: int = KEYFRAMES,
+    reasons: int = MAX_REASONS,
+) -> Json:
+    events, lives = run.events, run.lives
+    by_layer = lives.assign(place=frames.places(lives)).groupby("layer")
+    return {
+        "name": run.name,
+        "first": run.rows.start,
+        "last": run.rows.stop - 1,
+        "accuracy": finite(run.accuracy),
+        "features": run.feature_names,
+        "classes": [str(label) for label in run.classes],
+        "inputs": _node_names(run.feature_names, "inputs"),
+        "outputs": _node_names([str(label) for label in run.classes], "classes"),
+        "image": run.data.image_shape if run.data is not None else None,
+        "colours": {"classes": palette.CLASSES, "layers": palette.LAYERS},
+        "plane": plane and plane._asdict(),
+        "units": [
+            {name: units[name].tolist() for name in ("unit", "place", "born")} for _, units in by_layer
+        ],
+        "events": {
+            "row": events["row"].tolist(),
+            "kind": events["kind"].tolist(),
+            **{name: events[name].fillna(0).tolist() for name in ("layer", "unit")},
+        },
+        "kinds": KINDS,
+        "forbiddable": FORBIDDABLE,
+        **stretch(run, plane, run.rows.start, run.rows.stop, check, keyframes, reasons),
+    }
+
+
+def stretch(
+    run: Run,
+    plane: Plane | None,
+    start: int,
+    stop: int,
+    check: Check,
+    keyframes: int = KEYFRAMES,
+    reasons: int = MAX_REASONS,
+) -> Json:
+    """The film of some rows, and the reasons for their events: all of them, or the rarer kinds first."""
+    first, end = start + run._shift, stop + run._shift
+    rows = (
+        frames.keyframe_rows(run, first, end, keyframes)
+        if run.data is not None
+        else [run._start.row, run._end.row]
+    )
+    events = run._record.events
+    events = events[np.argsort(events["row"], kind="stable")]
+    inside = np.flatnonzero((events["row"] >= first) & (events["row"] < end))
+    chosen = inside[np.argsort(np.isin(events["kind"][inside], (GROW, PRUNE)), kind="stable")[:reasons]]
+    return {
+        "film": film(run, plane, rows, 32, check),
+        "reasons": {
+            int(at): _reason(run, event_reason(run, events[at]), events[at]["row"] - run._shift)
+            for at in chosen
+        },
+    }
+
+
+def glimpse(run: Run, plane: Plane | None, row: int) -> Json:
+    """The exact picture at a row."""
+    return {"row": row, "film": film(run, plane, [run._model_row(row) + 1], 64, lambda: None)}
+
+
+def moment(run: Run, plane: Plane | None, row: int) -> Json:
+    """All there is to say of a row."""
+    explanation, seen = run.explain(row), run.inspect(row)
+    inputs = seen.inputs if len(seen.inputs) <= MAX_LISTED else seen.inputs.iloc[:0]
+    return {
+        **glimpse(run, plane, row),
+        "events": [_reason(run, reason, row) for reason in explanation.events],
+        "tests": [_reason(run, reason, row) for reason in explanation.tests],
+        "caveat": DIFFERS if run._replayer.differs else "",
+        "label": None if seen.label is None else str(seen.label),
+        "prediction": None if seen.prediction is None else str(seen.prediction),
+        "inputs": [
+            [name, finite(value), z] for name, (value, z) in zip(inputs.index, inputs.to_numpy(), strict=True)
+        ],
+        "pixels": rounded(seen.inputs["value"]) if len(seen.inputs) > MAX_LISTED else None,
+        "feedback": rounded(seen.feedback, 4),
+        "units": {name: rounded(column, 4) for name, column in seen.units.items()},
+        "probabilities": rounded(seen.probabilities, 4),
+        "layers": [
+            {
+                "winner": bool(layer.winner),
+                "answer": str(layer.answer),
+                "scores": [layer.score_before, layer.score_after],
+            }
+            for layer in seen.layers.itertuples()
+        ],
+    }
+
+
+def unit(run: Run, plane: Plane | None, row: int, layer_number: int, number: int) -> Json | None:
+    """A unit's weights once `row` is dealt with, or None if it is not there."""
+    state = run._replayer.state_at(run._model_row(row) + 1)
+    if not 1 <= layer_number <= len(state.net.layers):
+        return None
+    layer = layer_of(state, layer_number - 1)
+    if number not in layer.units:
+        return None
+    at, weights = layer.units.tolist().index(number), layer.weights
+    return {
+        "layer": layer_number,
+        "unit": number,
+        "U": rounded(weights.U[at], 4),
+        "R": rounded(weights.R[at]),
+        "V": rounded(weights.V[:, at]),
+        "b": round(float(weights.b[at]), 3),
+        "line": plane and rounded(frames.unit_lines(state, weights, plane)[at]),
+    }
+
+
+def finite(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
+
+
+def _node_names(names: list[str], noun: str) -> list[str]:
+    shown = len(node_starts(len(names))) - 1
+    rest = len(names) - shown
+    return names if rest == 1 else [*names[:shown], f"{rest:,} {'more' if shown else noun}"]
+
+
+def _reason(run: Run, reason: Reason, row: int) -> Json:
+    sent = {name: getattr(reason, name) for name in ("kind", "sentence", "rule", "inequality", "nearness")}
+    if reason.kind in ("drift", "warning") and reason.rule:
+        drawing = draw_drift_test(run, int(row))
+        sent["drawing"] = {"high": drawing.high, **drawing.parts}
+    return sent

@@ -1,0 +1,201 @@
+"""Showing a run: its scene, its charts, and the answers to what the player asks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import panel as pn
+
+from museviz._errors import InputError
+from museviz._settings import Setting
+from museviz.labs.shared.address import read_query
+from museviz.labs.shared.cache import CACHE
+from museviz.labs.shared.jobs import Job, Worker
+from museviz.labs.stream import scene
+from museviz.labs.stream.charts import CHART_TABS, Charts, draw
+from museviz.labs.stream.player import TABS, Player
+from museviz.labs.stream.recipe import ROW
+from museviz.muse.frames import Plane
+from museviz.muse.kernel.arrays import KINDS
+from museviz.muse.run import Run
+from museviz.plots.drawing import Drawing
+
+_WHOLE_NUMBERS = ("row", "start", "stop", "x", "y", "layer", "unit")
+FIELDS = {
+    **{name: replace(ROW, name=name) for name in _WHOLE_NUMBERS},
+    "tab": Setting("tab", TABS[0], "Tab", "The open tab.", choices=TABS),
+    "halt": Setting("halt", "", "Stop at", "Kinds of event at which playback stops."),
+}
+# What each message of the player's holds.
+_ASKS = {
+    "moment": ("row",),
+    "glimpse": ("row",),
+    "unit": ("row", "layer", "unit"),
+    "view": ("start", "stop"),
+    "plane": ("x", "y"),
+    "tab": ("tab",),
+    "halt": ("halt",),
+}
+_DRAWING_BYTES = 200_000
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A run made ready to show."""
+
+    run: Run
+    key: tuple[Any, ...] | None  # in the shared cache
+    plane: Plane | None
+    scene: str
+    keyframes: int
+
+
+class RunViewer:
+    """`place` is where the visitor is looking. `on_move` is called when that, or the run, changes."""
+
+    def __init__(
+        self,
+        query: Mapping[str, str],
+        new_worker: Callable[..., Worker],
+        on_move: Callable[[], None],
+        on_forbid: Callable[[int, str], None],
+    ) -> None:
+        self.place, self.complaints = read_query(
+            (FIELDS[n] for n in FIELDS if n not in ("layer", "unit")), query
+        )
+        self.picture: Picture | None = None
+        self.pinned: Run | None = None
+        self._on_move, self._on_forbid = on_move, on_forbid
+        self._charts = Charts()
+        self._workers = {
+            name: new_worker(quiet=True) for name in ("plane", "stretch", "charts", "moment", "unit")
+        }
+        self.player = Player(self._answer, {**self.place, "halt": self.place.get("halt", "").split(",")})
+        self._open_charts(TABS[0])
+
+    @property
+    def tab(self) -> str:
+        return self.place.get("tab", TABS[0])
+
+    def cursor(self, run: Run) -> int:
+        return min(max(self.place.get("row", 0), run.rows.start), run.rows.stop - 1)
+
+    def view(self, run: Run) -> tuple[int, int] | None:
+        """The rows in view, or None for all."""
+        rows = run.rows
+        start, stop = (
+            max(self.place.get("start", 0), rows.start),
+            min(self.place.get("stop", rows.stop), rows.stop),
+        )
+        return (start, stop) if 0 < stop - start < len(rows) else None
+
+    def fields(self, run: Run) -> dict[str, Any]:
+        """What a link must say of the place."""
+        fields = {
+            name: value for name, value in self.place.items() if value != FIELDS[name].default or name in "xy"
+        }
+        fields = {name: value for name, value in fields.items() if name not in ("start", "stop")}
+        return fields | dict(zip(("start", "stop"), self.view(run) or (), strict=False))
+
+    def forget_place(self) -> None:
+        """Other data has other rows and features."""
+        self.place = {name: value for name, value in self.place.items() if name in ("tab", "halt")}
+
+    def prepare(
+        self, run: Run, key: tuple[Any, ...] | None, job: Job, keyframes: int = scene.KEYFRAMES
+    ) -> Picture:
+        """The slow part of `show`, for a worker's thread."""
+        axes = (self.place.get("x"), self.place.get("y"))
+
+        def compute() -> tuple[Plane | None, str]:
+            plane = scene.choose_plane(run, *axes)
+            return plane, scene.to_json(scene.scene(run, plane, job.check, keyframes))
+
+        plane, text = CACHE.get(key and (*key, "scene", axes), job, compute, lambda made: len(made[1]))
+        return Picture(run, key, plane, text, keyframes)
+
+    def show(self, picture: Picture, **facts: Any) -> None:
+        for worker in self._workers.values():
+            worker.cancel()
+        self.picture = picture
+        self.player.param.update(scene=picture.scene, stretch="", moment="", unit="", facts=facts)
+        self.pin(self.pinned)
+        self._send_stretch(picture)
+
+    def pin(self, run: Run | None) -> None:
+        self.pinned = run
+        self.player.facts = {**self.player.facts, "pinned": run and scene.finite(run.accuracy)}
+        self._redraw()
+        self._on_move()
+
+    def _answer(self, message: Any) -> None:
+        """The page may send anything, so every field is checked."""
+        ask = message.get("ask") if isinstance(message, dict) else None
+        picture = self.picture
+        try:
+            if ask == "forbid" and message.get("kind") in KINDS:
+                self._on_forbid(FIELDS["row"].check(message.get("row")), message["kind"])
+            if not isinstance(ask, str) or ask not in _ASKS:
+                return
+            values = {name: FIELDS[name].check(message.get(name)) for name in _ASKS[ask]}
+        except InputError:
+            return
+        if ask not in ("glimpse", "unit"):
+            self.place |= values
+            self._on_move()
+        if picture is None:
+            return
+        run, plane = picture.run, picture.plane
+        if ask in ("view", "tab"):
+            self._redraw()
+        if run.data is None:
+            return
+        if ask == "view":
+            self._send_stretch(picture)
+        elif ask == "plane":
+            facts = self.player.facts
+            self._workers[ask].submit(
+                lambda job: self.prepare(run, picture.key, job, picture.keyframes),
+                lambda made: self.show(made, **facts),
+            )
+        elif "row" in values and values["row"] in run.rows:
+            make: Any = {"moment": scene.moment, "glimpse": scene.glimpse, "unit": scene.unit}[ask]
+            self._send("unit" if ask == "unit" else "moment", lambda _: make(run, plane, *values.values()))
+
+    def _send(self, name: str, make: Callable[[Job], Any]) -> None:
+        self._workers[name].submit(
+            lambda job: scene.to_json(make(job)), lambda text: setattr(self.player, name, text)
+        )
+
+    def _send_stretch(self, picture: Picture) -> None:
+        run, plane, view = picture.run, picture.plane, self.view(picture.run)
+        if view and run.data is not None and picture.keyframes == scene.KEYFRAMES:
+            self._send("stretch", lambda job: scene.stretch(run, plane, *view, job.check))
+
+    def _redraw(self) -> None:
+        if self.picture is None:
+            return
+        run, pinned, tab = self.picture.run, self.pinned, self.tab if self.tab in CHART_TABS else TABS[0]
+        start, stop = self.view(run) or (run.rows.start, run.rows.stop)
+        whole = self.picture.key and pinned is None and self.view(run) is None
+        key = (self.picture.key, tab) if whole else None
+
+        def work(job: Job) -> list[Drawing]:
+            return CACHE.get(
+                key, job, lambda: draw(tab, run, pinned, start, stop), lambda d: _DRAWING_BYTES * len(d)
+            )
+
+        def done(drawings: list[Drawing]) -> None:
+            self._open_charts(tab)
+            self._charts.show(tab, drawings)
+
+        self._workers["charts"].submit(work, done)
+
+    def _open_charts(self, tab: str) -> None:
+        if tab not in self._charts.layouts:
+            self.player.host(
+                tab, pn.pane.Bokeh(self._charts.open(tab), sizing_mode="stretch_width", margin=0)
+            )
+            self.player.plots = self._charts.plot_ids()

@@ -1,0 +1,95 @@
+// The Why? card: the latest event while playing, and every test's numbers when paused.
+import { clamp, h, whole } from "../../shared/web/dom.js";
+
+export class WhyView {
+  /** `onForbid(row, kind)` is null where a run cannot be forked. */
+  constructor(onForbid) {
+    this.onForbid = onForbid;
+    this.where = h("span");
+    this.body = h(".why-body", { tabindex: 0, "aria-label": "Explanation" });
+    this.el = h("section.card.why", {}, h("h2", {}, "Why?", this.where), this.body);
+  }
+
+  show(reel, row, moment) {
+    const latest = moment ? [] : reel.latestEvents(row);
+    const subject = moment ?? latest[0];
+    if (reel === this.reel && subject === this.subject) return;
+    Object.assign(this, { reel, subject });
+    const { events } = reel.scene;
+    if (moment) {
+      this.where.textContent = `row ${whole(row)}`;
+      this.body.replaceChildren(
+        ...(moment.caveat ? [h("p.caveat", {}, moment.caveat)] : []),
+        ...moment.events.map((reason) => this.event(reason, row)),
+        h("p.soft", {}, moment.events.length ? "The other tests" : "The net kept its shape at this row. How near was it?"),
+        ...moment.tests.map(test),
+      );
+    } else {
+      this.where.textContent = latest.length ? `latest event, at row ${whole(events.row[latest[0]])}` : "";
+      const reasons = latest.slice(0, 3).map((i) => reel.reasons[i] ?? { kind: events.kind[i], sentence: describeEvent(events, i) });
+      this.body.replaceChildren(
+        ...reasons.map((reason) => this.event(reason, null)),
+        ...(latest.length ? [] : [h("p", {}, "The net begins as one layer with a single unit.")]),
+        ...(this.onForbid ? [h("p.soft", {}, "Pause to see how near each test is to firing.")] : []),
+      );
+    }
+    this.body.scrollTop = 0;
+  }
+
+  event(reason, row) {
+    const forbid = () => this.onForbid(row, reason.kind);
+    const forbiddable = row != null && this.reel.scene.forbiddable.includes(reason.kind);
+    const title = "Fork the run here, with this event forbidden.";
+    // A new layer has the numbers of its drift, which stand just above it.
+    const repeats = reason.kind.startsWith("layer");
+    return h(
+      ".reason",
+      { "data-kind": reason.kind },
+      h("p", {}, badge(reason.kind), " ", reason.sentence, " ", forbiddable && h("button.link", { title, onclick: forbid }, "What if not?")),
+      !repeats && formula(reason),
+      reason.drawing && driftSketch(reason.drawing),
+    );
+  }
+}
+
+export const badge = (kind) => h("span.badge", { "data-kind": kind }, kind);
+
+export function describeEvent({ layer, unit }, i) {
+  return [layer[i] && `layer ${layer[i]}`, unit[i] && `unit ${unit[i]}`].filter(Boolean).join(", ");
+}
+
+function formula({ rule, inequality }) {
+  return rule && h(".formula", {}, h("div.soft", {}, rule), h("div", {}, inequality));
+}
+
+function test(reason) {
+  const meter = reason.nearness != null && h(".meter", {}, h("i", { style: { width: `${100 * clamp(reason.nearness, 0, 1)}%` } }));
+  const summary = h("summary", { title: "Show the inequality." }, reason.sentence, meter);
+  if (!reason.rule) return h("p.test.soft", { "data-kind": reason.kind }, reason.sentence);
+  return h("details.test", { "data-kind": reason.kind }, summary, formula(reason), reason.drawing && driftSketch(reason.drawing));
+}
+
+/** The drawing of a drift test, small. */
+function driftSketch({ high, bands, lines, rules, keys }) {
+  const [width, height] = [600, 130];
+  const canvas = h("canvas.drift-sketch", { width, height, role: "img", "aria-label": "The errors that the drift test read" });
+  const context = canvas.getContext("2d");
+  const [first, last] = [bands.left[0], bands.right.at(-1)];
+  const x = (row) => ((row - first) / (last - first)) * width;
+  const y = (error) => height - 3 - (error / high) * (height - 6);
+  bands.left.forEach((left, i) => {
+    Object.assign(context, { fillStyle: bands.colour[i], globalAlpha: bands.alpha[i] });
+    context.fillRect(x(left), y(bands.top[i]), x(bands.right[i]) - x(left) - 2, y(0) - y(bands.top[i]));
+  });
+  Object.assign(context, { globalAlpha: 1, fillStyle: rules.colour[0] });
+  context.fillRect(x(rules.x[0]) - 1, 0, 2, height);
+  lines.xs.forEach((xs, n) => {
+    Object.assign(context, { strokeStyle: lines.colour[n], lineWidth: 2 * lines.width[n] });
+    context.setLineDash(lines.dash[n] === "solid" ? [] : [10, 8]);
+    context.beginPath();
+    xs.forEach((row, i) => context.lineTo(x(row), y(lines.ys[n][i])));
+    context.stroke();
+  });
+  const legend = keys.text.map((text, i) => h("span", { style: { color: keys.colour[i] } }, text));
+  return h("figure", {}, canvas, h("figcaption", {}, h("span.soft", {}, `error, 0–${Math.round(100 * high)}%`), legend));
+}
