@@ -1,4 +1,4 @@
-"""What a picture of the net needs: which rows to show, the decision surface, and each unit's line and place."""
+"""What a picture of the net needs: the rows to show, the surface, and each unit's line and place."""
 
 from __future__ import annotations
 

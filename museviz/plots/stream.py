@@ -16,7 +16,7 @@ NAME_MARGIN = 112
 def tracks(
     run: Run, other: Run | None = None, *, start: int | None = None, stop: int | None = None
 ) -> pn.pane.Bokeh:
-    """Accuracy, size, scores, drift and significance on one axis. A fork or any `other` run is drawn behind."""
+    """Accuracy, size, scores, drift and significance on one axis. Any `other` run is drawn behind."""
     start, stop = _stretch(run, start, stop)
     drawings = draw_tracks(run, other, start, stop, points=800)
     charts, column = stacked(row_range(start, stop), len(drawings), height=92)

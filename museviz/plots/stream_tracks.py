@@ -146,7 +146,8 @@ def drift_track(signals: Signals, other: Signals | None) -> Drawing:
     drawing.key("● stable")
     checks, reach = signals.checks, max(0.5, (signals.stop - signals.start) / 150)
     texts = [
-        f"row {c.Index:,}: {c.state}\ngap {c.gap:.4f}\nwarning bound {c.warning_bound:.4f}\ndrift bound {c.drift_bound:.4f}"
+        f"row {c.Index:,}: {c.state}\ngap {c.gap:.4f}\n"
+        f"warning bound {c.warning_bound:.4f}\ndrift bound {c.drift_bound:.4f}"
         for c in checks.itertuples()
     ]
     drawing.note(checks.index - reach, checks.index + reach, texts)

@@ -48,6 +48,11 @@ class Job:
             self._reported = time.monotonic()
             self.show(lambda: self._worker.status.working(text, fraction, self._worker.cancel))
 
+    def announce(self, text: str) -> None:
+        """Report at once, before a step that cannot report as it goes."""
+        self._reported = -REPORT_SECONDS
+        self.report(text)
+
     def progress(self, text: str) -> Progress:
         return lambda done, total: self.report(text, done / total if total else None)
 

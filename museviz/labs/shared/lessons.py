@@ -27,8 +27,8 @@ LESSONS = {
     "recall": Lesson(
         "A concept returns",
         "stream?data=lines&start=7900&stop=8200&row=7960",
-        "At row 8,000 the first border comes back. Within a few rows the frozen layer that knows it outscores "
-        "the winner and takes over, with nothing to learn again.",
+        "At row 8,000 the first border comes back. Within a few rows the frozen layer that knows it "
+        "outscores the winner and takes over, with nothing to learn again.",
     ),
     "eta": Lesson(
         "η too small",
@@ -39,8 +39,8 @@ LESSONS = {
     "memory": Lesson(
         "Feedback that remembers",
         "stream?data=markov&learned_feedback=false",
-        "Here each label mostly follows from the one before, which the paper's printed feedback term cannot see. "
-        "Switch on Learned feedback under Mechanisms, and watch the accuracy jump.",
+        "Here each label mostly follows from the one before, which the paper's printed feedback term "
+        "cannot see. Switch on Learned feedback under Mechanisms, and watch the accuracy jump.",
     ),
     "interference": Lesson(
         "Features that interfere",

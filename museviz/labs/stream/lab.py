@@ -12,6 +12,7 @@ from museviz.datasets import Dataset, parse_segments
 from museviz.labs.shared.address import IGNORED
 from museviz.labs.shared.frame import Lab
 from museviz.labs.shared.jobs import Job
+from museviz.labs.shared.upload import Upload
 from museviz.labs.stream.composer import FIRST_OFFER, Composer
 from museviz.labs.stream.following import Follower
 from museviz.labs.stream.recipe import LINK_FIELDS, OWN, Fork, Recipe
@@ -55,7 +56,7 @@ class StreamLab(Lab):
         self._shown = self._recipe
         self._own: Own | None = None
         self._tabs: dict[str, Any] = {}
-        self._worker = self._new_worker()
+        self._worker, self._uploader = self._new_worker(), self._new_worker()
         self._dialogs = pn.Column(margin=0)
         self._body[:] = [self._viewer.player, self._dialogs]
         self._started: LiveRun | None = None
@@ -80,7 +81,8 @@ class StreamLab(Lab):
                 source, query is not None, self._viewer, self._new_worker(), self._worker
             )
             self._sidebar[:] = self._follower.objects
-        self._status.note = "\n".join(complaints)
+        if complaints:
+            self._status.note = "\n".join(complaints)
 
     @property
     def run(self) -> Run | None:
@@ -94,7 +96,10 @@ class StreamLab(Lab):
 
     def _open(self, brought: Dataset | Run, code: str = Own.code) -> None:
         self._own = Own(brought.data, code, brought) if isinstance(brought, Run) else Own(brought, code)
+        if self.run is not None:
+            self._viewer.forget_place()
         self._load(self._own.recipe() or self._recipe.changed("data", OWN))
+        self._status.note = " ".join(self._own.data.notes) if self._own.data else ""
 
     def _change(self, name: str, value: Any) -> None:
         if name == "data":
@@ -182,4 +187,5 @@ class StreamLab(Lab):
         self._dialogs[:] = [Composer(segments, lambda spec: self._change("data", spec)).dialog]
 
     def _upload(self) -> None:
-        raise NotImplementedError
+        self._uploader.cancel()
+        self._dialogs[:] = [Upload(self._uploader, Run, self._open).dialog]

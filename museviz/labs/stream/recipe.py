@@ -142,6 +142,7 @@ class Recipe:
         if self.data not in CATALOGUE.index:
             data = f"mv.datasets.compose({self.data!r})" if self.composed else own_data
         changed = _keywords(self.settings.differences(PRESETS[self.preset]))
+        stretch = ", start={}, stop={}".format(*view) if view else ""
         lines = [
             "import museviz as mv",
             "",
@@ -153,7 +154,7 @@ class Recipe:
                 for fork in self.forks
             ),
             f"print(run.explain({row}))",
-            f"mv.plots.tracks(run{', before' * bool(self.forks)}{', start={}, stop={}'.format(*view) if view else ''})",
+            f"mv.plots.tracks(run{', before' if self.forks else ''}{stretch})",
         ]
         return "\n".join(lines)
 

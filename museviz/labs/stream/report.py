@@ -33,10 +33,11 @@ def report_html(run: Run, pinned: Run | None = None) -> str:
         "charts": items,
         "plots": charts.plot_ids(),
     }
+    model = MuseRNN(**run.settings.as_dict())
     template = (assets.LABS / "stream/web/report.html").read_text(encoding="utf-8")
     return jinja2.Template(template, autoescape=True).render(
         name=run.name,
-        about=f"{MuseRNN(**run.settings.as_dict())!r}, {len(run.rows):,} rows, labels every {run.chunk_size:,}",
+        about=f"{model!r}, {len(run.rows):,} rows, labels every {run.chunk_size:,}",
         styles="\n".join(assets.styles(*STYLES)),
         bokeh=Resources(mode="inline", components=["bokeh"]).render_js(),
         script=assets.script("stream/web/report.js"),
