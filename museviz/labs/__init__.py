@@ -1,5 +1,6 @@
 """The labs. Each shows itself in a notebook, and `museviz serve` gives each a page."""
 
+from museviz.labs.compare.lab import CompareLab
 from museviz.labs.stream.lab import StreamLab
 
-__all__ = ["StreamLab"]
+__all__ = ["CompareLab", "StreamLab"]

@@ -25,8 +25,8 @@ class _Flight:
 
 
 class Cache:
-    def __init__(self, budget: int) -> None:
-        self._kept: LRUCache = LRUCache(budget, getsizeof=lambda entry: max(entry[1], budget // MAX_ENTRIES))
+    def __init__(self, budget: int, entries: int = MAX_ENTRIES) -> None:
+        self._kept: LRUCache = LRUCache(budget, getsizeof=lambda entry: max(entry[1], budget // entries))
         self._flights: dict[Hashable, _Flight] = {}
         self._lock = threading.Lock()
 

@@ -1,0 +1,5 @@
+"""The Compare lab, for `panel serve apps/*.py --index stream`."""
+
+from museviz.labs import CompareLab
+
+CompareLab.page().servable(title="museviz")

@@ -1,0 +1,93 @@
+"""A cell is one model on one data set with one seed: the unit that is computed, kept and resumed."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import importlib.metadata
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from museviz._progress import Progress
+from museviz.datasets import Dataset
+from museviz.experiments.baselines import BASELINES
+from museviz.experiments.ial_scoring import score_ial
+from museviz.experiments.scoring import score_baseline, score_muse
+from museviz.ial import IALSettings
+from museviz.muse.settings import MuseSettings
+
+# What a cell measured, in JSON's types; or {"error": text} if it failed.
+Outcome = dict[str, Any]
+
+_PACKAGE = Path(__file__).parent.parent
+_WINDOWS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    labels: Mapping[str, Any]  # Its columns in a table; they do not change what is computed.
+    data: Dataset
+    score: Callable[..., Outcome]
+    options: Mapping[str, Any]
+    sources: tuple[str, ...]
+    libraries: tuple[str, ...] = ("numpy", "numba")
+
+    @property
+    def key(self) -> str:
+        """Changes with the options, the data, the code that computes the cell and the libraries under it."""
+        parts = [
+            self.score.__name__,
+            self.options,
+            self.data.fingerprint,
+            _code(self.sources, self.libraries),
+        ]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+    def compute(self, progress: Progress = lambda done, total: None) -> Outcome:
+        try:
+            return self.score(self.data, progress, **self.options)
+        except Exception as error:
+            return {"error": f"{type(error).__name__}: {error}"}
+
+
+Result = tuple[Cell, Outcome]
+
+
+@functools.cache
+def _code(sources: tuple[str, ...], libraries: tuple[str, ...]) -> list[str]:
+    paths = sorted(path for pattern in sources for path in _PACKAGE.glob(pattern))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
+    return [digest, *map(importlib.metadata.version, libraries)]
+
+
+@dataclass(frozen=True)
+class Protocol:
+    chunk_size: int = 1
+    skip: int = 0  # Rows at the start that the accuracy leaves out.
+    window: int | None = None  # Rows for each point of a curve; else as many as suit the stream.
+
+    def options(self, data: Dataset) -> dict[str, int]:
+        window = self.window or -(-len(data) // _WINDOWS)
+        return {"chunk_size": self.chunk_size, "skip": self.skip, "window": window}
+
+
+def muse_cell(labels: Mapping[str, Any], data: Dataset, settings: MuseSettings, protocol: Protocol) -> Cell:
+    options = {**protocol.options(data), "settings": settings.as_dict()}
+    return Cell(labels, data, score_muse, options, ("experiments/scoring.py", "muse/**/*.py", "_compiled.py"))
+
+
+def baseline_cell(labels: Mapping[str, Any], data: Dataset, name: str, seed: int, protocol: Protocol) -> Cell:
+    baseline = BASELINES[name]
+    options = {**protocol.options(data), "name": name, "seed": seed if baseline.seeded else 0}
+    libraries = ("river",) if baseline.from_river else Cell.libraries
+    return Cell(
+        labels, data, score_baseline, options, ("experiments/scoring.py", *baseline.sources), libraries
+    )
+
+
+def ial_cell(labels: Mapping[str, Any], data: Dataset, settings: IALSettings) -> Cell:
+    sources = ("experiments/ial_scoring.py", "ial/**/*.py", "_compiled.py")
+    return Cell(labels, data, score_ial, {"settings": settings.as_dict()}, sources)

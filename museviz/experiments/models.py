@@ -1,0 +1,34 @@
+"""The stream models that experiments know by name, and the paper's ablations."""
+
+from __future__ import annotations
+
+from museviz._errors import InputError
+from museviz.experiments.baselines import BASELINES
+from museviz.muse.model import MuseRNN
+
+PRESETS = {"paper": MuseRNN, "tuned": MuseRNN.tuned}
+
+# Each name, and its title in tables and figures.
+MODELS = {
+    **{name: f"MUSE-RNN, {name}" for name in PRESETS},
+    **{name: baseline.title for name, baseline in BASELINES.items()},
+}
+
+WHOLE = "Whole model"
+NO_PRUNING, NO_GROWTH, SIGMOID = "No pruning", "No unit growth", "Sigmoid units"
+_SWITCHES = {
+    NO_PRUNING: "prune_units",
+    NO_GROWTH: "grow_units",
+    SIGMOID: "hyperplane",
+    "No new layers": "grow_layers",
+    "Printed feedback": "learned_feedback",
+}
+
+
+def ablations(model: MuseRNN) -> dict[str, MuseRNN]:
+    """`model`, then a copy of it without each of its mechanisms. `sweep` takes the result as its `model`."""
+    if not isinstance(model, MuseRNN):
+        raise InputError(f"model must be a museviz.MuseRNN, not {type(model).__name__}.")
+    settings = model.settings.as_dict()
+    without = {title: MuseRNN(**{**settings, switch: False}) for title, switch in _SWITCHES.items()}
+    return {WHOLE: MuseRNN(**settings), **without}

@@ -1,0 +1,1 @@
+"""Both papers' experiments: what is run, the tables made from it, and a verdict on each claim."""

@@ -1,0 +1,185 @@
+"""Results as cards for the browser to draw. Each card names the `museviz.plots` call that draws the same."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import pandas as pd
+
+from museviz.datasets import Dataset
+from museviz.datasets.export import to_csv
+from museviz.datasets.wording import counted
+from museviz.experiments.baselines import BASELINES, INSTALL_PEERS
+from museviz.experiments.cells import Cell, Result
+from museviz.experiments.models import PRESETS, WHOLE
+from museviz.experiments.statistics import spread
+from museviz.experiments.sweeps import runs_table, windows_table
+from museviz.labs.compare.question import MAX_RIVER_FEATURES, Question
+from museviz.plots.series import RAMP, axis_label, looks, shown_scale
+
+Json = dict[str, Any]
+_MEASURES = ("accuracy", "layers", "units")
+
+
+class Picture:
+    """A view of the `results` that have come in so far, out of `cells`."""
+
+    def __init__(self, question: Question, cells: list[Cell], results: list[Result], length: int) -> None:
+        self._question, self._cells, self._results, self._length = question, cells, results, length
+        self._data: Dataset = cells[0].data
+        self._outcomes = dict(results)
+        self._good = [(cell, outcome) for cell, outcome in results if "error" not in outcome]
+        self._looks = looks(cell.labels["model"] for cell in cells)
+
+    def json(self) -> str:
+        view, failed = self._question["view"], len(self._results) - len(self._good)
+        views = {"grid": self._grid, "seeds": self._seeds, "ablations": self._ablations, "race": self._race}
+        headline, cards = views[view]()
+        notes = self._absent_rivals() if view == "race" else []
+        if failed:
+            notes.append(f"{counted(failed, 'run')} failed. The server's log has the details.")
+        rows = counted(len(self._data), "row")
+        finished = len(self._results) == len(self._cells)
+        picture = {
+            "view": view,
+            "headline": headline,
+            "scope": rows if len(self._data) == self._length else f"the first {rows} of {self._length:,}",
+            "cards": cards,
+            "notes": notes,
+            "finished": finished,
+            "python": self._question.python(self._data, [card["call"] for card in cards if "call" in card]),
+            "csv": to_csv(runs_table(self._results)) if finished else "",
+        }
+        return json.dumps(picture, allow_nan=False)
+
+    def _grid(self) -> tuple[list[list[str]], list[Json]]:
+        axes, metric = self._question.axes(), self._question["metric"]
+        usual = PRESETS[self._question["preset"]]().settings
+        headline = []
+        if self._good:
+            best, outcome = max(self._good, key=lambda result: result[1]["accuracy"])
+            worst = min(outcome["accuracy"] for _, outcome in self._good)
+            place = "η = {eta:g}, ε = {epsilon:g}".format(**best.labels)
+            headline = [[f"{outcome['accuracy']:.1%}", f"best, at {place}"], [f"{worst:.1%}", "worst"]]
+        card = {
+            "kind": "grid",
+            "title": axis_label(metric),
+            "hint": "Choose a cell to watch that run. The ringed one has the model's defaults.",
+            "call": f"heat_map(table, value={metric!r})",
+            "x": {"label": axis_label("eta"), "values": axes["eta"]},
+            "y": {"label": axis_label("epsilon"), "values": axes["epsilon"]},
+            "metric": metric,
+            "ramp": RAMP,
+            "cells": [
+                {
+                    **self._run(cell),
+                    "x": cell.labels["eta"],
+                    "y": cell.labels["epsilon"],
+                    "usual": (cell.labels["eta"], cell.labels["epsilon"]) == (usual.eta, usual.epsilon),
+                }
+                for cell in self._cells
+            ],
+        }
+        return headline, [card]
+
+    def _seeds(self) -> tuple[list[list[str]], list[Json]]:
+        own = [cell for cell in self._cells if cell.labels["model"] in PRESETS]
+        accuracy = pd.Series([o["accuracy"] for cell, o in self._good if cell in own], dtype=float)
+        headline = []
+        if len(accuracy):
+            gap = f"{100 * (accuracy.max() - accuracy.min()):.1f}"
+            headline = [[f"{accuracy.mean():.1%}", "mean accuracy"], [gap, "points from worst seed to best"]]
+        rows = [{**self._run(cell), "title": f"Seed {cell.labels['seed']}"} for cell in own]
+        table = {"kind": "table", "title": "Each run", "columns": [*_MEASURES], "rows": rows, "span": 2}
+        bands = self._bands(accuracy=6, layers=2, units=2)
+        return headline, [*bands, table]
+
+    def _ablations(self) -> tuple[list[list[str]], list[Json]]:
+        firsts = {cell.labels["model"]: cell for cell in reversed(self._cells)}
+        runs, cards, headline = runs_table(self._good), [], []
+        for value in _MEASURES:
+            found = self._spread(runs, ["model"], value).set_index("model")
+            rows = [
+                {**look._asdict(), "link": self._question.stream_link(firsts[name])}
+                | (found.loc[name].to_dict() if name in found.index else {})
+                for name, look in self._looks.items()
+            ]
+            call = f"side_by_side(table, {value!r})"
+            cards.append({"kind": "dots", "title": axis_label(value), "rows": rows, "span": 2, "call": call})
+            if value == "accuracy" and WHOLE in found.index:
+                headline = [[f"{found['mean'][WHOLE]:.1f}%", "whole model"]]
+                if (losses := found["mean"] - found["mean"][WHOLE]).min() < 0:
+                    headline.append(
+                        [f"−{-losses.min():.1f}", f"points, the largest loss: {losses.idxmin().lower()}"]
+                    )
+        return headline, [*cards, *self._bands(accuracy=6)]
+
+    def _race(self) -> tuple[list[list[str]], list[Json]]:
+        rows = [{**self._run(cell), **self._looks[cell.labels["model"]]._asdict()} for cell in self._cells]
+        rows.sort(key=lambda row: -row.get("accuracy", -1))
+        headline = [
+            [f"{row['accuracy']:.1f}%", f"best: {row['title']}"] for row in rows[:1] if "accuracy" in row
+        ]
+        scatter = {
+            "kind": "scatter",
+            "title": "Accuracy against speed",
+            "hint": "top right is best",
+            "call": "speed(table)",
+            "x": axis_label("rows_per_second"),
+            "y": axis_label("accuracy"),
+        }
+        table = {"kind": "table", "title": "Standings", "columns": ["accuracy", "rows_per_second"]}
+        return headline, [
+            *self._bands(accuracy=6),
+            *({**c, "rows": rows, "span": 3} for c in (scatter, table)),
+        ]
+
+    def _absent_rivals(self) -> list[str]:
+        absent = [baseline for name, baseline in BASELINES.items() if name not in self._looks]
+        if not absent:
+            return []
+        names = ", ".join(baseline.title for baseline in absent)
+        if absent[0].available:
+            return [f"These are too slow to race on more than {MAX_RIVER_FEATURES} features: {names}."]
+        return [f"{INSTALL_PEERS} would add River's models to the race: {names}."]
+
+    def _run(self, cell: Cell) -> Json:
+        outcome = self._outcomes.get(cell, {})
+        names = outcome.keys() & {*_MEASURES, "rows_per_second"}
+        figures = {name: outcome[name] * shown_scale(name) for name in names if pd.notna(outcome[name])}
+        link = self._question.stream_link(cell) if "settings" in cell.options else None
+        return {**figures, "failed": "error" in outcome, "link": link}
+
+    def _bands(self, **spans: int) -> list[Json]:
+        windows = windows_table(self._good) if self._good else pd.DataFrame()
+        several = self._question.reads("seeds")
+        cards = []
+        for value, span in spans.items():
+            points = self._spread(windows, ["model", "row"], value)
+            series = [
+                {**self._looks[name]._asdict(), **own.drop(columns="model").to_dict("list")}
+                for name, own in points.groupby("model", sort=False)
+            ]
+            cards.append(
+                {
+                    "kind": "bands",
+                    "title": f"{value.capitalize()} along the stream",
+                    "hint": "the mean, in a band from the lowest seed to the highest"
+                    * (several and span > 2),
+                    "call": f"bands(windows, {value!r})",
+                    "y": axis_label(value),
+                    "counts": value != "accuracy",
+                    "rows": len(self._data),
+                    "drifts": self._data.drifts[:100],
+                    "series": series,
+                    "span": span,
+                }
+            )
+        return cards
+
+    @staticmethod
+    def _spread(table: pd.DataFrame, by: list[str], value: str) -> pd.DataFrame:
+        if value not in table:
+            return pd.DataFrame(columns=[*by, "mean", "low", "high"])
+        return spread(table.assign(**{value: table[value] * shown_scale(value)}), by, value).round(3)

@@ -1,0 +1,148 @@
+"""What a visitor asks of the Compare lab, as link fields, as a sweep and as Python."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from museviz._settings import Setting
+from museviz.datasets import Dataset
+from museviz.experiments.baselines import BASELINES
+from museviz.experiments.cells import Cell
+from museviz.experiments.models import PRESETS, ablations
+from museviz.experiments.sweeps import plan
+from museviz.labs.shared.address import read_query, write_query
+from museviz.labs.stream.recipe import CATALOGUE, DELAY, MODEL_SETTINGS, OWN, PRESET, ROWS
+from museviz.muse.model import MuseRNN
+
+# A grid takes the first few of each, so a finer one reuses the runs of a coarser one.
+ETAS = (0.05, 0.5, 1.5, 0.2, 3.0, 0.1, 1.0, 0.35, 2.0, 0.75, 5.0)
+EPSILONS = (0.01, 0.1, 0.5, 0.03, 0.2, 0.003, 0.05, 0.3, 0.001, 0.8, 0.15)
+MAX_SEEDS = 10
+# A stream is cut to this many values, and River's models stay out of a race on more features than this.
+MAX_VALUES = 16_000_000
+MAX_RIVER_FEATURES = 100
+
+SLIDERS = ("eta", "epsilon", "learning_rate")
+STREAMS = tuple(CATALOGUE.query("kind == 'stream'").index)
+# The fields that each view reads, besides `data`, `chunk_size` and `seed`.
+VIEWS = {
+    "grid": ("preset", "learning_rate", "metric", "size"),
+    "seeds": ("preset", *SLIDERS, "seeds"),
+    "ablations": ("preset", *SLIDERS, "seeds"),
+    "race": ("rows",),
+}
+# fmt: off
+FIELDS = {setting.name: setting for setting in (
+    Setting("view", "grid", "View", "What to compare.", choices=tuple(VIEWS)),
+    Setting("data", "lines", "Data", "The stream that every model learns from.", choices=STREAMS),
+    PRESET,
+    *(MODEL_SETTINGS[name] for name in SLIDERS),
+    DELAY,
+    Setting("metric", "accuracy", "Colour by", "What the heat map shows of each run.",
+            choices=("accuracy", "layers", "units")),
+    Setting("size", 7, "Values on each axis", "How fine the heat map is.",
+            bounds=(3, len(ETAS)), slider=(3, len(ETAS), 1)),
+    Setting("seeds", 5, "Seeds", "How many runs to make of each model, counting up from the seed.",
+            bounds=(2, MAX_SEEDS), slider=(2, MAX_SEEDS, 1)),
+    Setting("rows", 10_000, "Rows", "How far into the stream the race goes.", bounds=(1000, 50_000)),
+    dataclasses.replace(MODEL_SETTINGS["seed"], bounds=(0, 2**32 - MAX_SEEDS)),
+)}
+# fmt: on
+
+
+@dataclass(frozen=True)
+class Question:
+    chosen: Mapping[str, Any]  # Checked values; the other fields are at their defaults.
+
+    @staticmethod
+    def from_query(query: Mapping[str, str]) -> tuple[Question, list[str]]:
+        values, complaints = read_query(FIELDS.values(), query)
+        return Question(values), complaints
+
+    def __getitem__(self, name: str) -> Any:
+        return self.chosen.get(name, self._default(name))
+
+    def _default(self, name: str) -> Any:
+        return getattr(PRESETS[self["preset"]]().settings, name) if name in SLIDERS else FIELDS[name].default
+
+    def changed(self, name: str, value: Any) -> Question:
+        """Another preset brings its own values for the sliders."""
+        kept = {k: v for k, v in self.chosen.items() if name != "preset" or k not in SLIDERS}
+        return Question({**kept, name: value})
+
+    def fields(self) -> dict[str, Any]:
+        """The shortest link to it."""
+        return {name: self[name] for name in FIELDS if name == "data" or self[name] != self._default(name)}
+
+    def reads(self, name: str) -> bool:
+        return name in ("data", "chunk_size", "seed", *VIEWS[self["view"]])
+
+    def most_rows(self, features: int) -> int:
+        most = min(ROWS.default, max(1, MAX_VALUES // features // 1000) * 1000)
+        return min(most, self["rows"]) if self.reads("rows") else most
+
+    def model(self) -> MuseRNN:
+        return PRESETS[self["preset"]](**self._moved())
+
+    def _moved(self) -> dict[str, float]:
+        return {name: value for name, value in self.fields().items() if name in SLIDERS and self.reads(name)}
+
+    def axes(self) -> dict[str, Any]:
+        """The keywords of the sweep."""
+        axes = {"chunk_size": self["chunk_size"], "seed": self["seed"]}
+        if self.reads("seeds"):
+            axes["seed"] = list(range(self["seed"], self["seed"] + self["seeds"]))
+        if self.reads("size"):
+            axes |= {"eta": sorted(ETAS[: self["size"]]), "epsilon": sorted(EPSILONS[: self["size"]])}
+        return axes
+
+    def models(self, data: Dataset) -> Any:
+        if self["view"] == "race":
+            narrow = data.X.shape[1] <= MAX_RIVER_FEATURES
+            rivals = [name for name, b in BASELINES.items() if b.available and (narrow or not b.from_river)]
+            return [*PRESETS, *rivals]
+        if self["view"] == "ablations":
+            return ablations(self.model())
+        return {self["preset"]: self.model(), **({"no-change": "no-change"} if self.reads("seeds") else {})}
+
+    def cells(self, data: Dataset) -> list[Cell]:
+        return plan(data, self.models(data), None, self.axes())
+
+    def stream_link(self, cell: Cell) -> str:
+        """The stream lab's address for the run of a MUSE-RNN cell."""
+        settings = cell.options["settings"]
+        preset = self["preset"] if self.reads("preset") else cell.labels["model"]
+        usual = PRESETS[preset]().settings.as_dict()
+        fields = {
+            "data": self["data"],
+            "eta": settings["eta"],
+            "epsilon": settings["epsilon"],
+            "preset": preset,
+        }
+        fields |= {"chunk_size": self["chunk_size"], "seed": settings["seed"]}
+        return "stream" + write_query(fields | {k: v for k, v in settings.items() if v != usual[k]})
+
+    def python(self, data: Dataset, figures: list[str]) -> str:
+        """Code that makes the view's figures; each of `figures` is a call on `table` or `windows`."""
+        source = f"mv.datasets.load({self['data']!r}, rows={len(data)})"
+        moved = ", ".join(f"{name}={value}" for name, value in self._moved().items())
+        model = f"mv.MuseRNN{'.tuned' if self['preset'] == 'tuned' else ''}({moved})"
+        models = {
+            "grid": model,
+            "seeds": f"{{{self['preset']!r}: {model}, 'no-change': 'no-change'}}",
+            "ablations": f"mv.experiments.ablations({model})",
+            "race": repr(self.models(data)),
+        }
+        lines = [
+            "import museviz as mv\nfrom museviz import plots\n",
+            f"data = {'...  # your data' if self['data'] == OWN else source}",
+            f"model = {models[self['view']]}",
+            f"axes = {self.axes()}",
+        ]
+        for name, more in (("table", ""), ("windows", "windows=True, ")):
+            if any(f"({name}" in figure for figure in figures):
+                lines.append(f"{name} = mv.sweep(data, model, {more}**axes)")
+        return "\n".join([*lines, *(f"plots.{figure}" for figure in figures)])

@@ -1,0 +1,90 @@
+"""The papers' figures, drawn from a reproduction's tables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import holoviews as hv
+import pandas as pd
+
+from museviz.plots.comparison import whole_numbers
+from museviz.plots.palette import ACCENT, BAD, MUTED, layer_colour
+from museviz.plots.series import looks
+
+
+def layers_over_time(growth: pd.DataFrame) -> hv.Overlay:
+    """MUSE-RNN's Fig. 4, for one stream."""
+    counts = growth.groupby(["model", "row"], sort=False)["layer"].max()
+    curves = [
+        hv.Curve(
+            counts[model].sort_index().reset_index(), ("row", "Row"), ("layer", "Layers"), label=model
+        ).opts(color=look.colour, interpolation="steps-post")
+        for model, look in looks(growth["model"]).items()
+    ]
+    most = int(counts.max())
+    return hv.Overlay(curves).opts(
+        xformatter=whole_numbers(),
+        xticks=4,
+        ylim=(0, 1.3 * most + 1),
+        yticks=list(range(0, most + 1, -(-most // 5))),
+        legend_position="top_left",
+        legend_cols=2,
+    )
+
+
+def units_over_time(growth: pd.DataFrame) -> hv.Path:
+    """MUSE-RNN's Fig. 5, for one stream and preset: a line for each layer."""
+    lines = [
+        {"row": own["row"].to_numpy(), "units": own["units"].to_numpy(), "colour": layer_colour(layer)}
+        for layer, own in growth.groupby("layer")
+    ]
+    return hv.Contours(lines, [("row", "Row"), ("units", "Units in each layer")], "colour").opts(
+        color="colour",
+        line_width=1.5,
+        xformatter=whole_numbers(),
+        xticks=4,
+        ylim=(0, 1.08 * growth["units"].max()),
+        show_legend=False,
+    )
+
+
+def parameters_against_deep_rnn(shapes: pd.DataFrame, titles: Mapping[str, str]) -> hv.Overlay:
+    """MUSE-RNN's Fig. 6, for one preset."""
+    means = shapes.groupby("data", sort=False)[["parameters", "deep_rnn_parameters"]].mean()
+    means = means.rename(index=titles).reset_index()[::-1]
+    gaps = hv.Segments(means.assign(end=means["data"]), ["parameters", "data", "deep_rnn_parameters", "end"])
+    series = (
+        ("parameters", "MUSE-RNN", ACCENT, "circle"),
+        ("deep_rnn_parameters", "Deep RNN", BAD, "square"),
+    )
+    dots = [
+        hv.Points(means, [column, "data"], label=label).opts(color=colour, marker=marker, size=9)
+        for column, label, colour, marker in series
+    ]
+    return hv.Overlay([*dots, gaps.opts(color=MUTED)]).opts(
+        logx=True,
+        xlim=(means["parameters"].min() / 2, means[["parameters", "deep_rnn_parameters"]].max(axis=None) * 2),
+        xlabel="Parameters",
+        ylabel="Stream",
+        legend_position="top_right",
+    )
+
+
+def errors_by_step(steps: pd.DataFrame) -> hv.Overlay:
+    """IAL's Figs. 3–8, for one data set. Each group of two or more features is shaded."""
+    top = 1.25 * steps[["training_error", "test_error"]].max(axis=None)
+    groups = [own["step"] for _, own in steps.groupby("group") if len(own) > 1]
+    shades = hv.Rectangles([(group.min() - 0.4, 0, group.max() + 0.4, top) for group in groups])
+    curves = [
+        hv.Curve(steps, "step", column, label=label).opts(color=colour, line_dash=dash, line_width=1.5)
+        for column, label, colour, dash in (
+            ("training_error", "training", ACCENT, "solid"),
+            ("test_error", "test", BAD, "dashed"),
+        )
+    ]
+    figure = hv.Overlay([shades.opts(color=MUTED, alpha=0.2, line_width=0), *curves])
+    figure.opts(xlabel="Features imported", ylabel="Error (%)", ylim=(0, top), legend_cols=2)
+    if len(steps) <= 12:
+        ticks = [(row.step, str(row.feature)) for row in steps.itertuples()]
+        figure.opts(xticks=ticks, xlabel="Feature imported")
+    return figure

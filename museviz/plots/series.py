@@ -1,0 +1,67 @@
+"""How a sweep's columns and models are named and coloured, in figures and in the Compare lab alike."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from museviz.experiments.models import MODELS, WHOLE
+from museviz.ial import APPROACHES, IALSettings
+from museviz.muse.settings import CHUNK_SIZE, MuseSettings
+from museviz.plots.palette import ACCENT, CLASSES, MUTED
+
+# A heat map runs through these from its lowest value to its highest. They are stops of viridis.
+RAMP = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")
+
+_SETTINGS = {**IALSettings.declared(), **MuseSettings.declared(), CHUNK_SIZE.name: CHUNK_SIZE}
+_LABELS = {
+    **{name: setting.label for name, setting in _SETTINGS.items()},
+    "accuracy": "Accuracy (%)",
+    "rows_per_second": "Rows a second",
+    "seconds": "CPU seconds",
+    **{f"{part}_error": f"{part.capitalize()} error (%)" for part in ("training", "validation", "test")},
+}
+_GUESSES = {"no-change": "dashed", "majority": "dotted"}
+_RIVALS = {
+    "arf": 0,
+    "rnn": 1,
+    "nse": 2,
+    "logistic": 3,
+    "tuned": 4,
+    "bagging": 5,
+    "boosting": 6,
+    "adaptive-tree": 8,
+}
+_COLOURS = {
+    **{name: CLASSES[place] for name, place in _RIVALS.items()},
+    **dict.fromkeys(("paper", WHOLE), ACCENT),
+    **dict.fromkeys(_GUESSES, MUTED),
+}
+
+
+class Look(NamedTuple):
+    title: str
+    colour: str
+    dash: str
+
+
+def axis_label(column: str) -> str:
+    return _LABELS.get(column, column.replace("_", " ").capitalize())
+
+
+def shown_scale(column: str) -> int:
+    """A sweep's accuracy runs from 0 to 1, and is shown in %."""
+    return 100 if column == "accuracy" else 1
+
+
+def looks(names: Iterable[Any]) -> dict[Any, Look]:
+    """A known model looks the same everywhere; other series take the colours that are left, in turn."""
+    names = list(dict.fromkeys(names))
+    taken = {_COLOURS.get(name) for name in names}
+    free = itertools.cycle([colour for colour in CLASSES if colour not in taken])
+    titles = {**MODELS, **APPROACHES}
+    return {
+        name: Look(titles.get(name, str(name)), _COLOURS.get(name) or next(free), _GUESSES.get(name, "solid"))
+        for name in names
+    }
