@@ -24,7 +24,7 @@ _OPTIONS: dict[str, Any] = {
 
 def inlined(function: F) -> F:
     """Compile a small function that only other compiled functions call."""
-    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
     return cast(F, numba.njit(**options)(function))
 
 

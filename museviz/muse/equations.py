@@ -10,8 +10,8 @@ array([0.678, 0.322])
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,12 +31,23 @@ class Weights:
     V: np.ndarray  # (S, units) output weights
     c: np.ndarray  # (S,)
     S: float = 2.0  # the factor in the distance: the number of classes when the net was made
+    # The tuned model's direct links; None when off.
+    direct_x: np.ndarray | None = None  # (S, D)
+    direct_y: np.ndarray | None = None  # (S, S) from y_prev
+    direct_recent: np.ndarray | None = None  # (S, D) from `recent`
+    recent: np.ndarray | None = None  # (D,) the mean of the rows just before; remembered, not learned
 
 
 class Forward(NamedTuple):
     d: np.ndarray
     H: np.ndarray
     p: np.ndarray
+
+
+def learned(layer: Weights) -> dict[str, Any]:
+    """The arrays that training moves, by name."""
+    names = (*"UbRVc", "direct_y", "direct_x", "direct_recent")
+    return {name: getattr(layer, name) for name in names if getattr(layer, name) is not None}
 
 
 def standardise(x: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
@@ -69,19 +80,35 @@ def softmax(o: np.ndarray) -> np.ndarray:
     return e / e.sum(axis=-1, keepdims=True)
 
 
-def output(layer: Weights, H: np.ndarray) -> np.ndarray:
+def links(layer: Weights, x: np.ndarray, y_prev: np.ndarray) -> dict[str, Any]:
+    """What each of the layer's direct links reads. The paper's model has none."""
+    inputs = {"direct_y": y_prev, "direct_x": x, "direct_recent": layer.recent}
+    return {
+        name: read for name, read in inputs.items() if read is not None and getattr(layer, name) is not None
+    }
+
+
+def direct(layer: Weights, x: np.ndarray, y_prev: np.ndarray) -> np.ndarray | float:
+    """The direct links' share of the logits."""
+    dtype = np.result_type(x, layer.V)
+    return sum(
+        (read @ getattr(layer, name).T).astype(dtype) for name, read in links(layer, x, y_prev).items()
+    )
+
+
+def output(layer: Weights, H: np.ndarray, direct: np.ndarray | float = 0.0) -> np.ndarray:
     """Class probabilities [1]."""
-    return softmax(layer.c + H @ layer.V.T)
+    return softmax(layer.c + H @ layer.V.T + direct)
 
 
 def forward(layer: Weights, x: np.ndarray, y_prev: np.ndarray, settings: MuseSettings) -> Forward:
     if settings.hyperplane:
         d = distance(layer, x, y_prev, settings.learned_feedback)
-        H = activation(d, settings.eta)
+        H = activation(np.abs(d) if settings.ridge_units else d, settings.eta)
     else:
         d = layer.b + x @ layer.U.T
         H = sigmoid(d)
-    return Forward(d, H, output(layer, H))
+    return Forward(d, H, output(layer, H, direct(layer, x, y_prev)))
 
 
 def loss(p: np.ndarray, y: np.ndarray) -> float:
@@ -109,7 +136,8 @@ def gradients(
     dR = np.zeros_like(layer.R)
     if settings.hyperplane:
         n = norm(layer)
-        dd = distance_gradient(d, H, dH, settings.eta)
+        side = np.where(d < 0, -1, 1) if settings.ridge_units else 1
+        dd = side * distance_gradient(side * d, H, dH, settings.eta)
         db = -layer.S * dd / n
         dU = np.outer(db, x) - (dd * d / n**2)[:, None] * layer.U
         if settings.learned_feedback:
@@ -117,18 +145,21 @@ def gradients(
     else:
         db = dH * H * (1 - H)
         dU = np.outer(db, x)
-    return Weights(U=dU, b=db, R=dR, V=np.outer(dc, H), c=dc)
+    of_links: dict[str, Any] = {name: np.outer(dc, read) for name, read in links(layer, x, y_prev).items()}
+    return replace(layer, U=dU, b=db, R=dR, V=np.outer(dc, H), c=dc, **of_links)
 
 
 def sgd_step(layer: Weights, gradient: Weights, learning_rate: float) -> Weights:
-    moved = {name: getattr(layer, name) - learning_rate * getattr(gradient, name) for name in "UbRVc"}
-    return Weights(**moved, S=layer.S)
+    moved = {name: value - learning_rate * getattr(gradient, name) for name, value in learned(layer).items()}
+    return replace(layer, **moved)
 
 
-def significance(layer: Weights, H: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+def significance(
+    layer: Weights, H: np.ndarray, y: np.ndarray, direct: np.ndarray | float = 0.0
+) -> tuple[float, float]:
     """Bias and variance of a layer whose activations are `H`. The paper takes `H` at the mean input."""
-    p = output(layer, H)
-    return float(np.linalg.norm((p - y) ** 2)), float(np.linalg.norm(output(layer, H**2) - p**2))
+    p = output(layer, H, direct)
+    return float(np.linalg.norm((p - y) ** 2)), float(np.linalg.norm(output(layer, H**2, direct) - p**2))
 
 
 def confidence(value: float) -> float:

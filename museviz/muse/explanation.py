@@ -9,14 +9,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from museviz.muse.drift import STATES
-from museviz.muse.kernel.arrays import BIAS, KINDS, NEW_LAYER, VARIANCE
-from museviz.muse.tables import CHECK_COLUMNS, GAUGE_COLUMNS
+from museviz.muse.kernel.arrays import BIAS, KINDS, NEW_LAYER, REUSE, VARIANCE
+from museviz.muse.kernel.constants import SPARE, UNITS_PER_BEND
+from museviz.muse.tables import CHECK_COLUMNS, FIT_COLUMNS, GAUGE_COLUMNS
 from museviz.muse.trace import Record
 
 if TYPE_CHECKING:
     from museviz.muse.run import Run
 
 GAUGE_RULES = {BIAS: "μ + σ ≥ μ_min + π · σ_min", VARIANCE: "μ + σ ≥ μ_min + 2χ · σ_min"}
+FIT_RULES = {
+    BIAS: f"base + {UNITS_PER_BEND:g} · bend ≥ units + 1",
+    VARIANCE: f"units ≥ {SPARE:g} · (base + {UNITS_PER_BEND:g} · bend)",
+}
+REUSE_RULE = "error before + Hoeffding bound ≥ the layer's error after"
 DRIFT_RULE = "error after − error before > Hoeffding bound"
 
 
@@ -26,7 +32,7 @@ class Reason:
 
     kind: str
     sentence: str
-    rule: str = ""  # the paper's inequality
+    rule: str = ""  # the inequality that decides
     inequality: str = ""  # the same, with this moment's numbers
     numbers: dict[str, float] = field(default_factory=dict)
     nearness: float | None = None  # the left side as a share of the right; the test fires at 1
@@ -89,14 +95,15 @@ def event_reason(run: Run, event: np.void) -> Reason:
 
     match kind:
         case "grow":
-            why = "you forced it" if event["forced"] else "its bias rose above its best: it was underfitting"
+            why = _cause(event, BIAS)
             sentence = f"Layer {layer} grew unit {unit}, because {why}."
         case "prune":
-            why = (
-                "you forced it" if event["forced"] else "its variance rose above its best: it was overfitting"
+            which = (
+                f"its least active (mean {event['activation']:.2f})"
+                if np.isnan(event["saliency"])
+                else f"the one that the others could best make up for (saliency {event['saliency']:.2g})"
             )
-            activity = f"its least active (mean {event['activation']:.2f})"
-            sentence = f"Layer {layer} pruned unit {unit}, {activity}, because {why}."
+            sentence = f"Layer {layer} pruned unit {unit}, {which}, because {_cause(event, VARIANCE)}."
         case "unit cap":
             sentence = f"Layer {layer} would have grown, but it is at the cap of {event['units']} units."
         case "warning":
@@ -109,6 +116,11 @@ def event_reason(run: Run, event: np.void) -> Reason:
             why = "because you forced it" if event["forced"] else "for the drift"
             origin = f"a copy of layer {event['source'] + 1} at its best ({event['score']:.1%} right)"
             sentence = f"Layer {layer} was added {why}, as {origin}."
+        case "reuse":
+            assert check is not None
+            numbers = _reuse_numbers(check, 1 - float(event["score"]))
+            fit = f"it was {event['score']:.1%} right since the drift began"
+            sentence = f"Layer {layer} was reused, and none added, because {fit}."
         case "layer cap":
             sentence = f"No layer was added: the net is at the cap of {run.settings.max_layers}."
         case _:
@@ -118,6 +130,24 @@ def event_reason(run: Run, event: np.void) -> Reason:
             f" It took effect at row {event['effective'] - run._shift:,}, once the labels had arrived."
         )
     return Reason(kind, sentence, **numbers)
+
+
+def _cause(event: np.void, which: int) -> str:
+    gauge = event["gauge"]
+    if event["forced"]:
+        return "you forced it"
+    if not gauge["fit"]:
+        signal, fault = ("bias", "underfitting") if which == BIAS else ("variance", "overfitting")
+        return f"its {signal} rose above its best: it was {fault}"
+    return f"it got this row wrong, and {_need(which, gauge)}" if which == BIAS else _need(which, gauge)
+
+
+def _need(which: int, gauge: np.void) -> str:
+    numbers = _fit_numbers(which, gauge)["numbers"]
+    return (
+        f"its units decide {numbers['value']:.0%} of recent rows, which calls for "
+        f"{int(numbers['need'])} of them where it had {numbers['size']:.0f}"
+    )
 
 
 def latest_check(run: Run, row: int) -> np.void | None:
@@ -138,7 +168,35 @@ def _digits(left: float, right: float) -> int:
     return next((n for n in range(3, 8) if f"{left:.{n}f}" != f"{right:.{n}f}"), 3)
 
 
+def _fit_numbers(which: int, gauge: np.void) -> dict[str, Any]:
+    numbers = {name: float(gauge[name]) for name in FIT_COLUMNS}
+    bend, level, limit = numbers.values()
+    need, units = (level, limit - 1) if which == BIAS else (limit / SPARE, level)
+    base, n = round(need - UNITS_PER_BEND * bend), _digits(level, limit)
+    formula, sign = f"{base} + {UNITS_PER_BEND:g} × {bend:.{n + 1}f}", "≥" if level >= limit else "<"
+    inequality = (
+        f"{formula} = {level:.{n}f} {sign} {limit:.0f} = {units:.0f} + 1"
+        if which == BIAS
+        else f"{level:.0f} {sign} {limit:.{n}f} = {SPARE:g} × ({formula})"
+    )
+    numbers |= {"base": base, "need": need, "size": units}
+    return {"rule": FIT_RULES[which], "inequality": inequality, "numbers": numbers, "nearness": level / limit}
+
+
+def _reuse_numbers(check: np.void, error: float) -> dict[str, Any]:
+    before, bound = float(check["error_before"]), float(check["drift_bound"])
+    n = _digits(error, before + bound)
+    return {
+        "rule": REUSE_RULE,
+        "inequality": f"{before:.{n}f} + {bound:.{n}f} = {before + bound:.{n}f} ≥ {error:.{n}f}",
+        "numbers": {"error_before": before, "drift_bound": bound, "layer_error": error},
+        "nearness": (before + bound) / max(error, 1e-3),
+    }
+
+
 def _gauge_numbers(which: int, gauge: np.void) -> dict[str, Any]:
+    if gauge["fit"]:
+        return _fit_numbers(which, gauge)
     numbers = {name: float(gauge[name]) for name in GAUGE_COLUMNS}
     level, limit = numbers["level"], numbers["limit"]
     text = {name: f"{value:.{_digits(level, limit)}f}" for name, value in numbers.items()}
@@ -164,11 +222,15 @@ def _check_numbers(check: np.void, warning: bool) -> dict[str, Any]:
 def _gauge_test(run: Run, which: int, gauge: np.void) -> Reason:
     kind, signal, change = ("grow", "bias", "growth") if which == BIAS else ("prune", "variance", "pruning")
     numbers = _gauge_numbers(which, gauge)
+    if gauge["fit"]:
+        signal = "need for units" if which == BIAS else "size"
     subject = f"Layer {gauge['layer'] + 1}'s {signal}"
     if not gauge["armed"]:
         why = f"{change} is off or paused, or the layer is too young or small"
         return Reason(kind, f"{subject} does not count now: {why}.", numbers=numbers["numbers"])
-    if gauge["level"] >= gauge["limit"]:
+    if gauge["level"] >= gauge["limit"] and gauge["waiting"]:
+        sentence = f"{subject} is over the threshold for {change}, but it got this row right."
+    elif gauge["level"] >= gauge["limit"]:
         sentence = f"{subject} is over the threshold for {change}, but a cap or another change came first."
     else:
         sentence = f"{subject} is at {min(numbers['nearness'], 0.999):.1%} of the threshold for {change}."
@@ -194,7 +256,7 @@ def _winner_reasons(run: Run, detail: Record) -> list[Reason]:
         return []
     # A drift hands over whatever the scores are, and its own event says so.
     events = run._record.events
-    if ((events["effective"] == detail.first + 1) & (events["kind"] == NEW_LAYER)).any():
+    if ((events["effective"] == detail.first + 1) & np.isin(events["kind"], (NEW_LAYER, REUSE))).any():
         return [Reason("winner", f"Layer {new + 1} takes over from layer {old + 1}, because of the drift.")]
     ahead, behind = float(detail.scores[0, new]), float(detail.scores[0, old])
     n = _digits(ahead, behind)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from museviz.muse import history
-from museviz.muse.drift import DRIFT, STABLE, WARNING, check_drift
-from museviz.muse.kernel.arrays import DRIFTED, FORBID, FORCE, LAYER_CAP, NEW_LAYER, VETO, WARNED
+from museviz.muse.drift import DRIFT, STABLE, WARNING, DriftCheck, check_drift
+from museviz.muse.kernel.arrays import DRIFTED, FORBID, FORCE, LAYER_CAP, NEW_LAYER, REUSE, VETO, WARNED
 from museviz.muse.kernel.step import REHEARSE
 from museviz.muse.net import copy_layer, with_layer
 from museviz.muse.state import BestLayer, State
@@ -55,15 +55,17 @@ def _vetoed(state: State, tracer: Tracer, row: int, kind: int) -> bool:
 def _close_window(state: State, tracer: Tracer, end: int) -> None:
     row, window = end - 1, state.settings.window
     _remember_best(state, history.mistakes(history.rows_of(state.recent, end - window, end)))
-    found = _test(state, tracer, end)
+    check, cut_row = _test(state, tracer, end)
+    found = check.state if check else STABLE
     if found == WARNING and not _vetoed(state, tracer, row, WARNED):
         tracer.add_event(row=row, effective=state.row, kind=WARNED)
         state.warned_windows = min(state.warned_windows + 1, BUFFERED_WINDOWS)
         return
-    if found == DRIFT and not _vetoed(state, tracer, row, DRIFTED):
+    if check and found == DRIFT and not _vetoed(state, tracer, row, DRIFTED):
         tracer.add_event(row=row, effective=state.row, kind=DRIFTED)
         state.watch_from = end
-        added = state.settings.grow_layers and _add_layer(state, tracer, row)
+        reused = state.settings.reuse_layers and _reuse_layer(state, tracer, check, cut_row, end)
+        added = state.settings.grow_layers and not reused and _add_layer(state, tracer, row)
         if added and state.warned_windows:
             buffer = state.gather(end - (state.warned_windows + 1) * window, end - window)
             state.step(buffer, REHEARSE, tracer)
@@ -77,17 +79,36 @@ def _remember_best(state: State, mistakes: np.ndarray) -> None:
             state.best = BestLayer(copy_layer(state.net, state.winner), float(accuracy), state.winner)
 
 
-def _test(state: State, tracer: Tracer, end: int) -> int:
+def _test(state: State, tracer: Tracer, end: int) -> tuple[DriftCheck | None, int]:
+    """The drift test, if there are rows for one, and the row at which it cut."""
     first = max(end - 2 * state.settings.window, state.watch_from)
     if first >= end:
-        return STABLE
+        return None, end
     rows = history.rows_of(state.recent, first, end)
     labelled = np.flatnonzero(rows["label"] >= 0)
     if len(labelled) < 2:
-        return STABLE
+        return None, end
     check = check_drift(history.mistakes(rows))
-    tracer.add_check(end - 1, first, first + labelled[check.cut], check)
-    return check.state
+    cut_row = first + int(labelled[check.cut])
+    tracer.add_check(end - 1, first, cut_row, check)
+    return check, cut_row
+
+
+def _reuse_layer(state: State, tracer: Tracer, check: DriftCheck, cut_row: int, end: int) -> bool:
+    """Hand over to the layer that erred least after the cut, if its answers would have shown no drift."""
+    since = state.gather(cut_row, end)
+    labels = since.rows["label"]
+    errors = (since.votes[:, : len(state.net.layers)] != labels[:, None])[labels >= 0].mean(axis=0)
+    layer = int(errors.argmin())
+    if errors[layer] - check.error_before > check.drift_bound or _vetoed(state, tracer, end - 1, REUSE):
+        return False
+    state.net.clock["winner"] = layer
+    state.net.layers["score"][layer] = state.net.layers["score"].max()
+    units = state.net.layers["units"][layer]
+    tracer.add_event(
+        row=end - 1, effective=state.row, kind=REUSE, layer=layer, units=units, score=1 - errors[layer]
+    )
+    return True
 
 
 def _add_layer(state: State, tracer: Tracer, row: int, forced: bool = False) -> bool:

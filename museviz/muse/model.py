@@ -12,7 +12,7 @@ from museviz._errors import InputError
 from museviz.datasets import Dataset
 from museviz.muse.equations import Weights
 from museviz.muse.net import count_parameters, weights_of
-from museviz.muse.settings import MuseSettings
+from museviz.muse.settings import TUNED, MuseSettings
 from museviz.muse.source import Source, labels_of
 from museviz.muse.state import State
 
@@ -58,7 +58,7 @@ class MuseRNN:
     @classmethod
     def tuned(cls, **settings: Any) -> MuseRNN:
         """The same model with our changes switched on. It takes the same keywords."""
-        return cls(**settings)
+        return cls(**TUNED.changed(**settings).as_dict())
 
     @classmethod
     def _of(cls, state: State) -> MuseRNN:
@@ -123,8 +123,10 @@ class MuseRNN:
         self._state = self._state and self._state.copy()
 
     def __repr__(self) -> str:
-        changed = self.settings.differences(MuseSettings())
-        call = f"MuseRNN({', '.join(f'{name}={value}' for name, value in changed.items())})"
+        presets = {"MuseRNN": MuseSettings(), "MuseRNN.tuned": TUNED}
+        maker = min(presets, key=lambda name: len(self.settings.differences(presets[name])))
+        changed = self.settings.differences(presets[maker])
+        call = f"{maker}({', '.join(f'{name}={value}' for name, value in changed.items())})"
         if self._state is None:
             return call
         units = " + ".join(map(str, self._state.net.layers["units"]))

@@ -7,23 +7,26 @@ import functools
 import numpy as np
 
 from museviz.muse.equations import Weights
-from museviz.muse.kernel.arrays import CLOCK, GAUGE, LAYER, ORDER, PER_LAYER, UNIT, Net, Work
+from museviz.muse.kernel.arrays import CLOCK, GAUGE, LAYER, ORDER, PER_LAYER, TESTING, UNIT, Net, Work
+from museviz.muse.links import Layout, fresh_arrays, rearranged
 from museviz.muse.settings import MuseSettings
 
 LayerArrays = dict[str, np.ndarray]
 
 _FEATURE_AXIS = {"scaler": 1, "U": 2}
-_CLASS_AXIS = {"feedback": 0, "class_counts": 0, "R": 1, "V": 1, "c": 1}
+_CLASS_AXIS = {"feedback": 0, "class_counts": 0, "R": 1, "V": 1, "c": 1, "direct": 1}
 
 
 def new_net(settings: MuseSettings, features: int, classes: int) -> Net:
     """One layer with one unit, whose weights the compiled step has yet to draw."""
-    room = settings.max_units
+    room, layout = settings.max_units, Layout.of(settings, features, classes)
     net = Net(
         clock=np.zeros(1, CLOCK),
         scaler=np.zeros((4, features)),
         feedback=np.full(classes, 1 / max(classes, 1)),
         class_counts=np.zeros(classes, np.int64),
+        recent=np.zeros((2, layout.recent)),
+        priors=layout.priors(),
         orders=np.zeros(0, ORDER),
         layers=np.zeros(1, LAYER),
         gauges=np.zeros((1, 2), GAUGE),
@@ -34,7 +37,9 @@ def new_net(settings: MuseSettings, features: int, classes: int) -> Net:
         R=np.ones((1, classes, room)),
         V=np.zeros((1, classes, room)),
         c=np.zeros((1, classes)),
+        **fresh_arrays(layout, 1, classes),
     )
+    net.clock["y_links"], net.clock["x_links"] = layout.y, layout.x
     net.clock["last_label"] = net.clock["majority"] = -1
     net.clock["S"] = max(classes, 2)
     net.clock["random"] = np.random.SeedSequence(settings.seed).generate_state(1, np.uint64)
@@ -44,7 +49,14 @@ def new_net(settings: MuseSettings, features: int, classes: int) -> Net:
 
 def new_work(net: Net) -> Work:
     _, room, features = net.U.shape
-    return Work(np.zeros(features), *np.zeros((3, len(net.feedback))), *np.zeros((3, room)))
+    by_class, by_weight = np.zeros((4, len(net.feedback))), np.zeros((2, net.direct.shape[2] + 1 + room))
+    return Work(np.zeros(features), *by_class, *np.zeros((3, room)), *by_weight)
+
+
+def layout_of(net: Net) -> Layout:
+    clock, kalman = net.clock[0], len(net.priors) > 0
+    links = int(clock["y_links"]), int(clock["x_links"]), net.recent.shape[1]
+    return Layout(*links, int(kalman), net.U.shape[1] * kalman)
 
 
 @functools.lru_cache(maxsize=64)
@@ -65,15 +77,23 @@ def copy_net(net: Net) -> Net:
     return Net(*map(copy_array, net))
 
 
-def widen(arrays: LayerArrays, features: int, classes: int) -> LayerArrays:
-    """Make room for more features and classes, in a way that moves no hyperplane."""
+def widen(net: Net, features: int, classes: int, layout: Layout) -> Net:
+    wider = Net(**widen_layers(net._asdict(), features, classes, layout_of(net), layout))
+    kept, recent = net.recent[:, : layout.recent], np.zeros((2, layout.recent))
+    recent[:, : kept.shape[1]] = kept
+    wider.clock["y_links"], wider.clock["x_links"] = layout.y, layout.x
+    return wider._replace(recent=recent, priors=layout.priors())
+
+
+def widen_layers(arrays: LayerArrays, features: int, classes: int, old: Layout, new: Layout) -> LayerArrays:
+    """Make room for more features, classes and links, in a way that moves no hyperplane."""
     wider = dict(arrays)
     for axes, size in ((_FEATURE_AXIS, features), (_CLASS_AXIS, classes)):
         for name in axes.keys() & arrays.keys():
             padding = [(0, 0)] * arrays[name].ndim
             padding[axes[name]] = (0, size - arrays[name].shape[axes[name]])
             wider[name] = np.pad(wider[name], padding, constant_values=1 if name == "R" else 0)
-    return wider
+    return wider | rearranged(wider, old, new)
 
 
 def copy_layer(net: Net, layer: int) -> LayerArrays:
@@ -82,15 +102,13 @@ def copy_layer(net: Net, layer: int) -> LayerArrays:
 
 def with_layer(net: Net, source: LayerArrays, score: float, row: int) -> Net:
     """The net with a copy of `source` as its winner. The copy's gauges and unit numbers start afresh."""
-    source = widen(source, net.U.shape[2], len(net.feedback))
     own = net._asdict()
     net = net._replace(
         **{name: np.concatenate([own[name], source[name]], dtype=own[name].dtype) for name in PER_LAYER}
     )
     units = net.layers["units"][-1]
-    net.layers[-1:] = np.zeros(1, LAYER)
     net.gauges[-1] = np.zeros(2, GAUGE)
-    for field, value in {"units": units, "next_unit": units, "born": row, "score": score}.items():
+    for field, value in {"next_unit": units, "born": row, "score": score, "seen": 0, "capped": False}.items():
         net.layers[field][-1] = value
     net.units["id"][-1, :units] = np.arange(units)
     net.units["born"][-1] = row
@@ -99,7 +117,9 @@ def with_layer(net: Net, source: LayerArrays, score: float, row: int) -> Net:
 
 
 def weights_of(net: Net, layer: int) -> Weights:
-    units = net.layers["units"][layer]
+    units, layout = net.layers["units"][layer], layout_of(net)
+    parts = *np.split(net.direct[layer], [layout.y, layout.y + layout.x], axis=1), net.recent[TESTING]
+    direct_y, direct_x, direct_recent, recent = (part.copy() if part.size else None for part in parts)
     return Weights(
         U=net.U[layer, :units].copy(),
         b=net.b[layer, :units].copy(),
@@ -107,6 +127,10 @@ def weights_of(net: Net, layer: int) -> Weights:
         V=net.V[layer, :, :units].copy(),
         c=net.c[layer].copy(),
         S=float(net.clock["S"][0]),
+        direct_x=direct_x,
+        direct_y=direct_y,
+        direct_recent=direct_recent,
+        recent=recent,
     )
 
 
@@ -114,4 +138,4 @@ def count_parameters(net: Net, settings: MuseSettings, layers: np.ndarray, units
     """How many learned weights a net like this one has with that many layers and units."""
     features, classes = net.U.shape[2], len(net.feedback)
     feedback = classes if settings.hyperplane and settings.learned_feedback else 0
-    return units * (features + 1 + feedback + classes) + layers * classes
+    return units * (features + 1 + feedback + classes) + layers * classes * (1 + net.direct.shape[2])

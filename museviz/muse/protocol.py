@@ -60,6 +60,7 @@ def apply_changes(state: State, end: int) -> int:
     """Take up a what-if's settings when their row has come, and return the row up to which they hold."""
     while state.changes and state.changes[0][0] <= state.row:
         state.settings, state.changes = state.changes[0][1], state.changes[1:]
+        state.widen(state.net.U.shape[2], len(state.net.feedback))
     return min(end, state.changes[0][0]) if state.changes else end
 
 

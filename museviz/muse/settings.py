@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from museviz._settings import Setting, Settings, setting
+from museviz.muse.kernel.constants import MEMORY_FEATURES
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,63 @@ class MuseSettings(Settings):
         "Learned feedback",
         "When off, the feedback term is the paper's printed one, which is always 1, so nothing recurs.",
     )
+    kalman: bool = setting(
+        False,
+        "Kalman read-out",
+        "The output weights learn by a Kalman filter, which steps furthest where it is least sure.",
+    )
+    forgetting: float = setting(
+        1e-5,
+        "Forgetting",
+        "The share of its first doubt that the Kalman read-out regains each row; more when surprised.",
+        bounds=(0.0, 1.0),
+        slider=(0.0, 0.001, 0.00001),
+    )
+    direct_links: bool = setting(
+        False, "Direct links", "The output also reads the inputs and the previous label, past the units."
+    )
+    input_memory: int = setting(
+        0,
+        "Input memory",
+        f"The output also reads the mean of about this many earlier rows, if there are at most "
+        f"{MEMORY_FEATURES} features; 0 is off.",
+        bounds=(0, 100_000),
+        slider=(0, 200, 1),
+    )
+    ridge_units: bool = setting(
+        False, "Ridge units", "A unit is most active on its hyperplane, and fades to both sides."
+    )
+    normalised_step: bool = setting(
+        False,
+        "Normalised step",
+        "Hyperplanes move at an even pace whatever their gradient, and slow with age.",
+    )
+    grow_to_fit: bool = setting(
+        False,
+        "Grow to fit",
+        "Size a layer by how far its units bend the border, and lay each new unit through a mistaken row.",
+    )
+    reuse_layers: bool = setting(
+        False, "Reuse layers", "On a drift, add no layer if one that the net has already fits."
+    )
     window: int = setting(1000, "Window", "Rows between two checks for drift.", bounds=(20, 100_000))
     max_layers: int = setting(16, "Layer cap", "The most layers that the net may have.", bounds=(1, 64))
     max_units: int = setting(64, "Unit cap", "The most units that a layer may have.", bounds=(1, 512))
 
+
+TUNED = MuseSettings(
+    eta=2.2,
+    epsilon=0.05,
+    learning_rate=0.02,
+    kalman=True,
+    direct_links=True,
+    input_memory=25,
+    ridge_units=True,
+    normalised_step=True,
+    grow_to_fit=True,
+    reuse_layers=True,
+    max_units=40,
+)
 
 # These shape the arrays or the past, so a running model cannot change them.
 FIXED = ("seed", "window", "max_layers", "max_units")

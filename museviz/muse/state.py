@@ -11,7 +11,17 @@ import numpy as np
 from museviz.muse import history
 from museviz.muse.kernel import step
 from museviz.muse.kernel.arrays import Batch, Net
-from museviz.muse.net import LayerArrays, copy_net, new_net, new_work, settings_record, widen
+from museviz.muse.links import Layout
+from museviz.muse.net import (
+    LayerArrays,
+    copy_net,
+    layout_of,
+    new_net,
+    new_work,
+    settings_record,
+    widen,
+    widen_layers,
+)
 from museviz.muse.settings import MuseSettings
 from museviz.muse.trace import NoTracer, Tracer
 
@@ -80,9 +90,14 @@ class State:
             self.recent = (Batch(first, *(array.copy() for array in arrays)),)  # type: ignore[union-attr]
 
     def widen(self, features: int, classes: int) -> None:
-        if (features, classes) != (self.net.U.shape[2], len(self.net.feedback)):
-            self.net = Net(**widen(self.net._asdict(), features, classes))
+        """Shape the arrays for that many features and classes, and for the settings."""
+        net, old, new = self.net, layout_of(self.net), Layout.of(self.settings, features, classes)
+        if (features, classes, new) != (net.U.shape[2], len(net.feedback), old):
+            self.net = widen(net, features, classes, new)
             self._work = new_work(self.net)
+            if self.best:
+                arrays = widen_layers(self.best.arrays, features, classes, old, new)
+                self.best = self.best._replace(arrays=arrays)
 
     def new_batch(self, X: np.ndarray, labels: np.ndarray) -> Batch:
         return history.new_batch(self.row, X, labels, len(self.classes), self.settings.max_layers)
@@ -102,8 +117,8 @@ class State:
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         """Predict rows whose labels do not come, each fed the prediction before it. Nothing is changed."""
-        ahead = State(self.settings, self.features, self.classes, self.net)
-        ahead.net = self.net._replace(clock=self.net.clock.copy(), feedback=self.net.feedback.copy())
+        moving = {name: getattr(self.net, name).copy() for name in ("clock", "feedback", "recent")}
+        ahead = State(self.settings, self.features, self.classes, self.net._replace(**moving))
         batch = self.new_batch(X, np.full(len(X), -1))
         ahead.step(batch, step.PREDICT, NoTracer())
         return np.vstack([batch.feedback[:, : len(ahead.net.feedback)], ahead.net.feedback])[1:]

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from museviz.muse.run import Run
 
 GAUGE_COLUMNS = ("value", "mean", "sd", "min_mean", "min_sd", "factor", "level", "limit")
+FIT_COLUMNS = ("value", "level", "limit")  # all that a gauge holds when growing to fit
 CHECK_COLUMNS = ("error_before", "error_after", "gap", "warning_bound", "drift_bound")
 
 
@@ -40,9 +41,13 @@ def events_table(run: Run) -> pd.DataFrame:
             "units": _numbers(events["units"] - 1),
             "effective": events["effective"] - run._shift,
             "forced": events["forced"],
-            **{name: only(gauge["read"], gauge[name]) for name in GAUGE_COLUMNS},
+            **{
+                name: only(gauge["read"] & (~gauge["fit"] | (name in FIT_COLUMNS)), gauge[name])
+                for name in GAUGE_COLUMNS
+            },
             **{name: only(kind == GROW, events[name]) for name in ("gini_before", "gini_after")},
             "activation": only(kind == PRUNE, events["activation"]),
+            "saliency": only(kind == PRUNE, events["saliency"]),
             "copy_of": _numbers(np.where(kind == NEW_LAYER, events["source"], -1)),
         }
     )

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from museviz.muse.run import Run
 
 FORCIBLE = ("grow", "prune", "layer")
-FORBIDDABLE = (*FORCIBLE, "warning", "drift")
+FORBIDDABLE = (*FORCIBLE, "warning", "drift", "reuse")
 
 
 def amended_start(

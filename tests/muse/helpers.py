@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import museviz as mv
+from museviz.muse.equations import learned
 
 SWITCHES = ("grow_units", "prune_units", "grow_layers", "hyperplane", "learned_feedback")
 VARIANTS = {
@@ -24,7 +25,8 @@ def drifting(rows=9000, features=4, classes=3, every=3000, seed=0):
 
 
 def same_weights(one, other):
-    return all(np.array_equal(value, vars(other.weights)[name]) for name, value in vars(one.weights).items())
+    theirs = learned(other.weights)
+    return all(np.array_equal(value, theirs[name]) for name, value in learned(one.weights).items())
 
 
 def same_model(one, other):

@@ -19,11 +19,27 @@ CLOCK = _record(
     majority="i8",
     S="f8",
     random="u8",
+    y_links="i8",  # how many direct links come from y_prev, and from x
+    x_links="i8",
 )
-LAYER = _record(units="i8", next_unit="i8", born="i8", seen="i8", score="f8", capped="?")
-UNIT = _record(id="i8", born="i8", seen="i8", activation_sum="f8")
+LAYER = _record(
+    units="i8",
+    next_unit="i8",
+    born="i8",
+    seen="i8",  # rows that the significance gauges have read
+    trained="i8",
+    score="f8",
+    bend="f8",
+    fast_error="f8",
+    slow_error="f8",
+    capped="?",
+)
+UNIT = _record(
+    id="i8", born="i8", seen="i8", activation_sum="f8", recent_activation="f8", gradient_squares="f8"
+)
 
 # A layer has two gauges. One fires when level = mean + sd reaches limit = min_mean + factor * min_sd.
+# When growing to fit, `value` is the bend, and level and limit count units.
 BIAS, VARIANCE = 0, 1
 GAUGE = _record(
     value="f8",
@@ -39,10 +55,12 @@ GAUGE = _record(
     restart="?",
     armed="?",  # whether the layer was old and large enough for the test to count
     read="?",
+    fit="?",  # whether it was read by the rule of growing to fit
+    waiting="?",  # for a row that the layer gets wrong
 )
 
-KINDS = ("grow", "prune", "unit cap", "warning", "drift", "layer", "layer cap", "veto")
-GROW, PRUNE, UNIT_CAP, WARNED, DRIFTED, NEW_LAYER, LAYER_CAP, VETO = range(len(KINDS))
+KINDS = ("grow", "prune", "unit cap", "warning", "drift", "layer", "layer cap", "veto", "reuse")
+GROW, PRUNE, UNIT_CAP, WARNED, DRIFTED, NEW_LAYER, LAYER_CAP, VETO, REUSE = range(len(KINDS))
 EVENT = _record(
     row="i8",
     effective="i8",  # the first row that was predicted after it
@@ -54,6 +72,7 @@ EVENT = _record(
     candidates="i4",
     forced="?",
     activation="f8",
+    saliency="f8",  # of a unit pruned under the Kalman read-out; else NaN
     gini_before="f8",
     gini_after="f8",
     score="f8",
@@ -67,6 +86,7 @@ ORDER = _record(row="i8", kind="i8", verdict="i8")
 ROW = _record(label="i2", predicted="i2", winner="i2", no_change="i2", majority="i2")
 
 COUNT, MEAN, SQUARES, INVERSE_SD = range(4)
+TESTING, TRAINING = range(2)
 
 
 class Net(NamedTuple):
@@ -76,6 +96,8 @@ class Net(NamedTuple):
     scaler: np.ndarray  # (4, D): COUNT, MEAN, SQUARES, INVERSE_SD
     feedback: np.ndarray  # (S,) y_prev of the next prediction
     class_counts: np.ndarray  # (S,)
+    recent: np.ndarray  # (2, D or 0) the recent mean of x, as TESTING and as TRAINING have met it
+    priors: np.ndarray  # the variance that each output weight starts with; see `links.Layout`
     orders: np.ndarray  # ORDERs of a what-if
     layers: np.ndarray  # (layers,) LAYER
     gauges: np.ndarray  # (layers, 2) GAUGE
@@ -86,6 +108,9 @@ class Net(NamedTuple):
     R: np.ndarray  # (layers, S, units), so that loops over units vectorise
     V: np.ndarray  # (layers, S, units)
     c: np.ndarray  # (layers, S)
+    direct: np.ndarray  # (layers, S, links)
+    variances: np.ndarray  # (layers, solo links)
+    covariance: np.ndarray  # (layers, n, n) of the other links, the bias and the units
 
 
 PER_LAYER = Net._fields[Net._fields.index("layers") :]
@@ -98,9 +123,12 @@ class Work(NamedTuple):
     y_prev: np.ndarray  # (S,)
     p: np.ndarray  # (S,)
     q: np.ndarray  # (S,)
+    logits: np.ndarray  # (S,)
     d: np.ndarray  # (units,)
     H: np.ndarray  # (units,)
     gradient: np.ndarray  # (units,)
+    phi: np.ndarray  # (links + 1 + units,) all that the output reads
+    gain: np.ndarray  # P φ
 
 
 class Batch(NamedTuple):

@@ -25,7 +25,7 @@ def activate(net: Net, config: Any, work: Work, layer: int, at_mean: bool) -> No
     _to_distances(net, config, work, layer)
     slope = -config.eta / max(abs(d[farthest(d, units)]), MIN_DISTANCE)
     for i in range(units):
-        H[i] = bounded_exp(slope * d[i])
+        H[i] = bounded_exp(slope * (abs(d[i]) if config.ridge_units else d[i]))
 
 
 @inlined

@@ -20,7 +20,10 @@ from museviz.muse.kernel.arrays import (
     Trace,
     Work,
 )
+from museviz.muse.kernel.constants import CENTRE
+from museviz.muse.kernel.fitting import aim_unit
 from museviz.muse.kernel.forward import activate
+from museviz.muse.kernel.kalman import hand_over, saliency
 from museviz.muse.kernel.significance import fires
 from museviz.muse.kernel.tracing import new_event
 
@@ -28,8 +31,8 @@ CANDIDATES = 10
 
 
 @inlined
-def reshape(net: Net, config: Any, work: Work, trace: Trace, layer: int, row: int) -> None:
-    """Grow or prune as the gauges, or a what-if's orders, say."""
+def reshape(net: Net, config: Any, work: Work, trace: Trace, layer: int, row: int) -> bool:
+    """Grow or prune as the gauges, or a what-if's orders, say. Returns whether `work` was disturbed."""
     state = net.layers[layer]
     for gauge, kind in ((BIAS, GROW), (VARIANCE, PRUNE)):
         verdict = _take_order(net, row, kind)
@@ -50,9 +53,10 @@ def reshape(net: Net, config: Any, work: Work, trace: Trace, layer: int, row: in
         elif kind == GROW:
             _grow(net, config, work, layer, event)
         else:
-            _prune(net, layer, event)
+            _prune(net, config, work, layer, event)
         event.units = state.units
-        return
+        return True
+    return False
 
 
 @inlined
@@ -77,7 +81,7 @@ def _grow(net: Net, config: Any, work: Work, layer: int, event: Any) -> None:
     best_draw = clock.random
     for attempt in range(CANDIDATES):
         draw = clock.random
-        draw_unit(net, layer, new)
+        _draw_candidate(net, config, work, layer, new)
         gini = _gini(net, config, work, layer)
         event.candidates = attempt + 1
         if gini > event.gini_after:
@@ -85,23 +89,31 @@ def _grow(net: Net, config: Any, work: Work, layer: int, event: Any) -> None:
         if gini > event.gini_before:
             break
     onward, clock.random = clock.random, best_draw
-    draw_unit(net, layer, new)
+    _draw_candidate(net, config, work, layer, new)
     clock.random = onward
     unit = net.units[layer, new]
     unit.id, unit.born, unit.seen, unit.activation_sum = state.next_unit, event.row, 0, 0.0
+    unit.gradient_squares, unit.recent_activation = 0.0, CENTRE
     state.next_unit += 1
     event.kind, event.unit = GROW, unit.id
 
 
 @inlined
-def draw_unit(net: Net, layer: int, i: int) -> None:
+def _draw_candidate(net: Net, config: Any, work: Work, layer: int, i: int) -> None:
+    draw_unit(net, config, layer, i)
+    if config.grow_to_fit:
+        aim_unit(net, config, work, layer, i)
+
+
+@inlined
+def draw_unit(net: Net, config: Any, layer: int, i: int) -> None:
     U = net.U[layer, i]
     for j in range(len(U)):
         U[j] = uniform(net) / math.sqrt(len(U))
     net.inverse_norm[layer, i] = 1 / math.sqrt(1 + dot(U, U, len(U)))
     net.b[layer, i] = uniform(net)
     for k in range(net.V.shape[1]):
-        net.V[layer, k, i] = uniform(net)
+        net.V[layer, k, i] = 0.0 if config.kalman else uniform(net)
         net.R[layer, k, i] = 1.0
 
 
@@ -115,18 +127,23 @@ def _gini(net: Net, config: Any, work: Work, layer: int) -> float:
 
 
 @inlined
-def _prune(net: Net, layer: int, event: Any) -> None:
-    """Remove the least active unit, and fold its mean contribution into the output bias."""
+def _prune(net: Net, config: Any, work: Work, layer: int, event: Any) -> None:
+    """Remove the least active unit, or under the Kalman read-out the least salient, and make up for it."""
     state = net.layers[layer]
-    weakest, event.activation = 0, np.inf
+    weakest, lowest = 0, np.inf
     for i in range(state.units):
         unit = net.units[layer, i]
         activation = unit.activation_sum / max(unit.seen, 1)
-        if activation < event.activation:
-            weakest, event.activation = i, activation
+        worth = saliency(net, layer, i) if config.kalman else activation
+        if worth < lowest:
+            weakest, lowest, event.activation = i, worth, activation
     event.kind, event.unit = PRUNE, net.units[layer, weakest].id
-    for k in range(net.c.shape[1]):
-        net.c[layer, k] += net.V[layer, k, weakest] * event.activation
+    event.saliency = lowest if config.kalman else np.nan
+    if config.kalman:
+        hand_over(net, work, layer, weakest)
+    else:
+        for k in range(net.c.shape[1]):
+            net.c[layer, k] += net.V[layer, k, weakest] * event.activation
     state.units -= 1
     state.capped = False
     _move_unit(net, layer, state.units, weakest)

@@ -5,51 +5,95 @@ from typing import Any
 
 from museviz._compiled import inlined
 from museviz.muse.equations import MIN_DISTANCE
-from museviz.muse.kernel.arithmetic import dot, softmax
+from museviz.muse.kernel.arithmetic import copy_into, dot, softmax
 from museviz.muse.kernel.arrays import Net, Work
-from museviz.muse.kernel.forward import activate, farthest, read_out
+from museviz.muse.kernel.constants import ANNEALING_ROWS, SLOW_RATE, SURE
+from museviz.muse.kernel.forward import farthest
+from museviz.muse.kernel.kalman import filter_output, forget
+from museviz.muse.kernel.links import move_links
 
 
 @inlined
 def descend(net: Net, config: Any, work: Work, layer: int, label: int) -> None:
-    activate(net, config, work, layer, False)
-    read_out(net, layer, work.H, work.p)
+    """Learn from the row whose forward pass is in `work`."""
+    copy_into(work.p, work.logits, len(work.p))
     softmax(work.p)
     work.p[label] -= 1
-    for i in range(net.layers[layer].units):
+    _count_row(net, config, work, layer)
+    if not config.kalman or work.p[label] < SURE - 1:
+        _back_to_units(net, work, layer)
+        if config.kalman:
+            filter_output(net, work, layer, label)
+        else:
+            _move_output(net, config, work, layer)
+            move_links(net, config, work, layer)
+        _through_activation(config, work, net.layers[layer].units)
+        if config.normalised_step:
+            _normalise(net, config, work, layer)
+        _move_units(net, config, work, layer)
+    if config.kalman:
+        forget(net, config, work, layer)
+
+
+@inlined
+def _count_row(net: Net, config: Any, work: Work, layer: int) -> None:
+    state = net.layers[layer]
+    state.trained += 1
+    rate = max(SLOW_RATE, 1 / state.trained)
+    for i in range(state.units):
         unit = net.units[layer, i]
         unit.seen += 1
         unit.activation_sum += work.H[i]
-        work.gradient[i] = 0.0
-    _move_output(net, config, work, layer)
-    if config.hyperplane:
-        _through_activation(config, work, net.layers[layer].units)
-    _move_units(net, config, work, layer)
+        if config.grow_to_fit:
+            unit.recent_activation += rate * (work.H[i] - unit.recent_activation)
+
+
+@inlined
+def _back_to_units(net: Net, work: Work, layer: int) -> None:
+    """Leave dL/dH in `work.gradient`."""
+    gradient, units = work.gradient, net.layers[layer].units
+    for i in range(units):
+        gradient[i] = 0.0
+    for k in range(len(work.p)):
+        error, V = work.p[k], net.V[layer, k]
+        for i in range(units):
+            gradient[i] += error * V[i]
 
 
 @inlined
 def _move_output(net: Net, config: Any, work: Work, layer: int) -> None:
-    """Step V and c on the error in `work.p`, and leave dL/dH in `work.gradient`."""
-    H, gradient = work.H, work.gradient
     for k in range(len(work.p)):
-        error, V = work.p[k], net.V[layer, k]
-        step = config.learning_rate * error
+        step, V = config.learning_rate * work.p[k], net.V[layer, k]
         net.c[layer, k] -= step
         for i in range(net.layers[layer].units):
-            gradient[i] += error * V[i]
-            V[i] -= step * H[i]
+            V[i] -= step * work.H[i]
 
 
 @inlined
 def _through_activation(config: Any, work: Work, units: int) -> None:
     """Turn dL/dH into dL/dd."""
     d, H, gradient = work.d, work.H, work.gradient
+    if not config.hyperplane:
+        for i in range(units):
+            gradient[i] *= H[i] * (1 - H[i])
+        return
     far = farthest(d, units)
     slope = -config.eta / max(abs(d[far]), MIN_DISTANCE)
     for i in range(units):
-        gradient[i] *= slope * H[i]
+        gradient[i] *= (-slope if config.ridge_units and d[i] < 0 else slope) * H[i]
     if abs(d[far]) > MIN_DISTANCE:
         gradient[far] -= dot(gradient, d, units) / d[far]
+
+
+@inlined
+def _normalise(net: Net, config: Any, work: Work, layer: int) -> None:
+    """Divide each unit's gradient by its running RMS, and by more for wide inputs and old units."""
+    width = (1 + len(work.x) / 8) * (net.clock[0].S ** 2 if config.hyperplane else 1.0)
+    for i in range(net.layers[layer].units):
+        unit, gradient = net.units[layer, i], work.gradient[i]
+        unit.gradient_squares += max(SLOW_RATE, 1 / unit.seen) * (gradient**2 - unit.gradient_squares)
+        age = 1 + unit.seen / ANNEALING_ROWS
+        work.gradient[i] = gradient / math.sqrt((unit.gradient_squares + 1e-16) * width * age)
 
 
 @inlined
@@ -64,7 +108,7 @@ def _move_units(net: Net, config: Any, work: Work, layer: int) -> None:
                 for k in range(len(work.y_prev)):
                     net.R[layer, k, i] -= step * work.y_prev[k]
         else:
-            along, keep = -step * work.H[i] * (1 - work.H[i]), 1.0
+            along, keep = -step, 1.0
         net.b[layer, i] += along
         U, squares = net.U[layer, i], 1.0
         for j in range(len(x)):

@@ -3,8 +3,10 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from museviz._compiled import inlined
-from museviz.muse.kernel.arithmetic import bounded_exp, softmax
+from museviz.muse.kernel.arithmetic import bounded_exp, dot, softmax
 from museviz.muse.kernel.arrays import BIAS, VARIANCE, Net, Work
 from museviz.muse.kernel.forward import activate, read_out
 
@@ -25,7 +27,7 @@ def read_gauges(net: Net, config: Any, work: Work, layer: int, label: int) -> No
 
 @inlined
 def fires(gauge: Any) -> bool:
-    return gauge.armed and gauge.level >= gauge.limit
+    return gauge.armed and not gauge.waiting and gauge.level >= gauge.limit
 
 
 @inlined
@@ -33,16 +35,25 @@ def _bias_and_variance(net: Net, config: Any, work: Work, layer: int, label: int
     H, p, q = work.H, work.p, work.q
     activate(net, config, work, layer, True)
     read_out(net, layer, H, p)
+    _add_feedback_links(net, work, layer, p)
     softmax(p)
     for i in range(net.layers[layer].units):
         H[i] *= H[i]
     read_out(net, layer, H, q)
+    _add_feedback_links(net, work, layer, q)
     softmax(q)
     bias = variance = 0.0
     for k in range(len(p)):
         bias += (p[k] - (k == label)) ** 4
         variance += (q[k] - p[k] ** 2) ** 2
     return math.sqrt(bias), math.sqrt(variance)
+
+
+@inlined
+def _add_feedback_links(net: Net, work: Work, layer: int, logits: np.ndarray) -> None:
+    """At the mean input, only the links from y_prev carry anything."""
+    for k in range(len(logits)):
+        logits[k] += dot(net.direct[layer, k], work.y_prev, net.clock[0].y_links)
 
 
 @inlined
@@ -58,5 +69,5 @@ def _update(gauge: Any, value: float, strictness: float, seen: int, young: bool)
     gauge.factor = strictness * (1.3 * bounded_exp(-value) + 0.7)
     gauge.level = gauge.mean + gauge.sd
     gauge.limit = gauge.min_mean + gauge.factor * gauge.min_sd
-    gauge.restart = False
+    gauge.restart = gauge.fit = gauge.waiting = False
     gauge.read = True

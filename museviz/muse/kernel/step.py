@@ -10,10 +10,12 @@ import numpy as np
 
 from museviz._compiled import compiled, inlined
 from museviz.muse.kernel.arithmetic import argmax, copy_into, set_one_hot, softmax
-from museviz.muse.kernel.arrays import Batch, Net, Trace, Work
+from museviz.muse.kernel.arrays import TESTING, TRAINING, Batch, Net, Trace, Work
+from museviz.muse.kernel.fitting import read_fit
 from museviz.muse.kernel.forward import activate, read_out
 from museviz.muse.kernel.growth import draw_unit, reshape
 from museviz.muse.kernel.learning import descend
+from museviz.muse.kernel.links import gather_links, read_links, remember
 from museviz.muse.kernel.scaling import standardise, update_scaler
 from museviz.muse.kernel.scoring import choose_winner, rescore, update_baselines
 from museviz.muse.kernel.significance import read_gauges
@@ -30,7 +32,7 @@ def advance(
 ) -> None:
     config = settings[0]
     if phases & BEGIN:
-        draw_unit(net, 0, 0)
+        draw_unit(net, config, 0, 0)
     for start in range(0, len(batch.rows), chunk_size):
         stop = min(start + chunk_size, len(batch.rows))
         if phases & PREDICT:
@@ -40,9 +42,8 @@ def advance(
             _score(net, config, batch, trace, start, stop)
         if phases & (TRAIN | REHEARSE):
             for i in range(start, stop):
-                if batch.rows[i].label >= 0:
-                    _choose_feedback(work, batch, start, i)
-                    _train(net, config, work, batch, trace, i, phases == REHEARSE)
+                _choose_feedback(work, batch, start, i)
+                _train(net, config, work, batch, trace, i, phases == REHEARSE)
         if phases & TRAIN:
             net.clock[0].learned = batch.first + stop
 
@@ -53,15 +54,23 @@ def _predict(net: Net, config: Any, work: Work, batch: Batch, i: int) -> None:
     standardise(net.scaler, batch.X[i], work.x)
     copy_into(work.y_prev, net.feedback, classes)
     copy_into(batch.feedback[i], net.feedback, classes)
+    gather_links(net, work, net.recent[TESTING])
+    remember(config, work, net.recent[TESTING])
     for layer in range(len(net.layers)):
-        activate(net, config, work, layer, False)
         logits = net.feedback if layer == clock.winner else work.p
-        read_out(net, layer, work.H, logits)
+        _forward(net, config, work, layer, logits)
         batch.votes[i, layer] = argmax(logits)
     softmax(net.feedback)
     said.predicted, said.winner = batch.votes[i, clock.winner], clock.winner
     said.no_change, said.majority = clock.last_label, clock.majority
     clock.predicted += 1
+
+
+@inlined
+def _forward(net: Net, config: Any, work: Work, layer: int, logits: np.ndarray) -> None:
+    activate(net, config, work, layer, False)
+    read_out(net, layer, work.H, logits)
+    read_links(net, work, layer, logits)
 
 
 @inlined
@@ -89,14 +98,24 @@ def _choose_feedback(work: Work, batch: Batch, start: int, i: int) -> None:
 @inlined
 def _train(net: Net, config: Any, work: Work, batch: Batch, trace: Trace, i: int, rehearsing: bool) -> None:
     layer, label, row = net.clock[0].winner, batch.rows[i].label, batch.first + i
-    if not rehearsing:
+    if label >= 0 and not rehearsing:
         update_scaler(net.scaler, batch.X[i])
     standardise(net.scaler, batch.X[i], work.x)
+    gather_links(net, work, net.recent[TRAINING])
+    remember(config, work, net.recent[TRAINING])
+    if label < 0:
+        return
     # While there is one class there is no bias to measure.
-    if len(work.p) > 1:
+    judged = len(work.p) > 1
+    if judged and not config.grow_to_fit:
         read_gauges(net, config, work, layer, label)
+    _forward(net, config, work, layer, work.logits)
+    if judged:
+        if config.grow_to_fit:
+            read_fit(net, config, work, layer, label)
         if not rehearsing:
             trace_gauges(net, trace, layer, row)
         # A new layer may learn from rows older than itself; what it does then is dated at its birth.
-        reshape(net, config, work, trace, layer, max(row, net.layers[layer].born))
+        if reshape(net, config, work, trace, layer, max(row, net.layers[layer].born)):
+            _forward(net, config, work, layer, work.logits)
     descend(net, config, work, layer, label)
