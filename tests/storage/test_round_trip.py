@@ -13,6 +13,7 @@ import pytest
 
 import museviz as mv
 from museviz import storage
+from museviz.muse.settings import FIXED
 from museviz.storage import archive
 from tests.muse.helpers import both_presets, drifting, every_variant, same_model
 from tests.storage.helpers import again, assert_same, assert_same_run, small_run, tree_of
@@ -71,6 +72,14 @@ def test_forks(make):
     vetoed = run.fork(int(run.events.query("kind == 'grow'")["row"].iloc[-1]), forbid="grow")
     assert "veto" in set(assert_replays(vetoed).events["kind"])
     assert_same_run(assert_replays(run).fork(300, force="grow"), run.fork(300, force="grow"))
+
+
+def test_a_fork_from_one_preset_to_the_other():
+    presets = mv.MuseRNN, mv.MuseRNN.tuned
+    for first, then in (presets, presets[::-1]):
+        changes = then().settings.differences(first().settings)
+        movable = {name: value for name, value in changes.items() if name not in FIXED}
+        assert_replays(small_run(first).fork(280, **movable))
 
 
 @both_presets
