@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import io
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -92,3 +94,20 @@ def text(content: str = "", **options: Any) -> pn.pane.Str:
 def button(label: str, help: str, on_click: Callable[[], Any], **options: Any) -> pmui.Button:
     options = {"variant": "outlined", "size": "small", **options}
     return pmui.Button(label=label, description=help, on_click=lambda _: on_click(), **options)
+
+
+def code_block() -> pn.pane.Str:
+    style = (
+        "pre { margin: 0; padding: 12px; border-radius: 8px; font-size: 12px; line-height: 1.5; "
+        "white-space: pre-wrap; background: color-mix(in srgb, currentColor 6%, transparent); }"
+    )
+    return pn.pane.Str(stylesheets=[style], **WIDE)
+
+
+def download(file_name: str, label: str, help: str, make: Callable[[], str | bytes]) -> pmui.FileDownload:
+    async def content() -> io.BytesIO:
+        made = await asyncio.to_thread(make)
+        return io.BytesIO(made.encode() if isinstance(made, str) else made)
+
+    look = {"variant": "outlined", "size": "small", "margin": (5, 10), **WIDE}
+    return pmui.FileDownload(callback=content, filename=file_name, label=label, description=help, **look)

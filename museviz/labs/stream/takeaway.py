@@ -2,30 +2,22 @@
 
 from __future__ import annotations
 
-import asyncio
-import io
 from collections.abc import Callable
 
 import panel as pn
-import panel_material_ui as pmui
 
 from museviz import storage
 from museviz.datasets.export import to_csv
-from museviz.labs.shared.controls import WIDE, text
+from museviz.labs.shared.controls import WIDE, code_block, download, text
 from museviz.labs.stream.report import report_html
 from museviz.muse.run import Run
-
-_CODE = (
-    "pre { margin: 0; padding: 12px; border-radius: 8px; font-size: 12px; line-height: 1.5; "
-    "white-space: pre-wrap; background: color-mix(in srgb, currentColor 6%, transparent); }"
-)
 
 
 class TakeAway:
     def __init__(self) -> None:
         self._run: Run
         self._pinned: Run | None = None
-        self._code = pn.pane.Str(stylesheets=[_CODE], **WIDE)
+        self._code = code_block()
         files: dict[str, tuple[str, str, Callable[[], str | bytes]]] = {
             "replay.html": ("Replay as HTML", "One file that plays this run with no server.", self._report),
             "windows.csv": (
@@ -46,7 +38,7 @@ class TakeAway:
             "run.py": ("Python script", "The code shown here.", lambda: self._code.object + "\n"),
         }
         self.layout = pn.Row(
-            pn.Column(*(_download(name, *offer) for name, offer in files.items()), width=200, margin=(8, 0)),
+            pn.Column(*(download(name, *offer) for name, offer in files.items()), width=200, margin=(8, 0)),
             pn.Column(
                 text("This view in Python", styles={"font-weight": "600"}, margin=(14, 10, 0, 10)),
                 self._code,
@@ -65,12 +57,3 @@ class TakeAway:
 
     def _report(self) -> str:
         return report_html(self._run, self._pinned)
-
-
-def _download(file_name: str, label: str, help: str, make: Callable[[], str | bytes]) -> pmui.FileDownload:
-    async def content() -> io.BytesIO:
-        made = await asyncio.to_thread(make)
-        return io.BytesIO(made.encode() if isinstance(made, str) else made)
-
-    look = {"variant": "outlined", "size": "small", "margin": (5, 10), **WIDE}
-    return pmui.FileDownload(callback=content, filename=file_name, label=label, description=help, **look)

@@ -1,6 +1,6 @@
 // The network diagram: inputs, a card of units for each layer, and the classes.
 import { Sheet, clamp, fixed, shorten } from "../../shared/web/dom.js";
-import { Easing } from "./easing.js";
+import { Easing } from "../../shared/web/easing.js";
 
 const edgeWidth = (weight) => clamp(0.4 + 2.6 * Math.sqrt(weight), 0.4, 6);
 

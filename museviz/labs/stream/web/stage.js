@@ -1,14 +1,14 @@
 // The stream lab's stage: it owns the cursor, and keeps every view in step with it.
 import { fixed, h, percent, setText, shorten, whole } from "../../shared/web/dom.js";
 import { imageButton } from "../../shared/web/images.js";
+import { Tabs } from "../../shared/web/tabs.js";
+import { Timeline } from "../../shared/web/timeline.js";
 import { Transport } from "../../shared/web/transport.js";
 import { EventTable } from "./event_table.js";
 import { NetworkView } from "./network.js";
 import { Reel } from "./reel.js";
 import { RowView } from "./row_view.js";
 import { SurfaceView } from "./surface.js";
-import { Tabs } from "./tabs.js";
-import { Timeline } from "./timeline.js";
 import { unitCard } from "./unit_card.js";
 import { WhyView } from "./why.js";
 
@@ -20,6 +20,14 @@ const FIGURES = {
   "κ-temporal": "The share of the no-change baseline's mistakes that the model avoids.",
   layers: "Layers in the net now.",
   units: "Units in all layers now.",
+};
+const TABS = {
+  tracks: ["Tracks", "The run's signals over time."],
+  row: ["This row", "One row, from input to score."],
+  lives: ["Lives and events", "Each unit from birth to pruning, and the table of events."],
+  features: ["Features", "Which features tell the classes apart, window by window."],
+  whatif: ["What if?", "Fork the run at the cursor, or pin it."],
+  export: ["Export", "Take the run away as code, tables or a replay."],
 };
 
 export class Stage {
@@ -101,7 +109,7 @@ export class Stage {
       lives: h(".lives-and-events", {}, charts("lives"), this.eventTable.el),
       features: charts("features"),
     };
-    this.tabs = new Tabs(panels, tools, (tab) => {
+    this.tabs = new Tabs(TABS, panels, tools, (tab) => {
       tools.hidden = !timeline.cursors[tab];
       timeline.setTab(tab);
       if (this.reel && (tab === "row" || tab === "whatif") && this.transport.playing) this.transport.toggle();
@@ -135,6 +143,7 @@ export class Stage {
     const linkedRow = !before && opening.row != null && !opening.play;
     if (!sameData && !linkedRow) transport.play();
     if (!transport.playing) this.rested();
+    if (timeline.zoomed) this.viewed(timeline.start, timeline.stop);
   }
 
   fillPickers(scene) {

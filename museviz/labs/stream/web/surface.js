@@ -1,6 +1,6 @@
 // The winner's decision surface over two features, with recent rows and a line for each unit.
 import { Sheet, countUpTo, shorten } from "../../shared/web/dom.js";
-import { Easing } from "./easing.js";
+import { Easing } from "../../shared/web/easing.js";
 
 const RECENT_POINTS = 140;
 const TICK = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2, notation: "compact" });

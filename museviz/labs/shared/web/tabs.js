@@ -1,24 +1,15 @@
 // The tabs under the transport.
-import { h } from "../../shared/web/dom.js";
-
-const TITLES = {
-  tracks: ["Tracks", "The run's signals over time."],
-  row: ["This row", "One row, from input to score."],
-  lives: ["Lives and events", "Each unit from birth to pruning, and the table of events."],
-  features: ["Features", "Which features tell the classes apart, window by window."],
-  whatif: ["What if?", "Fork the run at the cursor, or pin it."],
-  export: ["Export", "Take the run away as code, tables or a replay."],
-};
+import { h } from "./dom.js";
 
 export class Tabs {
-  /** `panels` maps each tab on offer to its content; `tools` stand at the right of the strip. */
-  constructor(panels, tools, onSelect) {
+  /** `titles` maps each tab to its name and help, and `panels` those on offer to their content; `tools` stand at the right of the strip. */
+  constructor(titles, panels, tools, onSelect) {
     this.onSelect = onSelect;
-    this.names = Object.keys(TITLES).filter((name) => panels[name]);
+    this.names = Object.keys(titles).filter((name) => panels[name]);
     this.buttons = this.names.map((name) =>
-      h("button", { role: "tab", title: TITLES[name][1], onclick: () => this.select(name) }, TITLES[name][0]),
+      h("button", { role: "tab", title: titles[name][1], onclick: () => this.select(name) }, titles[name][0]),
     );
-    this.panels = this.names.map((name) => h(`.panel.${name}`, { role: "tabpanel", "aria-label": TITLES[name][0] }, panels[name]));
+    this.panels = this.names.map((name) => h(`.panel.${name}`, { role: "tabpanel", "aria-label": titles[name][0] }, panels[name]));
     const onkeydown = ({ key }) => {
       const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
       if (!by) return;

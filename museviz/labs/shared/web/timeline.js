@@ -1,5 +1,5 @@
 // The cursor and the zoom over Bokeh's charts. The cursor is plain CSS, since a redraw of theirs is slow.
-import { clamp, h } from "../../shared/web/dom.js";
+import { clamp, h } from "./dom.js";
 
 const FEWEST_ROWS = 12;
 
