@@ -19,10 +19,13 @@ def explain_feature(result: IALResult, step: int) -> str:
     return f"{_why_here(result, step)} {_why_this_group(result, step)}"
 
 
-def explain_group(result: IALResult, step: int) -> str:
-    network = result.network
-    part = network.subnetworks[step]
-    subject = f"Sub-network {step + 1}, for {abridged(format_groups([network.groups[step]]))},"
+def explain_part(network: Network, step: int) -> str:
+    part = network.parts[step]
+    if part is network.top:
+        subject = "The network on top (ILIA2), which reads every feature and the outputs so far,"
+    else:
+        group = network.order[part.imports.start : part.imports.stop].tolist()
+        subject = f"Sub-network {step + 1}, for {abridged(format_groups([group]))},"
     tried = counted(len(part.phases) - 1, "hidden unit")
     epochs = counted(sum(phase.epochs for phase in part.phases), "epoch")
     return (
@@ -105,7 +108,7 @@ def _why_growth_stopped(part: SubNetwork) -> str:
 
 
 def _what_was_kept(network: Network, step: int) -> str:
-    part = network.subnetworks[step]
+    part = network.parts[step]
     lowest = min(phase.validation_loss for phase in part.phases)
     if part.kept:
         kept = f"the links and {counted(len(part.units), 'unit')}"

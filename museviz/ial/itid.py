@@ -30,6 +30,8 @@ class Grower:
     train_phase: Trainer
     # Told how many more features are done. It is also called between phases, so that work can be cancelled.
     advance: Callable[[int], None]
+    # Shown each sub-network as soon as it is grown.
+    watch: Callable[[SubNetwork], None] = lambda _: None
 
     def network(
         self, groups: Sequence[Sequence[int]], rng: np.random.Generator, *, max_units: int, top: bool
@@ -43,6 +45,7 @@ class Grower:
         for imports, reads in step_places(map(len, groups), self.settings.own_group):
             subnetwork, batches, loss = self._grow(batches, imports, reads, loss, rng, max_units)
             subnetworks.append(subnetwork)
+            self.watch(subnetwork)
             self.advance(len(imports))
         on_top = None
         if top:

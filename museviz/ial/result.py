@@ -83,7 +83,7 @@ class IALResult:
 
     def explain_group(self, step: int) -> str:
         """How the sub-network in row `step` of `steps` grew, why it stopped, and what was kept."""
-        return explanations.explain_group(self, checked_step(step, len(self.network.subnetworks)))
+        return explanations.explain_part(self.network, checked_step(step, len(self.network.subnetworks)))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """(rows, classes): the logistic outputs, scaled to sum to 1. They are not calibrated."""

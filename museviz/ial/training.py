@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from museviz.datasets import Dataset
 from museviz.datasets.wording import listed, quoted
 from museviz.ial.equations import classification_error
 from museviz.ial.itid import Grower, groups_by_error
-from museviz.ial.network import mean_outputs
+from museviz.ial.network import SubNetwork, mean_outputs
 from museviz.ial.notation import parse_groups
 from museviz.ial.ordering import Ordering, class_variances, mmdc
 from museviz.ial.phase import compiled_phase, numpy_phase
@@ -34,6 +34,7 @@ def train(
     rows: Sequence[Any] | None = None,
     progress: Progress | None = None,
     compiled: bool = True,
+    _watch: Callable[[SubNetwork], None] = lambda _: None,
     **options: Any,
 ) -> IALResult:
     """Learn the features of `data` one import step at a time (Liu, Wang, Guan and Man, 2015).
@@ -77,6 +78,7 @@ def train(
         settings,
         compiled_phase if compiled else numpy_phase,
         _Tally(progress, work).advance,
+        _watch,
     )
     grower.advance(0)
 

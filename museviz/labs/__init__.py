@@ -1,6 +1,7 @@
 """The labs. Each shows itself in a notebook, and `museviz serve` gives each a page."""
 
+from museviz.labs.attributes.lab import AttributeLab
 from museviz.labs.compare.lab import CompareLab
 from museviz.labs.stream.lab import StreamLab
 
-__all__ = ["CompareLab", "StreamLab"]
+__all__ = ["AttributeLab", "CompareLab", "StreamLab"]

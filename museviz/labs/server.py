@@ -11,7 +11,7 @@ from panel.io.server import get_server
 from tornado.web import RedirectHandler
 
 from museviz._errors import InputError
-from museviz.labs import CompareLab, StreamLab
+from museviz.labs import AttributeLab, CompareLab, StreamLab
 from museviz.labs.shared import warmup
 from museviz.labs.stream.work import rehearse
 from museviz.muse.live import LiveRun
@@ -25,6 +25,7 @@ def serve(port: int, address: str, show: bool, live: LiveRun | None = None, **op
     warmup.start(rehearse)
     pages: dict[str, Any] = {
         "/stream": lambda: StreamLab.page(live),
+        "/attributes": AttributeLab.page,
         "/compare": CompareLab.page,
     }
     home = ("/", RedirectHandler, {"url": "/stream", "permanent": False})

@@ -1,0 +1,176 @@
+"""The attribute lab."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import panel as pn
+
+from museviz._errors import InputError
+from museviz.datasets import Dataset
+from museviz.ial import IALResult, format_groups
+from museviz.labs.attributes.comparison import Comparison
+from museviz.labs.attributes.recipe import LINK_FIELDS, OWN, PLANS, Recipe
+from museviz.labs.attributes.sidebar import Sidebar
+from museviz.labs.attributes.takeaway import TakeAway
+from museviz.labs.attributes.viewer import PLACE, Picture, ResultViewer
+from museviz.labs.attributes.work import Own, data_for, result_for, saved_result
+from museviz.labs.shared.address import IGNORED
+from museviz.labs.shared.frame import Lab
+from museviz.labs.shared.jobs import Job
+from museviz.labs.shared.upload import Upload
+
+
+class AttributeLab(Lab):
+    """Watch features being ordered, grouped and learned, one step at a time.
+
+    `source` is a catalogue name, a Dataset or a finished IALResult. The keywords are the fields of the lab's
+    links, such as `approach="ad", seed=3, groups="3-(8-2)-4-6-7-(1-5-9)", step=4`.
+    """
+
+    _route = "attributes"
+
+    def __init__(
+        self,
+        source: str | Dataset | IALResult | None = None,
+        *,
+        query: Mapping[str, str] | None = None,
+        **fields: Any,
+    ) -> None:
+        super().__init__()
+        if isinstance(source, str):
+            fields["data"], source = source, None
+        if not isinstance(source, Dataset | IALResult | None):
+            raise InputError(
+                f"The attribute lab takes a name, a Dataset or an IALResult, not {type(source).__name__}."
+            )
+        if unknown := fields.keys() - LINK_FIELDS.keys() - PLACE.keys():
+            raise InputError(f"The attribute lab has no field called {min(unknown)!r}.")
+        given = {**(query or {}), **{name: _as_text(name, value) for name, value in fields.items()}}
+        recipe, complaints = Recipe.from_query(given)
+        self._viewer = ResultViewer(given, self._new_worker, self._heard)
+        complaints += self._viewer.complaints
+        if complaints and query is None:
+            raise InputError(complaints[0].removeprefix(IGNORED))
+
+        self._own: Own | None = None  # the latest thing brought
+        self._shown_own: Own | None = None  # what had been brought when the picture on show was made
+        self._worker, self._uploader = self._new_worker(), self._new_worker()
+        self._comparison = Comparison(self._viewer, self._new_worker())
+        self._takeaway: TakeAway | None = None
+        self._controls = Sidebar(self._status, self._change, self._upload)
+        self._dialogs = pn.Column(margin=0)
+        self._sidebar[:] = self._controls.objects
+        self._body[:] = [self._viewer.player, self._dialogs]
+        if source is not None:
+            self._own = Own(source, "...  # yours")
+            settings = source.settings if isinstance(source, IALResult) else recipe.settings
+            recipe = Recipe(OWN, settings, recipe.plan)
+        self._status.note = "\n".join(complaints)
+        self._load(recipe, opening=True)
+
+    @property
+    def result(self) -> IALResult | None:
+        """The result on show; None until the first is ready."""
+        return self._viewer.picture and self._viewer.picture.result
+
+    def _change(self, name: str, value: Any) -> None:
+        if name == "data" and value == OWN and self._own:
+            self._open(self._own.thing, self._own.code)
+        else:
+            self._load(self._recipe.changed(name, value))
+
+    def _open(self, brought: Dataset | IALResult, code: str) -> None:
+        saved = isinstance(brought, IALResult)
+        self._own = Own(brought, code.removesuffix(".data") if saved else code)
+        self._load(Recipe(OWN, brought.settings if isinstance(brought, IALResult) else self._recipe.settings))
+
+    def _load(self, recipe: Recipe, opening: bool = False) -> None:
+        """Train a recipe and show it. Until that succeeds, the last good picture stays."""
+        self._recipe, own, player = recipe, self._own, self._viewer.player
+        if not opening:
+            self._status.clear()
+        self._comparison.interrupt()
+        self._controls.show(recipe, own and own.thing.name)
+
+        def work(job: Job) -> Picture | InputError:
+            try:
+                return self._train(recipe, own, job, opening)
+            except InputError as error:
+                return error
+            finally:
+                self._worker.on_page(lambda: setattr(player, "partial", {}))
+
+        def done(made: Picture | InputError) -> None:
+            if isinstance(made, InputError):
+                self._refuse(str(made))
+                return
+            self._recipe, self._shown_own = made.recipe, own
+            self._viewer.show(made)
+            self._refresh()
+
+        self._worker.submit(work, done)
+
+    def _train(self, recipe: Recipe, own: Own | None, job: Job, opening: bool) -> Picture:
+        if saved := saved_result(recipe, own):
+            return Picture.prepare(recipe, saved, None, job)
+        data = data_for(recipe, own, job)
+        try:
+            recipe = recipe.checked(data.X.shape[1])
+        except InputError as error:
+            if not opening:
+                raise
+            recipe, complaint = recipe.without_plan(), f"{IGNORED}{error}"
+            job.show(lambda: setattr(self._status, "note", f"{self._status.note}\n{complaint}".strip()))
+
+        def show_partial(partial: dict) -> None:
+            job.show(lambda: setattr(self._viewer.player, "partial", partial))
+
+        result = result_for(recipe, data, job, show_partial)
+        before = result_for(recipe.without_plan(), data, job, show_partial) if recipe.plan else None
+        return Picture.prepare(recipe, result, before, job)
+
+    def _refuse(self, failure: str) -> None:
+        """Put the controls back to the picture on show. With none, the default one is better than a blank."""
+        self._status.fail(failure)
+        if picture := self._viewer.picture:
+            self._recipe = picture.recipe
+            if picture.recipe.data == OWN:
+                self._own = self._shown_own
+            self._controls.show(picture.recipe, self._own and self._own.thing.name)
+        elif self._recipe != Recipe():
+            self._load(Recipe(), opening=True)
+
+    def _heard(self, message: dict[str, Any]) -> None:
+        if plans := message.keys() & PLANS.keys():
+            self._change(min(plans), message[min(plans)])
+        elif message.get("reset"):
+            self._load(self._recipe.without_plan())
+        elif "glimpse" not in message:
+            self._refresh(message.get("compare", False))
+
+    def _refresh(self, again: bool = False) -> None:
+        """Bring the address and the open tab up to date."""
+        viewer, own = self._viewer, self._shown_own
+        if (picture := viewer.picture) is None:
+            return
+        self._publish({**picture.recipe.fields(), **viewer.fields()})
+        if viewer.place["tab"] == "approaches" and not self._worker.busy:
+            self._comparison.show(picture, own, again)
+        elif viewer.place["tab"] == "export":
+            if self._takeaway is None:
+                self._takeaway = TakeAway()
+                viewer.player.host("export", self._takeaway.layout)
+            saved, step = saved_result(picture.recipe, own) is not None, viewer.index(picture.result)
+            code = picture.recipe.python(own.code if own else "", saved, step, viewer.place["final"])
+            self._takeaway.show(picture.result, code)
+
+    def _upload(self) -> None:
+        self._uploader.cancel()
+        self._dialogs[:] = [Upload(self._uploader, IALResult, self._open).dialog]
+
+
+def _as_text(name: str, value: Any) -> str:
+    """A keyword as a link would have it. An order or groups may be lists, as for `train`."""
+    return format_groups(value) if name in PLANS and not isinstance(value, str) else str(value)

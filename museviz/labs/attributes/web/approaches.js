@@ -1,0 +1,42 @@
+// The five approaches over several seeds, beside the published figures.
+import { fixed, h } from "../../shared/web/dom.js";
+import { table } from "./words.js";
+
+const SEED_COUNTS = [3, 5, 10, 20];
+
+export class ApproachesView {
+  constructor(chart, seeds, ask) {
+    const counts = [...new Set([...SEED_COUNTS, seeds])].sort((a, b) => a - b);
+    this.seeds = h(
+      "select",
+      { title: "How many seeds each approach is run with.", "aria-label": "Seeds", onchange: () => ask({ seeds: Number(this.seeds.value) }) },
+      counts.map((value) => h("option", { value, selected: value === seeds }, `${value} seeds`)),
+    );
+    this.resume = h("button", { title: "Run the seeds that are still missing.", onclick: () => ask({ compare: true }) }, "Run the rest");
+    [this.state, this.figures, this.chart] = [h("span.soft"), h("div"), h("div", {}, chart)];
+    this.el = h(".comparison", {}, this.chart, h("div", {}, h(".actions", {}, this.seeds, this.state, this.resume), this.figures));
+  }
+
+  show(comparison) {
+    const { seeds = 0, rows, paper } = comparison ?? {};
+    this.resume.hidden = seeds >= Number(this.seeds.value);
+    this.state.textContent = this.resume.hidden ? "" : `${seeds} done`;
+    this.chart.style.visibility = rows ? "" : "hidden";
+    if (!rows) return this.figures.replaceChildren();
+    const cells = rows.map(([title, mean, spread, low, high, quoted]) => [
+      title,
+      h("b", {}, fixed(mean)),
+      fixed(spread),
+      `${fixed(low, 1)}–${fixed(high, 1)}`,
+      ...(paper ? [h("span.quoted", {}, fixed(quoted))] : []),
+    ]);
+    const source = paper
+      ? `Quoted figures are from Table ${paper.table} of Liu, Wang, Guan and Man (2015): means of ${paper.runs} runs, on other splits than ours.`
+      : "The paper has no figures for this data.";
+    this.figures.replaceChildren(
+      table(["test error, %", "mean", "sd", "range", ...(paper ? ["quoted"] : [])], cells),
+      h("p.soft", {}, "Each seed gives all five approaches the same split. A gap smaller than the spread between seeds may be chance."),
+      h("p.soft", {}, source),
+    );
+  }
+}

@@ -1,0 +1,237 @@
+// The attribute lab's stage: it owns the cursor, and keeps every view in step with it.
+import { countUpTo, h, setText, shorten, whole } from "../../shared/web/dom.js";
+import { imageButton } from "../../shared/web/images.js";
+import { Tabs } from "../../shared/web/tabs.js";
+import { Timeline } from "../../shared/web/timeline.js";
+import { Transport } from "../../shared/web/transport.js";
+import { ApproachesView } from "./approaches.js";
+import { CandidatesView } from "./candidates.js";
+import { OrderEditor } from "./editor.js";
+import { NetworkView } from "./network.js";
+import { PartialView } from "./partial.js";
+import { StepTable } from "./step_table.js";
+import { whyThisStep } from "./why.js";
+import { adText, errorText } from "./words.js";
+
+const PLAY_SECONDS = 40; // for a long pass, at normal speed
+const SLOWEST_RATE = 0.6; // steps a second
+const GLIMPSE_MILLISECONDS = 700;
+const FIGURES = {
+  "training error": "Training rows that the network so far gets wrong. This decides the groups.",
+  validation: "Validation rows that it gets wrong. These rows decide when to stop and what to prune.",
+  test: "Test rows that it gets wrong. They decide nothing.",
+  AD: "Accumulative discriminability: how far apart the classes lie in the features so far.",
+  groups: "Groups begun so far.",
+  units: "Hidden units kept so far.",
+};
+const PASSES = {
+  "1 Find groups": "The first pass imports one feature at a time, to see which belong together.",
+  "2 Learn them": "The final pass starts afresh, and imports one group at a time.",
+};
+const TABS = {
+  tracks: ["Tracks", "Errors and AD by step, and the epochs of the current step."],
+  order: ["Order and groups", "Edit the order or the groups by hand, and train again."],
+  approaches: ["Five approaches", "Every approach over several seeds, beside the published figures."],
+  steps: ["Steps", "A table of this pass's steps."],
+  export: ["Export", "Take the result away as code, a table or a file."],
+};
+
+export class Stage {
+  /** `hosted` maps places to their content. `ask(message)` reaches the server. */
+  constructor({ hosted, opening, ask }) {
+    Object.assign(this, { opening, ask, final: opening.final });
+    this.el = h(".stage.waiting", { tabindex: -1 });
+    const redraw = () => this.redraw();
+    const seek = (step) => this.transport.seek(step);
+    this.network = new NetworkView(redraw, seek);
+    this.candidates = new CandidatesView(redraw);
+    this.partial = new PartialView();
+    this.stepTable = new StepTable(seek);
+    this.approaches = new ApproachesView(hosted.approaches, opening.seeds, ask);
+    this.timeline = new Timeline((x) => this.scene && seek(this.stepAt(x)), redraw);
+    this.editor = new OrderEditor(ask);
+    const rest = (step) => this.scene && ask({ step, final: this.final });
+    this.transport = new Transport({ unit: "step", eventName: "group", scope: this.el, onMove: () => this.moved(), onRest: rest });
+    this.passButtons = Object.entries(PASSES).map(([name, title], i) => h("button", { title, onclick: () => this.choosePass(i > 0) }, name));
+    this.passes = h(".passes", { role: "group", "aria-label": "Pass" }, this.passButtons);
+    this.transport.speed.after(this.passes);
+    this.notes = h("p.notes", { hidden: true });
+    this.el.append(this.buildHeadline(), this.notes, this.buildCards(), this.transport.el, this.buildTabs(hosted), this.partial.el);
+    this.tabs.select(opening.tab);
+    // The charts are laid out when Bokeh pleases, and the veil has to follow.
+    this.timer = setInterval(() => this.drawVeil(), 250);
+  }
+
+  get steps() {
+    return this.scene.passes.at(this.final ? -1 : 0);
+  }
+
+  get step() {
+    return this.steps[this.transport.position - 1];
+  }
+
+  /** The step, counted from 1, that imports the feature at place `x` of the axis. */
+  stepAt(x) {
+    return countUpTo(this.steps.map((step) => step.x), x - 1) + 1;
+  }
+
+  buildHeadline() {
+    this.figures = Object.keys(FIGURES).map(() => h("b", {}, "–"));
+    this.overall = h(".overall.soft");
+    const figures = Object.entries(FIGURES).map(([name, title], i) => h(".figure", { title }, this.figures[i], h("span", {}, name)));
+    return h(".headline", {}, figures, this.overall);
+  }
+
+  buildCards() {
+    [this.whyTitle, this.why] = [h("span"), h(".why-body", { tabindex: 0, role: "region", "aria-label": "Why?" })];
+    const card = (title, hint, { sheet }) =>
+      h("section.card", {}, h("h2", {}, title, h("span", {}, hint), imageButton(title.toLowerCase(), () => [sheet.canvas])), h(".fill", {}, sheet.canvas));
+    return h(
+      ".cards",
+      {},
+      card("Network", "● kept  ○ pruned; width is weight", this.network),
+      card("Candidates", "AD if imported next; ★ chosen", this.candidates),
+      h(".third", {}, h("section.card.why", {}, h("h2", {}, "Why?", this.whyTitle), this.why)),
+    );
+  }
+
+  buildTabs(hosted) {
+    const { timeline } = this;
+    const tool = (label, title, onclick) => h("button.plain", { title, "aria-label": title, onclick }, label);
+    const zoom = h(
+      ".tools",
+      {},
+      h("span.soft.hint", {}, "click a step, drag to zoom"),
+      tool("+", "Zoom in at the cursor", () => timeline.zoom(0.25)),
+      tool("−", "Zoom out", () => timeline.zoom(4)),
+      tool("All", "Show all steps", () => timeline.fit()),
+    );
+    const places = { tracks: ["tracks", "epochs"], order: ["order"], approaches: ["approaches"] };
+    const save = imageButton("charts", () => places[this.tabs.current].flatMap((place) => timeline.views(place)).map((view) => view.export().canvas));
+    this.veils = [h(".veil"), h(".veil")];
+    this.tracks = timeline.wrap("tracks", h("div", {}, hosted.tracks, this.veils));
+    this.image = h(".order-image", { hidden: true }, hosted.image);
+    const panels = {
+      tracks: h("div", {}, this.tracks, hosted.epochs),
+      order: h(".ordering", {}, h("div", {}, this.editor.el, timeline.wrap("order", hosted.order)), this.image),
+      approaches: this.approaches.el,
+      steps: this.stepTable.el,
+      export: hosted.export,
+    };
+    this.tabs = new Tabs(TABS, panels, h(".tools", {}, zoom, save), (tab) => {
+      [zoom.hidden, save.hidden] = [!timeline.cursors[tab], !places[tab]];
+      timeline.setTab(tab);
+      if (!this.scene) return;
+      this.ask(this.transport.playing ? { tab, glimpse: this.transport.position } : { tab, step: this.transport.position });
+      this.shown = null;
+      this.redraw();
+    });
+    return this.tabs.el;
+  }
+
+  setScene(scene) {
+    const { transport, opening } = this;
+    const before = this.scene;
+    const sameData = before?.name === scene.name && before.features.length === scene.features.length;
+    const x = sameData ? this.step.x : 1;
+    this.scene = scene;
+    this.el.classList.remove("waiting");
+    this.notes.hidden = !scene.notes.length;
+    this.notes.textContent = scene.notes.join(" ");
+    this.passes.hidden = scene.passes.length < 2;
+    this.image.hidden = !scene.image;
+    this.editor.setScene(scene);
+    const [result, other] = scene.results.map(({ errors }) => errorText(errors[2]));
+    this.overall.title = `The test error of the finished network${scene.networks > 1 ? `s: ${scene.networks} are averaged, and the first is shown` : ""}.`;
+    this.overall.replaceChildren(`${shorten(scene.name, 20)}: final test error `, h("b", {}, result));
+    if (other) this.overall.append(" · before ", h("b.pinned", {}, other));
+    this.openPass(before ? this.stepAt(x) : opening.step || 1, sameData);
+    if (before ? !sameData : !opening.step) transport.play();
+    if (!transport.playing) transport.seek(transport.position);
+  }
+
+  choosePass(final) {
+    const { x } = this.step;
+    this.final = final;
+    this.openPass(this.stepAt(x), true);
+    this.ask({ final, step: this.transport.position });
+  }
+
+  openPass(step, keepZoom) {
+    const { transport, timeline, steps } = this;
+    this.passButtons.forEach((button, i) => button.setAttribute("aria-pressed", i > 0 === this.final));
+    this.stepTable.setSteps(steps);
+    this.shown = this.glimpsed = null;
+    // The axis always has room for ILIA2, so that it stands still from one pass to the other.
+    timeline.setRows(1, this.scene.passes.at(-1).at(-1).x, keepZoom && timeline.zoomed ? [timeline.start, timeline.stop] : null);
+    transport.events = steps.flatMap((each, i) => (each.group === steps[i - 1]?.group ? [] : [i + 1]));
+    transport.rate = Math.max(SLOWEST_RATE, steps.length / PLAY_SECONDS);
+    transport.exact = step;
+    transport.setRange(1, steps.length);
+  }
+
+  setCandidates([place, values]) {
+    this.sent = { place, values };
+    this.redraw();
+  }
+
+  moved() {
+    if (!this.scene) return;
+    const { position, playing } = this.transport;
+    this.timeline.moveCursor(this.step.x);
+    this.timeline.reveal(this.step.x, playing);
+    const now = performance.now();
+    if (playing && this.glimpsed?.position !== position && now - (this.glimpsed?.at ?? -Infinity) > GLIMPSE_MILLISECONDS) {
+      this.glimpsed = { position, at: now };
+      this.ask({ glimpse: position });
+    }
+    if (this.shown !== this.step) this.redraw();
+  }
+
+  redraw() {
+    this.pending ??= requestAnimationFrame(() => {
+      this.pending = null;
+      if (this.scene && this.network.sheet.height > 100) this.draw();
+    });
+  }
+
+  draw() {
+    const { scene, steps, step } = this;
+    const index = this.transport.position - 1;
+    const place = step.x - step.features.length;
+    this.network.draw(scene, steps, index);
+    this.candidates.draw(scene, step, scene.candidates ? { place, values: scene.candidates[place] } : this.sent);
+    this.drawVeil();
+    if (this.network.easing.moving || this.candidates.easing.moving) this.redraw();
+    if (this.shown === step) return;
+    this.shown = step;
+    const units = steps.slice(0, index + 1).reduce((sum, each) => sum + each.units.length, 0);
+    const texts = [...step.errors.map((error) => errorText(error)), adText(step.ad, 3), whole(step.group ?? scene.groups.length), whole(units)];
+    texts.forEach((text, i) => setText(this.figures[i], text));
+    this.whyTitle.textContent = `step ${index + 1}: ${step.name}`;
+    this.why.replaceChildren(...whyThisStep(scene, steps, index));
+    if (this.tabs.current === "steps") this.stepTable.follow(index);
+  }
+
+  /** The steps still to come lie under a veil, so that the curves draw themselves. */
+  drawVeil() {
+    const { frame, start, stop } = this.timeline;
+    if (!this.scene || !frame || this.tabs.current !== "tracks") return;
+    const ended = this.step === this.steps.at(-1);
+    const reached = ended ? frame.width : Math.max(0, Math.min(1, (this.step.x - start + 0.5) / (stop - start)) * frame.width + 4);
+    const top = this.tracks.getBoundingClientRect().top;
+    this.timeline.views("tracks").forEach((view, i) => {
+      const { bbox } = view.frame;
+      const box = { left: frame.left, top: view.el.getBoundingClientRect().top - top + bbox.top, width: frame.width, height: bbox.height };
+      for (const [name, pixels] of Object.entries(box)) this.veils[i].style[name] = `${pixels}px`;
+      this.veils[i].style.setProperty("--reached", `${reached}px`);
+    });
+    this.el.classList.toggle("playing", this.transport.playing);
+  }
+
+  dispose() {
+    clearInterval(this.timer);
+    for (const part of [this.transport, this.timeline, this.network.sheet, this.candidates.sheet, this.partial.sheet]) part.dispose();
+    this.scene = null;
+  }
+}
