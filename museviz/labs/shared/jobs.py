@@ -134,16 +134,22 @@ def _page_caller() -> Callable[[Callable[[], None]], None]:
     """A function by which any thread has a callback run where the current page may be changed."""
     document = pn.state.curdoc
     if document is not None and document.session_context is not None:
+        # Panel drops changes made between sending a page and hearing that it is ready, so they wait.
+        waiting: list[Callable[[], None]] = []
 
-        def on_next_tick(callback: Callable[[], None]) -> None:
+        def on_next_tick(callback: Callable[[], None] = lambda: None) -> None:
             def batched() -> None:
-                with set_curdoc(document), pn.io.hold(document):
-                    callback()
+                waiting.append(callback)
+                with set_curdoc(document):
+                    while waiting and pn.state.loaded:
+                        with pn.io.hold(document):
+                            waiting.pop(0)()
 
             # Bokeh takes a closed session's document apart.
             with contextlib.suppress(AttributeError):
                 document.add_next_tick_callback(batched)
 
+        pn.state.onload(on_next_tick)
         return on_next_tick
     try:
         loop = asyncio.get_running_loop()  # A notebook's.
