@@ -135,19 +135,20 @@ def _page_caller() -> Callable[[Callable[[], None]], None]:
     document = pn.state.curdoc
     if document is not None and document.session_context is not None:
         # Panel drops changes made between sending a page and hearing that it is ready, so they wait.
+        # They wait in a list because Bokeh keeps a new page's callbacks in no order.
         waiting: list[Callable[[], None]] = []
 
-        def on_next_tick(callback: Callable[[], None] = lambda: None) -> None:
-            def batched() -> None:
-                waiting.append(callback)
-                with set_curdoc(document):
-                    while waiting and pn.state.loaded:
-                        with pn.io.hold(document):
-                            waiting.pop(0)()
+        def catch_up() -> None:
+            with set_curdoc(document):
+                while waiting and pn.state.loaded:
+                    with pn.io.hold(document):
+                        waiting.pop(0)()
 
+        def on_next_tick(callback: Callable[[], None] = lambda: None) -> None:
+            waiting.append(callback)
             # Bokeh takes a closed session's document apart.
             with contextlib.suppress(AttributeError):
-                document.add_next_tick_callback(batched)
+                document.add_next_tick_callback(catch_up)
 
         pn.state.onload(on_next_tick)
         return on_next_tick
