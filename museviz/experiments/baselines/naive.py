@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 
 
 def no_change(data: Dataset, chunk_size: int, seed: int, progress: Progress) -> np.ndarray:
-    latest = np.maximum.accumulate(np.where(data.codes >= 0, np.arange(len(data)), 0))
-    return _delayed(data.codes[latest], chunk_size)
+    return _latest(data.codes, data.codes >= 0, chunk_size)
 
 
 def majority(data: Dataset, chunk_size: int, seed: int, progress: Progress) -> np.ndarray:
-    leader, most = np.full(len(data), -1), np.zeros(len(data), np.int64)
-    for code in range(len(data.classes)):
-        count = (data.codes == code).cumsum()
-        leader[count > most] = code
-        most = np.maximum(most, count)
-    return _delayed(leader, chunk_size)
+    """A class takes the lead when its count is a new record, so the leader keeps a tie."""
+    counts = (pd.Series(data.codes).groupby(data.codes).cumcount().to_numpy() + 1) * (data.codes >= 0)
+    return _latest(data.codes, np.diff(np.maximum.accumulate(counts), prepend=0) > 0, chunk_size)
 
 
-def _delayed(after_row: np.ndarray, chunk_size: int) -> np.ndarray:
-    """For each row, the guess that held at the end of the chunk before it."""
-    return np.append(-1, after_row)[np.arange(len(after_row)) // chunk_size * chunk_size]
+def _latest(codes: np.ndarray, marked: np.ndarray, chunk_size: int) -> np.ndarray:
+    """For each row, the label of the last marked row before its chunk."""
+    rows = np.arange(len(codes))
+    after_row = codes[np.maximum.accumulate(rows * marked)]
+    return np.append(-1, after_row)[rows // chunk_size * chunk_size]

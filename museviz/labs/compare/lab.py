@@ -40,7 +40,7 @@ class Board(JSComponent):
     embedded = param.Boolean(doc="There is no stream lab to link to, so a link is sent as a message.")
 
     _esm = assets.script("compare/web/board.js")
-    _stylesheets: ClassVar = assets.styles("compare/web/board.css")
+    _stylesheets: ClassVar = assets.styles("stream/web/panels.css", "compare/web/board.css")
 
     def __init__(self, on_message: Callable[[dict[str, Any]], None], embedded: bool) -> None:
         super().__init__(embedded=embedded, sizing_mode="stretch_width", margin=0)
@@ -129,7 +129,9 @@ class CompareLab(Lab):
         ]
         if self._own is None and not ready.all():
             absent = ", ".join(titles[ready.index[~ready]])
-            self._sidebar.append(text(f"Not downloaded yet: {absent}. The stream lab fetches them.", **_SOFT))
+            self._sidebar.append(
+                text(f"Not downloaded yet: {absent}. The stream lab can fetch data.", **_SOFT)
+            )
 
     def _receive(self, message: dict[str, Any]) -> None:
         if message.get("view") in list(VIEWS):

@@ -20,6 +20,11 @@ from museviz.plots.series import RAMP, axis_label, looks, shown_scale
 
 Json = dict[str, Any]
 _MEASURES = ("accuracy", "layers", "units")
+_NOTES = {
+    "grid": "ε only chooses between layers, so it changes nothing in a run that never adds one.",
+    "ablations": "Without unit growth a layer has one unit, which the paper's activation leaves without a "
+    "gradient. That loss is an effect of the formula, and no proof that growth helps.",
+}
 
 
 class Picture:
@@ -36,7 +41,7 @@ class Picture:
         view, failed = self._question["view"], len(self._results) - len(self._good)
         views = {"grid": self._grid, "seeds": self._seeds, "ablations": self._ablations, "race": self._race}
         headline, cards = views[view]()
-        notes = self._absent_rivals() if view == "race" else []
+        notes = self._absent_rivals() if view == "race" else [_NOTES[view]] if view in _NOTES else []
         if failed:
             notes.append(f"{counted(failed, 'run')} failed. The server's log has the details.")
         rows = counted(len(self._data), "row")
@@ -158,7 +163,9 @@ class Picture:
         for value, span in spans.items():
             points = self._spread(windows, ["model", "row"], value)
             series = [
-                {**self._looks[name]._asdict(), **own.drop(columns="model").to_dict("list")}
+                self._looks[name]._asdict()
+                | own.drop(columns="model").to_dict("list")
+                | {"leads": name in (*PRESETS, WHOLE)}
                 for name, own in points.groupby("model", sort=False)
             ]
             cards.append(

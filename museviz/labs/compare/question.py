@@ -17,7 +17,7 @@ from museviz.labs.shared.address import read_query, write_query
 from museviz.labs.stream.recipe import CATALOGUE, DELAY, MODEL_SETTINGS, OWN, PRESET, ROWS
 from museviz.muse.model import MuseRNN
 
-# A grid takes the first few of each, so a finer one reuses the runs of a coarser one.
+# A grid takes the model's default and the first few others, so a finer one reuses a coarser one's runs.
 ETAS = (0.05, 0.5, 1.5, 0.2, 3.0, 0.1, 1.0, 0.35, 2.0, 0.75, 5.0)
 EPSILONS = (0.01, 0.1, 0.5, 0.03, 0.2, 0.003, 0.05, 0.3, 0.001, 0.8, 0.15)
 MAX_SEEDS = 10
@@ -96,7 +96,8 @@ class Question:
         if self.reads("seeds"):
             axes["seed"] = list(range(self["seed"], self["seed"] + self["seeds"]))
         if self.reads("size"):
-            axes |= {"eta": sorted(ETAS[: self["size"]]), "epsilon": sorted(EPSILONS[: self["size"]])}
+            for name, values in (("eta", ETAS), ("epsilon", EPSILONS)):
+                axes[name] = sorted([*dict.fromkeys((self._default(name), *values))][: self["size"]])
         return axes
 
     def models(self, data: Dataset) -> Any:

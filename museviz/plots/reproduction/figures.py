@@ -18,7 +18,9 @@ def layers_over_time(growth: pd.DataFrame) -> hv.Overlay:
     curves = [
         hv.Curve(
             counts[model].sort_index().reset_index(), ("row", "Row"), ("layer", "Layers"), label=model
-        ).opts(color=look.colour, interpolation="steps-post")
+        ).opts(
+            color=look.colour, line_dash="solid" if model == "paper" else "dashed", interpolation="steps-post"
+        )
         for model, look in looks(growth["model"]).items()
     ]
     most = int(counts.max())
@@ -66,7 +68,8 @@ def parameters_against_deep_rnn(shapes: pd.DataFrame, titles: Mapping[str, str])
         xlim=(means["parameters"].min() / 2, means[["parameters", "deep_rnn_parameters"]].max(axis=None) * 2),
         xlabel="Parameters",
         ylabel="Stream",
-        legend_position="top_right",
+        legend_position="top",
+        legend_cols=2,
     )
 
 

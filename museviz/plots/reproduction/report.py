@@ -34,7 +34,13 @@ _THEME = {
         "minor_tick_line_color": None,
         "axis_label_text_font_style": "normal",
     },
-    "Legend": {"background_fill_alpha": 0, "border_line_color": None, "label_text_color": _INK, "margin": 0},
+    "Legend": {
+        "background_fill_alpha": 0,
+        "border_line_color": None,
+        "label_text_color": _INK,
+        "margin": 0,
+        "spacing": 12,
+    },
 }
 
 
@@ -64,7 +70,9 @@ def reproduction_report(result: Reproduction) -> str:
         baselines={"rnn": rnn, "nse": nse, "tree": tree},
         palette=palette,
         figures=places,
-        scripts=Resources("inline", components=["bokeh"]).render_js() + script if drawn else "",
+        # Not `render_js`, which would link to the scripts of any Panel component that has been imported.
+        libraries=Resources("inline", components=["bokeh"]).js_raw if drawn else [],
+        script=script,
     )
 
 

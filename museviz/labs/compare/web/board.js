@@ -1,5 +1,6 @@
 // The Compare lab's tabs, and the cards of the open one.
 import { h, setText } from "../../shared/web/dom.js";
+import { Tabs } from "../../shared/web/tabs.js";
 import { bands, dots, scatter, table } from "./charts.js";
 import { heatMap } from "./heat_map.js";
 
@@ -24,17 +25,8 @@ function makeCard(first) {
 
 export function render({ model, el }) {
   let [picture, cards] = [null, []];
-  const names = Object.keys(VIEWS);
-  const ask = (view) => model.send_msg({ view });
-  const tabs = names.map((view) => h("button", { role: "tab", title: VIEWS[view][1], onclick: () => ask(view) }, VIEWS[view][0]));
-
-  function onkeydown({ key, target }) {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    if (!by) return;
-    const next = (tabs.indexOf(target) + by + tabs.length) % tabs.length;
-    tabs[next].focus();
-    ask(names[next]);
-  }
+  let view = model.view;
+  const ask = () => model.send_msg({ view });
 
   function download() {
     const href = URL.createObjectURL(new Blob([picture.csv], { type: "text/csv" }));
@@ -54,21 +46,17 @@ export function render({ model, el }) {
   }
 
   const [headline, scope, notes, code] = [h(".headline"), h("span.scope.soft"), h(".notes"), h("pre", { tabindex: 0 })];
-  const resume = h("button", { title: "Make the runs that are still missing.", onclick: () => ask(model.view) }, "Resume");
+  const resume = h("button", { title: "Make the runs that are still missing.", onclick: ask }, "Resume");
   const csv = h("button.plain", { title: "Save these runs as a table.", onclick: download }, "Download CSV");
   const python = h("details", {}, h("summary", { title: "The same runs and figures, as code." }, "Python for this view"), code);
   const deck = h(".deck", { onclick: follow });
-  const panel = h(".panel", { role: "tabpanel" }, h(".top", {}, headline, scope, resume), notes, deck, h(".foot", {}, python, csv));
+  const panel = h(".answer", {}, h(".top", {}, headline, scope, resume), deck, notes, h(".foot", {}, python, csv));
 
   function showState() {
-    tabs.forEach((tab, i) => {
-      tab.setAttribute("aria-selected", names[i] === model.view);
-      tab.tabIndex = names[i] === model.view ? 0 : -1;
-    });
-    const current = picture?.view === model.view;
+    const current = picture?.view === view;
     panel.setAttribute("aria-busy", model.busy);
     panel.classList.toggle("stale", !current || (model.busy && picture.finished));
-    resume.hidden = model.busy || (current && picture.finished);
+    resume.hidden = model.busy || view !== model.view || (current && picture.finished);
     csv.disabled = !picture?.csv;
   }
 
@@ -93,5 +81,16 @@ export function render({ model, el }) {
   model.on("picture", showPicture);
   model.on(["view", "busy"], showState);
   showPicture();
-  el.append(h(".board", {}, h(".strip", { role: "tablist", onkeydown }, tabs), panel));
+
+  // Only the open tab is computed, so the tabs pass one answer between them.
+  const holders = Object.fromEntries(Object.keys(VIEWS).map((name) => [name, h("div")]));
+  const tabs = new Tabs(VIEWS, holders, null, (chosen) => {
+    holders[chosen].append(panel);
+    if (chosen === view) return;
+    view = chosen;
+    ask();
+    showState();
+  });
+  tabs.select(view);
+  el.append(h(".board", {}, tabs.el));
 }

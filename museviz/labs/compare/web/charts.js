@@ -16,7 +16,7 @@ export function bands(card) {
     const shown = card.series.filter(({ title }) => !off.has(title));
     const [low, high] = extent(shown.flatMap((series) => [...series.low, ...series.high]), [0, card.counts ? 4 : 100]);
     x = linear(0, card.rows, LEFT, width - 14, 70, 1);
-    const y = linear(card.counts ? 0 : low, card.counts ? high : Math.min(high, 101), height - BOTTOM, 6, 32, +card.counts);
+    const y = linear(card.counts ? 0 : low, card.counts ? 1.05 * high : Math.min(high, 101), height - BOTTOM, 6, 32, +card.counts);
     const points = (series, name) => series.row.map((row, i) => `${x(row).toFixed(1)},${y(series[name][i]).toFixed(1)}`);
     cursor.setAttribute("y2", y.from);
     return [
@@ -27,8 +27,8 @@ export function bands(card) {
         svg(
           "g",
           { opacity: singled && singled !== series.title ? 0.15 : 1 },
-          svg("polygon", { points: [...points(series, "high"), ...points(series, "low").reverse()].join(" "), fill: series.colour }),
-          svg("polyline", { points: points(series, "mean").join(" "), stroke: series.colour, "stroke-dasharray": DASHES[series.dash] }),
+          svg("polygon", { points: [...points(series, "high"), ...points(series, "low").reverse()].join(" "), fill: series.colour, opacity: shown.length > 2 ? 0.11 : 0.2 }),
+          svg("polyline", { points: points(series, "mean").join(" "), stroke: series.colour, "stroke-dasharray": DASHES[series.dash], class: series.leads ? "leads" : null }),
         ),
       ),
       cursor,
@@ -80,7 +80,7 @@ export function dots() {
   function show({ rows, title }) {
     const known = rows.filter((row) => row.mean != null);
     const [low, high] = extent(known.flatMap((row) => [row.low, row.high]), [0, 1]);
-    const x = linear(low, high, 0, 100, 34);
+    const x = linear(low, high, 0, 100, 19);
     const at = (value) => ({ style: { left: `${x(value)}%` } });
     const marks = (row) => [
       rows[0].mean != null && h(".reference", at(rows[0].mean)),

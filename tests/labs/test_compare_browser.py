@@ -1,0 +1,47 @@
+"""The Compare lab, as a visitor meets it."""
+
+import re
+
+import pandas as pd
+import pytest
+
+expect = pytest.importorskip("playwright.sync_api").expect
+DONE = '.answer[aria-busy="false"]'
+
+
+def test_the_grid_fills_in_and_the_keyboard_opens_a_run(visit):
+    page = visit("compare?size=3&seed=4&eta=wrong")
+    expect(page.locator(".cell").filter(has_text=re.compile(r"\d"))).to_have_count(9)
+    expect(page.get_by_text("Ignored in the link: eta")).to_be_visible()
+    page.locator(".cell").first.focus()
+    for key in ("ArrowRight", "ArrowUp", "ArrowUp", "Enter"):
+        page.keyboard.press(key)
+    page.wait_for_url(re.compile(r"/stream\?data=lines.*epsilon=0\.5.*seed=4"))
+
+
+def test_every_view_draws_within_a_narrow_dark_page_and_keeps_its_address(visit):
+    page = visit("compare?size=3&seeds=2&rows=1000&theme=dark", width=1024, height=768)
+    page.get_by_role("tab", name="η × ε").focus()
+    for view, mark, count in (("seeds", "polygon", 4), ("ablations", ".dot", 18), ("race", "circle", None)):
+        page.keyboard.press("ArrowRight")
+        page.wait_for_selector(f'{DONE} [data-view="{view}"]')
+        expect(page.locator(f".deck {mark}")).to_have_count(count or page.locator("tbody tr").count())
+        assert f"view={view}" in page.url and "theme=dark" in page.url
+        assert all(
+            box["x"] + box["width"] <= 1024 for box in (c.bounding_box() for c in page.locator(".card").all())
+        )
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    assert {"paper", "tuned", "rnn"} <= set(pd.read_csv(download.value.path())["model"])
+
+
+def test_a_control_reruns_and_long_work_can_be_cancelled_and_resumed(visit):
+    page = visit("compare?data=hyperplane&size=11")
+    page.get_by_role("button", name="Units", exact=True).click()
+    expect(page.locator(".card h2 b")).to_have_text("Units")
+    page.get_by_role("button", name="Cancel").click()
+    page.wait_for_selector(DONE)
+    assert "metric=units" in page.url and page.locator(".cell:empty").count() > 0
+    page.get_by_role("button", name="Resume").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
