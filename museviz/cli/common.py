@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import inspect
 import json
 import math
@@ -17,36 +18,62 @@ import typer
 import museviz as mv
 from museviz._progress import Progress
 from museviz._settings import Setting
+from museviz.datasets.generators import ROWS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 Data = Annotated[str, typer.Argument(metavar="DATA", help="A name from `museviz datasets`, or a file.")]
-Target = Annotated[str | None, typer.Option(metavar="COL", help="The file's label column; else the last.")]
-Drop = Annotated[list[str] | None, typer.Option(metavar="COL", help="A column of the file to leave out.")]
-Rows = Annotated[int | None, typer.Option(min=1, help="Use only this many rows, from the start.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+# The options of `read_table`, and `rows`.
+_READING: dict[str, tuple[Any, str]] = {
+    "rows": (int, "Use only this many rows, from the start."),
+    "target": (str, "The file's label column; else the last."),
+    "drop": (list[str], "A column of the file to leave out."),
+    "keep": (list[str], "A column to use although it looks like a date or an id."),
+    "as_text": (list[str], "A column whose values are categories, whatever they look like."),
+    "header": (bool, "Whether the file's first line names its columns."),
+    "skip_lines": (int, "Lines above the file's table."),
+    "delimiter": (str, "The mark between the file's cells."),
+    "decimal": (str, "The file's decimal mark."),
+    "encoding": (str, "The file's text encoding."),
+    "missing": (list[str], "A word that stands for a missing value in the file."),
+    "sheet": (str, "The sheet of a workbook."),
+}
+
+
+def _add_flags(command: F, flags: dict[str, tuple[Any, str]], without: str = "") -> F:
+    """Tell Typer of more flags, each a type and its help. A flag that was not typed arrives as None."""
+    signature = inspect.signature(command, eval_str=True)
+    own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD and p.name != without]
+    more = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[kind | None, typer.Option(help=help)],
+        )
+        for name, (kind, help) in flags.items()
+    ]
+    command.__signature__ = signature.replace(parameters=own + more)  # type: ignore[attr-defined]
+    command.__annotations__ = {p.name: p.annotation for p in own + more}
+    return command
 
 
 def setting_flags(settings: Iterable[Setting]) -> Callable[[F], F]:
-    """Give a command that takes `**settings` a flag for each. A flag that was not typed arrives as None."""
+    """Give a command that takes `**flags` a flag for each setting."""
+    flags = {setting.name: (type(setting.default), _flag_help(setting)) for setting in settings}
+    return lambda command: _add_flags(command, flags)
 
-    def decorate(command: F) -> F:
-        signature = inspect.signature(command, eval_str=True)
-        own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
-        flags = [
-            inspect.Parameter(
-                s.name,
-                inspect.Parameter.KEYWORD_ONLY,
-                default=None,
-                annotation=Annotated[type(s.default) | None, typer.Option(help=_flag_help(s))],
-            )
-            for s in settings
-        ]
-        command.__signature__ = signature.replace(parameters=own + flags)  # type: ignore[attr-defined]
-        command.__annotations__ = {p.name: p.annotation for p in own + flags}
-        return command
 
-    return decorate
+def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags for reading data. Those that were typed arrive together, as `reading`."""
+
+    @functools.wraps(command)
+    def collecting(**arguments: Any) -> None:
+        reading = typed({name: arguments.pop(name) for name in _READING})
+        command(reading=reading, **arguments)
+
+    return _add_flags(collecting, _READING, without="reading")
 
 
 def _flag_help(setting: Setting) -> str:
@@ -67,19 +94,19 @@ def progress_bar(description: str) -> Iterator[Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total or None)
 
 
-def open_data(
-    name: str, target: str | None = None, drop: list[str] | None = None, rows: int | None = None
-) -> mv.Dataset:
+def open_data(name: str, reading: dict[str, Any]) -> mv.Dataset:
     """The data set that DATA names. What the reader has to say of a file goes to standard error."""
-    names = list(mv.datasets.catalogue()["name"])
+    options, names = dict(reading), list(mv.datasets.catalogue()["name"])
+    rows = ROWS.check(options.pop("rows")) if "rows" in options else None
     if name in names:
-        if target or drop:
-            raise mv.InputError(f"--target and --drop are for files; {name} comes with its label.")
+        if options:
+            flag = next(iter(options)).replace("_", "-")
+            raise mv.InputError(f"--{flag} is for files, and {name} is one of the catalogue's data sets.")
         with progress_bar(f"Loading {name}") as progress:
             return mv.datasets.load(name, rows=rows, progress=progress)
     if not Path(name).exists():
         raise mv.InputError(f"{name!r} is neither a file nor one of the data sets: {', '.join(names)}.")
-    data = mv.read_table(name, target, drop=drop or ())
+    data = mv.read_table(name, **options)
     for note in data.notes:
         typer.echo(f"note: {note}", err=True)
     return data[:rows] if rows else data

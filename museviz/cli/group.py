@@ -11,12 +11,11 @@ Order = Annotated[str | None, typer.Option(help="Your own order of the features,
 Groups = Annotated[str | None, typer.Option(help="Your own groups, from 1, like '2-(4-1)-3'.")]
 
 
+@common.reading_flags
 @common.setting_flags(mv.ial.IALSettings.declared().values())
 def group(
     data: common.Data,
-    target: common.Target = None,
-    drop: common.Drop = None,
-    rows: common.Rows = None,
+    reading: dict[str, Any],
     order: Order = None,
     groups: Groups = None,
     json: common.Json = False,
@@ -24,7 +23,7 @@ def group(
 ) -> None:
     """Order, group and learn a table's features one step at a time."""
     settings = mv.ial.IALSettings(**common.typed(flags))
-    table = common.open_data(data, target, drop, rows)
+    table = common.open_data(data, reading)
     with common.progress_bar("Training") as progress:
         result = mv.ial.train(table, order=order, groups=groups, progress=progress, **settings.as_dict())
     if json:

@@ -10,15 +10,14 @@ from museviz.cli import common
 from museviz.cli.run import Tuned, make_model, model_flags, run_model
 
 
+@common.reading_flags
 @model_flags
 def report(
     data: Annotated[
         str, typer.Argument(metavar="DATA", help="A data set, a file, or a saved run (.museviz).")
     ],
+    reading: dict[str, Any],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path("replay.html"),
-    target: common.Target = None,
-    drop: common.Drop = None,
-    rows: common.Rows = None,
     tuned: Tuned = False,
     **flags: Any,
 ) -> None:
@@ -27,13 +26,13 @@ def report(
     if not output.parent.is_dir():
         raise mv.InputError(f"Cannot write {output}: there is no folder {output.parent}.")
     if data.endswith(".museviz"):
-        if target or drop or rows or tuned or common.typed(flags):
+        if reading or tuned or common.typed(flags):
             raise mv.InputError("A saved run is reported as it is, so it takes no flag but --output.")
         run = mv.load(data)
         if not isinstance(run, mv.Run):
             raise mv.InputError(f"{data} does not hold a MUSE-RNN run. Save one with `museviz run --save`.")
     else:
-        run = run_model(model, common.open_data(data, target, drop, rows), chunk_size)
+        run = run_model(model, common.open_data(data, reading), chunk_size)
 
     from museviz.labs.stream.report import report_html
 

@@ -25,12 +25,11 @@ def run_model(model: mv.MuseRNN, data: mv.Dataset, chunk_size: int) -> mv.Run:
         return mv.prequential(model, data, chunk_size, progress=progress)
 
 
+@common.reading_flags
 @model_flags
 def run(
     data: common.Data,
-    target: common.Target = None,
-    drop: common.Drop = None,
-    rows: common.Rows = None,
+    reading: dict[str, Any],
     tuned: Tuned = False,
     save: Annotated[Path | None, typer.Option(help="Save the run to this file.")] = None,
     json: common.Json = False,
@@ -40,7 +39,7 @@ def run(
     model, chunk_size = make_model(tuned, flags)
     if save and not save.parent.is_dir():
         raise mv.InputError(f"Cannot save to {save}: there is no folder {save.parent}.")
-    stream = common.open_data(data, target, drop, rows)
+    stream = common.open_data(data, reading)
     result = run_model(model, stream, chunk_size)
     if save:
         result.save(save)

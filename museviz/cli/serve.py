@@ -1,5 +1,6 @@
 """`museviz serve`."""
 
+import itertools
 import secrets
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,12 +11,15 @@ import museviz as mv
 from museviz.cli import common
 from museviz.cli.run import Tuned, make_model
 from museviz.datasets.follow import follow as follow_file
+from museviz.datasets.generators import ROWS
 from museviz.muse.settings import CHUNK_SIZE
 from museviz.muse.tape import HORIZON
 
 
+@common.reading_flags
 @common.setting_flags([CHUNK_SIZE, HORIZON])
 def serve(
+    reading: dict[str, Any],
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 5006,
     browser: Annotated[bool, typer.Option(help="Open the stream lab in a browser.")] = True,
     address: Annotated[str, typer.Option(help="Where to listen; 0.0.0.0 lets others in.")] = "127.0.0.1",
@@ -28,19 +32,20 @@ def serve(
     follow: Annotated[
         Path | None, typer.Option(help="A growing CSV file for the stream lab to follow.")
     ] = None,
-    target: common.Target = None,
     tuned: Tuned = False,
     **flags: Any,
 ) -> None:
-    """Serve the labs. --target, --tuned, --chunk-size and --horizon go with --follow."""
+    """Serve the labs. The flags from --tuned on go with --follow."""
     live = None
     if follow:
-        horizon = flags.pop("horizon")
+        horizon, rows = flags.pop("horizon"), ROWS.check(reading.pop("rows")) if "rows" in reading else None
         model, chunk_size = make_model(tuned, flags)
         limits = common.typed({"chunk_size": chunk_size, "horizon": horizon})
-        live = mv.LiveRun(follow_file(follow, target), model, name=follow.name, **limits)
-    elif target or tuned or common.typed(flags):
-        raise mv.InputError("--target, --tuned, --chunk-size and --horizon go with --follow FILE.")
+        live = mv.LiveRun(
+            itertools.islice(follow_file(follow, **reading), rows), model, name=follow.name, **limits
+        )
+    elif reading or tuned or common.typed(flags):
+        raise mv.InputError("The flags for the model and for reading a file go with --follow FILE.")
     options: dict[str, Any] = {}
     if allow_websocket_origin:
         options["websocket_origin"] = [*allow_websocket_origin, f"localhost:{port}"]

@@ -35,11 +35,10 @@ def _values(setting: Setting, text: str) -> list[Any]:
     Setting(s.name, str(s.default), s.label, s.help, choices=s.choices)
     for s in {**_STREAM_SETTINGS, **IALSettings.declared(), **_STREAM_SETTINGS}.values()
 )
+@common.reading_flags
 def sweep(
     data: Annotated[list[str], typer.Argument(metavar="DATA...", help="Catalogue names or files.")],
-    target: common.Target = None,
-    drop: common.Drop = None,
-    rows: common.Rows = None,
+    reading: dict[str, Any],
     model: Annotated[
         str, typer.Option(help="paper, tuned, a baseline such as rnn or arf, a list of those, or ial.")
     ] = "paper",
@@ -62,7 +61,7 @@ def sweep(
     settings: dict[str, Any] = {n: _values(declared[n], text) for n, text in common.typed(flags).items()}
     if out and (out.is_dir() or not out.parent.is_dir()):
         raise mv.InputError(f"Cannot write to {out}. Give a file's name in a folder that exists.")
-    loaded = [common.open_data(name, target, drop, rows) for name in data]
+    loaded = [common.open_data(name, reading) for name in data]
     with common.progress_bar("Sweeping") as progress:
         options: dict[str, Any] = {"jobs": jobs, "cluster": cluster, "cache": cache, "progress": progress}
         table = mv.sweep(loaded, models, seeds=seeds, windows=windows, **options, **settings)

@@ -8,6 +8,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+# Milliseconds. Generous, because the first test may have to wait for the compiler.
+PATIENCE = 120_000
+
 
 @dataclass
 class Server:
@@ -46,7 +49,7 @@ def serving(folder, *flags, command=(sys.executable, "-m", "museviz", "serve", "
 class Visitor:
     def __init__(self, browser, origin, width=1440, height=900, **options):
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
-        self.context.set_default_timeout(120_000)
+        self.context.set_default_timeout(PATIENCE)
         self.page = self.context.new_page()
         self.faults = []
         self.page.on("pageerror", lambda error: self.faults.append(f"error: {error}"))

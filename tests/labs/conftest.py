@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.labs.browsing import Visitor, serving
+from tests.labs.browsing import PATIENCE, Visitor, serving
 
 
 @pytest.fixture(scope="session")
@@ -16,8 +16,7 @@ def browser():
         pytest.skip("needs Chromium or Chrome on the PATH")
     from playwright.sync_api import expect, sync_playwright
 
-    # Generous, because the first test may have to wait for the compiler.
-    expect.set_options(timeout=120_000)
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=["--disable-background-networking"])
 

@@ -46,6 +46,6 @@ LESSONS = {
         "Features that interfere",
         "attributes?data=glass",
         "Features come in one at a time, the most discriminative first. One that fails to lower the training "
-        "error joins the group before it, and the shaded bands show the groups that result.",
+        "error joins the group before it: watch the shaded band form over the last steps, and read Why?.",
     ),
 }

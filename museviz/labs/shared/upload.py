@@ -39,6 +39,7 @@ _DOUBTS: dict[Setting, dict[str, Any]] = {
         "Spaces": " ",
     },
 }
+_COMPACT = {"& .MuiSelect-select": {"paddingBlock": "8.5px"}, "& label:not(.MuiInputLabel-shrink)": {"top": -7}}
 _GUESS = "Work it out"
 
 
@@ -62,7 +63,7 @@ class Upload:
         self._choices: dict[str, Any] = {}
         self._controls = controls = Controls(self._status, self._changed)
         self._lists = {
-            name: pmui.MultiChoice(label=label, description=help, size="small", **WIDE)
+            name: pmui.MultiChoice(label=label, description=help, sx=_COMPACT, **WIDE)
             for name, (label, help) in _LISTS.items()
         }
         for name, widget in self._lists.items():
@@ -115,7 +116,7 @@ class Upload:
         found = storage.loads(content)
         if not isinstance(found, self._saved_kind):
             raise InputError(
-                f"{name} holds a saved {type(found).__name__}, and this lab opens a {self._saved_kind.__name__}. "
+                f"{name} holds a saved {type(found).__name__}, not a {self._saved_kind.__name__}. "
                 "Open it in the other lab, or with museviz.load."
             )
         return found

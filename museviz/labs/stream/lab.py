@@ -139,21 +139,18 @@ class StreamLab(Lab):
         self._publish({**(self._shown.fields() if self._controls else {}), **viewer.fields(run)})
         if viewer.tab not in ("whatif", "export"):
             return
-        if viewer.tab not in self._tabs:
-            made = (
-                TakeAway()
-                if viewer.tab == "export"
-                else WhatIf(self._status, self._fork, self._undo, self._pin)
-            )
-            self._tabs[viewer.tab] = made
-            viewer.player.host(viewer.tab, made.layout)
-        if viewer.tab == "whatif":
-            self._tabs["whatif"].show(run, self._shown, viewer.cursor(run), viewer.pinned)
+        fresh = viewer.tab not in self._tabs
+        if fresh:
+            actions = (self._fork, self._undo, self._pin)
+            self._tabs[viewer.tab] = TakeAway() if viewer.tab == "export" else WhatIf(self._status, *actions)
+        tab, row = self._tabs[viewer.tab], viewer.cursor(run)
+        if isinstance(tab, WhatIf):
+            tab.show(run, self._shown, row, viewer.pinned)
         else:
-            code = self._shown.python(
-                self._own.code if self._own else Own.code, viewer.cursor(run), viewer.view(run)
-            )
-            self._tabs["export"].show(run, viewer.pinned, code)
+            own_code = self._own.code if self._own else Own.code
+            tab.show(run, viewer.pinned, self._shown.python(own_code, row, viewer.view(run)))
+        if fresh:
+            viewer.player.host(viewer.tab, tab.layout)
 
     def _fork(self, changes: dict[str, Any], row: int | None = None) -> None:
         if (run := self.run) is None:

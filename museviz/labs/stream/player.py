@@ -21,9 +21,6 @@ class Player(JSComponent):
     """Big values travel as JSON text, which Bokeh passes on without walking through it."""
 
     scene = param.String(doc="The whole run.")
-    stretch = param.String(doc="Finer keyframes for the rows in view.")
-    moment = param.String(doc="The exact picture at one row.")
-    unit = param.String(doc="The weights of the unit under the pointer.")
     opening = param.Dict(doc="Where to begin: row, view, tab and halts.")
     facts = param.Dict(doc="What the lab adds to the scene: the pinned run, and whether more rows will come.")
     plots = param.Dict(doc="The ids of each tab's Bokeh plots.")
@@ -41,6 +38,10 @@ class Player(JSComponent):
 
     def host(self, tab: str, content: Any) -> None:
         self.hosted[HOSTED.index(tab)][:] = [content]
+
+    def answer(self, kind: str, json: str) -> None:
+        """Send a "stretch" of finer keyframes, the exact "moment" at a row, or a "unit"'s weights."""
+        self._send_msg({"kind": kind, "json": json})
 
     def _handle_msg(self, data: Any) -> None:
         self._on_message(data)

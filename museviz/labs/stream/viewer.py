@@ -72,7 +72,9 @@ class RunViewer:
         self._workers = {
             name: new_worker(quiet=True) for name in ("plane", "stretch", "charts", "moment", "unit")
         }
-        self.player = Player(self._answer, {**self.place, "halt": self.place.get("halt", "").split(",")})
+        # A link to a row opens paused there, unless it is a lesson's.
+        opening = {"halt": self.place.get("halt", "").split(","), "play": "lesson" in query}
+        self.player = Player(self._answer, self.place | opening)
         self._open_charts(TABS[0])
 
     @property
@@ -120,9 +122,8 @@ class RunViewer:
         for worker in self._workers.values():
             worker.cancel()
         self.picture = picture
-        self.player.param.update(scene=picture.scene, stretch="", moment="", unit="", facts=facts)
+        self.player.param.update(scene=picture.scene, facts=facts)
         self.pin(self.pinned)
-        self._send_stretch(picture)
 
     def pin(self, run: Run | None) -> None:
         self.pinned = run
@@ -166,7 +167,7 @@ class RunViewer:
 
     def _send(self, name: str, make: Callable[[Job], Any]) -> None:
         self._workers[name].submit(
-            lambda job: scene.to_json(make(job)), lambda text: setattr(self.player, name, text)
+            lambda job: scene.to_json(make(job)), lambda text: self.player.answer(name, text)
         )
 
     def _send_stretch(self, picture: Picture) -> None:

@@ -7,20 +7,19 @@ export function render({ model, el }) {
   const children = model.get_child("hosted");
   const hosted = Object.fromEntries(HOSTED_TABS.map((tab, index) => [tab, children[index]]));
   const stage = new Stage({ hosted, opening: model.opening, ask: (message) => model.send_msg(message) });
-  const parsed = (name) => (model[name] ? JSON.parse(model[name]) : null);
+  let shown = "";
   const updates = {
     plots: () => stage.timeline.setPlots(model.plots),
     facts: () => stage.setFacts(model.facts),
-    scene: () => model.scene && stage.setScene(parsed("scene"), model.facts),
-    stretch: () => stage.setStretch(parsed("stretch")),
-    moment: () => stage.setMoment(parsed("moment")),
-    unit: () => stage.setUnit(parsed("unit")),
+    scene: () => model.scene !== shown && stage.setScene(JSON.parse((shown = model.scene)), model.facts),
   };
   for (const [name, update] of Object.entries(updates)) {
     // Values that change together arrive one by one; by the next task they are all there.
     model.on(name, () => setTimeout(update));
-    update();
+    setTimeout(update);
   }
+  const answers = { stretch: "setStretch", moment: "setMoment", unit: "setUnit" };
+  model.on("msg:custom", ({ kind, json }) => setTimeout(() => stage[answers[kind]](JSON.parse(json))));
   model.on("remove", () => stage.dispose());
   el.append(stage.el);
 }

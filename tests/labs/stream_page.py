@@ -1,0 +1,63 @@
+"""Using the stream lab as a visitor does."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+from playwright.sync_api import expect
+
+_CHART_DATA = """([track, part]) => {
+  const plots = [...Bokeh.documents[0].all_models].filter((m) => m.type === "Plot");
+  const plot = plots.find((p) => p.center.some((m) => m.type === "Label" && m.text.startsWith(track)));
+  const data = plot?.renderers[["bands", "rules", "lines", "marks", "notes"].indexOf(part)].data_source.data;
+  return data ? JSON.parse(JSON.stringify(data)) : null;
+}"""
+
+
+def ready(page):
+    expect(page.locator(".stage:not(.waiting)")).to_be_visible()
+    return page
+
+
+def at_row(page, row):
+    """Wait until the page is paused at `row`, with the server's explanation of it."""
+    expect(page.locator(".why h2 span")).to_have_text(f"row {row:,}")
+
+
+def shows_run(page, run):
+    expect(page.locator(".overall b").first).to_have_text(f"{run.accuracy:.1%}")
+
+
+def cursor(page):
+    return int(re.sub(r"\D", "", page.locator(".readout").inner_text()))
+
+
+def link(page):
+    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def choose(page, label, option):
+    page.locator(".MuiFormControl-root", has=page.locator("label", has_text=label)).get_by_role(
+        "combobox"
+    ).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def chart_data(page, track, part, until="data => Object.values(data)[0].length"):
+    """One part of a track, as the browser has it, once `until` holds of it."""
+    script = f"(which) => {{ const data = ({_CHART_DATA})(which); return data && ({until})(data) && data; }}"
+    return page.wait_for_function(script, arg=[track, part], polling=100).json_value()
+
+
+def download(page, control):
+    with page.expect_download() as started:
+        control.click()
+    return started.value.path()
+
+
+def upload(page, path):
+    page.get_by_text("Upload", exact=True).click()
+    page.locator("input[type=file]").set_input_files(path)
