@@ -52,7 +52,7 @@ def draw_errors(result: IALResult, final: bool, other: IALResult | None = None) 
 
 def draw_ad(result: IALResult, final: bool) -> Figure:
     steps, ad = steps_of(result, final), result.ordering.ad
-    drawing = scaled_drawing("AD of the features so far", ad)
+    drawing = scaled_drawing("AD of the features so far", ad, from_zero=False)
     shade_groups(drawing, result)
     imports = [step for step in steps if step.features]
     values = ad[[step.x - 1 for step in imports]]

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from bokeh import models
 
 from museviz.plots.drawing import Drawing
-from museviz.plots.track_chart import AXIS, TrackChart
+from museviz.plots.track_chart import AXIS, HEADER, TrackChart
 
 _MOST_LEVEL_NAMES = 12
-_SLANT_HEIGHT = 22
+_SLANT_HEIGHT = 40
+_LEAST_TICK_GAP = 15  # pixels
 
 
 @dataclass
@@ -31,17 +32,21 @@ class NamedChart(TrackChart):
         self._names = models.CustomJSTickFormatter(
             args={"names": []}, code="return names.length ? names[tick - 1] ?? '' : tick.toLocaleString('en')"
         )
+        self._steps = models.BasicTicker(min_interval=1)
         for below in self.plot.xaxis:
-            below.update(formatter=self._names, axis_label_standoff=2, axis_label_text_font_size="11px")
+            below.update(formatter=self._names, ticker=self._steps)
 
     def show_figure(self, figure: Figure) -> None:
-        self.show(figure.drawing)
+        ticks = list(figure.drawing.ticks.items())
+        if len(ticks) * _LEAST_TICK_GAP > self._height - HEADER:
+            ticks = [ticks[0], ticks[-1]]
+        self.show(replace(figure.drawing, ticks=dict(ticks)))
         slanted = len(figure.names) > _MOST_LEVEL_NAMES
-        longest = 10 if slanted else 130 // max(len(figure.names), 5)
+        longest = 13 if slanted else 160 // max(len(figure.names), 5)
         for below in self.plot.xaxis:
             self._names.args = {"names": [shortened(name, longest) for name in figure.names]}
-            below.ticker.desired_num_ticks = 34 if figure.names else 8
-            below.update(axis_label=figure.axis, major_label_orientation=0.5 if slanted else 0)
+            self._steps.desired_num_ticks = 34 if figure.names else 8
+            below.update(axis_label=figure.axis, major_label_orientation=0.7 if slanted else 0)
             self.plot.height = self._height + 4 + AXIS + _SLANT_HEIGHT * slanted
 
 
@@ -60,6 +65,6 @@ def scaled_drawing(title: str, values: object, unit: str = "", from_zero: bool =
     span = finite.max(initial=low) - low
     span = span if span > 1e-9 * abs(low) else abs(low) or 1.0
     power = 10 ** np.floor(np.log10(span / 3))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= span / 3)
+    step = next(power * factor for factor in (1, 1.5, 2, 2.5, 5, 10) if power * factor >= span / 3)
     ticks = step * np.arange(np.floor(low / step), np.ceil((low + span) / step) + 1)
     return Drawing(title, float(ticks[0]), float(ticks[-1]), {float(at): f"{at:g}{unit}" for at in ticks})

@@ -11,7 +11,7 @@ from museviz.plots.named_chart import Figure, NamedChart
 from museviz.plots.track_chart import row_range, set_rows
 
 HEIGHTS = {
-    "tracks": (136, 66),
+    "tracks": (130, 66),
     "epochs": (100,),
     "order": (150,),
     "image": (IMAGE_SIDE + 27,),

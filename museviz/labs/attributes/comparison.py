@@ -10,7 +10,7 @@ from museviz.ial.published import RUNS, PublishedTable
 from museviz.labs.attributes.scene import number
 from museviz.labs.attributes.viewer import Picture, ResultViewer
 from museviz.labs.attributes.work import Own, approach_runs, comparison_of, data_for
-from museviz.labs.shared.jobs import Job, Worker
+from museviz.labs.shared.jobs import Cancelled, Job, Worker
 from museviz.plots.attribute_details import draw_approaches, summarise_approaches
 from museviz.plots.named_chart import Figure
 
@@ -38,10 +38,18 @@ class Comparison:
         self._viewer.player.comparison = {}
 
         def work(job: Job) -> None:
-            for runs in approach_runs(recipe, data_for(recipe, own, job), seeds, job):
-                self._send(job, _table(runs, picture.published), draw_approaches(runs, picture.published))
+            try:
+                for runs in approach_runs(recipe, data_for(recipe, own, job), seeds, job):
+                    self._send(job, _table(runs, picture.published), draw_approaches(runs, picture.published))
+            except Cancelled:
+                self._worker.on_page(self._offer_the_rest)
+                raise
 
         self._worker.submit(work, lambda _: None)
+
+    def _offer_the_rest(self) -> None:
+        if not self._worker.busy:
+            self._viewer.player.comparison = {**self._viewer.player.comparison, "stopped": True}
 
     def _send(self, job: Job, table: dict[str, Any], figure: Figure) -> None:
         def update() -> None:

@@ -73,7 +73,7 @@ class AttributeLab(Lab):
     @property
     def result(self) -> IALResult | None:
         """The result on show; None until the first is ready."""
-        return self._viewer.picture and self._viewer.picture.result
+        return self._viewer.picture.result if self._viewer.picture else None
 
     def _change(self, name: str, value: Any) -> None:
         if name == "data" and value == OWN and self._own:
@@ -85,14 +85,16 @@ class AttributeLab(Lab):
         saved = isinstance(brought, IALResult)
         self._own = Own(brought, code.removesuffix(".data") if saved else code)
         self._load(Recipe(OWN, brought.settings if isinstance(brought, IALResult) else self._recipe.settings))
+        if isinstance(brought, Dataset):
+            self._status.note = " ".join(brought.notes)
 
     def _load(self, recipe: Recipe, opening: bool = False) -> None:
         """Train a recipe and show it. Until that succeeds, the last good picture stays."""
-        self._recipe, own, player = recipe, self._own, self._viewer.player
+        self._recipe, own = recipe, self._own
         if not opening:
             self._status.clear()
         self._comparison.interrupt()
-        self._controls.show(recipe, own and own.thing.name)
+        self._controls.show(recipe, own)
 
         def work(job: Job) -> Picture | InputError:
             try:
@@ -100,7 +102,12 @@ class AttributeLab(Lab):
             except InputError as error:
                 return error
             finally:
-                self._worker.on_page(lambda: setattr(player, "partial", {}))
+                self._worker.on_page(lambda: ended(job))
+
+        def ended(job: Job) -> None:
+            self._viewer.player.partial = {}
+            if job.cancelled and not self._worker.busy:
+                self._restore_controls()
 
         def done(made: Picture | InputError) -> None:
             if isinstance(made, InputError):
@@ -132,15 +139,19 @@ class AttributeLab(Lab):
         return Picture.prepare(recipe, result, before, job)
 
     def _refuse(self, failure: str) -> None:
-        """Put the controls back to the picture on show. With none, the default one is better than a blank."""
         self._status.fail(failure)
+        self._restore_controls()
+        # With nothing on show, the default picture is better than a blank.
+        if self.result is None and self._recipe != Recipe():
+            self._load(Recipe(), opening=True)
+
+    def _restore_controls(self) -> None:
+        """Put them back to the picture on show, after work that failed or was cancelled."""
         if picture := self._viewer.picture:
             self._recipe = picture.recipe
             if picture.recipe.data == OWN:
                 self._own = self._shown_own
-            self._controls.show(picture.recipe, self._own and self._own.thing.name)
-        elif self._recipe != Recipe():
-            self._load(Recipe(), opening=True)
+            self._controls.show(picture.recipe, self._own)
 
     def _heard(self, message: dict[str, Any]) -> None:
         if plans := message.keys() & PLANS.keys():

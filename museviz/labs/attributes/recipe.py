@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from museviz import datasets
+from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.ial import IALSettings, format_groups, parse_groups
 from museviz.labs.shared.address import read_query
@@ -25,6 +26,7 @@ PLANS = {
     "order": Setting("order", "", "Order", "An order of your own, along which groups are found."),
     "groups": Setting("groups", "", "Groups", "Groups of your own."),
 }
+_LETTERS_A_FEATURE = 20
 LINK_FIELDS = {"data": DATA, **SETTINGS, **PLANS}
 
 
@@ -58,6 +60,8 @@ class Recipe:
         if self.plan is None:
             return self
         kind, text = self.plan
+        if len(text) > _LETTERS_A_FEATURE * features:
+            raise InputError(f"{kind} is too long for {features:,} features. Give each feature once.")
         groups: list[Any] = parse_groups(text, features)
         if kind == "order":
             groups = [feature for group in groups for feature in group]

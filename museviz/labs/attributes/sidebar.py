@@ -11,6 +11,7 @@ import panel_material_ui as pmui
 from museviz.datasets import diabetes
 from museviz.ial import APPROACHES
 from museviz.labs.attributes.recipe import CATALOGUE, DATA, OWN, SETTINGS, Recipe
+from museviz.labs.attributes.work import Own
 from museviz.labs.shared.controls import WIDE, Controls, button, text
 from museviz.labs.shared.status import Status
 
@@ -32,8 +33,9 @@ class Sidebar:
         if not diabetes.own_copy():
             self._tables["Diabetes (withdrawn)"] = self._tables.pop("Diabetes")
         self._about = text(styles={"opacity": "0.72"}, margin=(0, 14, 4, 14))
+        self._rest = pn.Column(**WIDE, margin=0)
         self._more = pmui.Accordion(
-            ("Network", pn.Column(**WIDE, margin=0)),
+            ("Network", self._rest),
             title_variant="body1",
             active=[],
             disable_gutters=True,
@@ -55,19 +57,19 @@ class Sidebar:
             self._more,
         ]
 
-    def show(self, recipe: Recipe, own_name: str | None) -> None:
+    def show(self, recipe: Recipe, own: Own | None) -> None:
         self._recipe, options, about = recipe, dict(self._tables), ""
-        if own_name is not None or recipe.data == OWN:
-            options[f"Yours: {own_name or 'not uploaded'}"] = OWN
+        if own or recipe.data == OWN:
+            options[f"Yours: {own.thing.name if own else 'not uploaded'}"] = OWN
         if recipe.data != OWN:
             entry = CATALOGUE.loc[recipe.data]
-            about = f"{entry.description} {entry.rows:,} rows, {entry.features} features."
+            about = f"{entry.description}\n{entry.rows:,} rows, {entry.features} features."
         self._about.param.update(object=about, visible=bool(about))
         self._controls.show({"data": recipe.data, **recipe.settings.as_dict()}, options={"data": options})
 
     def _fill_more(self, _: object) -> None:
         """Most visitors never open these, and every widget slows the page's start."""
         rest = [setting for name, setting in SETTINGS.items() if name not in self._controls.widgets]
-        self._more[0].extend(
+        self._rest.extend(
             self._controls.add(s, getattr(self._recipe.settings, s.name), margin=(2, 0)) for s in rest
         )

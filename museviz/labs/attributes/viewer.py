@@ -96,6 +96,8 @@ class ResultViewer:
         return min(max(step or self.place["step"], 1), count) - 1
 
     def show(self, picture: Picture) -> None:
+        if self.picture and self.picture.result.name != picture.result.name:
+            self.place["step"] = PLACE["step"].default  # Other data plays from the start.
         self.picture = picture
         self._step_worker.cancel()
         self.player.param.update(scene=picture.scene, candidates=[])

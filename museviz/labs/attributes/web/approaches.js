@@ -18,9 +18,9 @@ export class ApproachesView {
   }
 
   show(comparison) {
-    const { seeds = 0, rows, paper } = comparison ?? {};
-    this.resume.hidden = seeds >= Number(this.seeds.value);
-    this.state.textContent = this.resume.hidden ? "" : `${seeds} done`;
+    const { seeds = 0, rows, paper, stopped } = comparison ?? {};
+    this.resume.hidden = !stopped;
+    this.state.textContent = seeds >= Number(this.seeds.value) ? "" : `${seeds} done`;
     this.chart.style.visibility = rows ? "" : "hidden";
     if (!rows) return this.figures.replaceChildren();
     const cells = rows.map(([title, mean, spread, low, high, quoted]) => [

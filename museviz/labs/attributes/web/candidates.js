@@ -53,9 +53,11 @@ export class CandidatesView {
 
   drawBars(scene, step, candidates, highest, row) {
     const { context, sheet, easing } = this;
-    const [left, right] = [0.33 * sheet.width, sheet.width - 46];
+    // Late in a long order, the best candidates differ only in the last digits.
+    const digits = scene.features.length > 100 ? 6 : 4;
+    const [left, right] = [0.33 * sheet.width, sheet.width - 18 - 7 * digits];
     candidates.forEach(({ feature, ad, chosen, text }, slot) => {
-      const y = 4 + row * (0.5 + (candidates.length > BARS_OF_MANY || row > BAR_ROW ? easing.to(`slot ${feature}`, slot) : slot));
+      const y = 4 + row * (0.5 + (scene.features.length <= MOST_BARS ? easing.to(`slot ${feature}`, slot) : slot));
       const share = easing.to(feature, ad === Infinity ? 1 : ad / (highest || 1));
       const look = { align: "right", bold: chosen, alpha: chosen ? 1 : 0.75 };
       Object.assign(context, { fillStyle: chosen ? step.colour : GREY, globalAlpha: chosen ? 1 : 0.35 });
@@ -64,7 +66,7 @@ export class CandidatesView {
       context.fill();
       const name = shorten(`${feature + 1} ${scene.features[feature]}`, Math.floor(left / 6) - 2);
       sheet.label(context, `${chosen ? "★ " : ""}${name}`, left - 6, y, look);
-      sheet.label(context, adText(ad), sheet.width, y, look);
+      sheet.label(context, adText(ad, digits), sheet.width, y, look);
       this.spots.push({ y, text });
     });
   }

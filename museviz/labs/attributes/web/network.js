@@ -29,18 +29,19 @@ export class NetworkView {
     this.steps = steps;
     easing.tick();
     const classes = scene.classes.slice(0, MOST_OUTPUTS);
-    const labelWidth = clamp(6 * Math.max(...classes.map(([name]) => name.length)), 10, 0.24 * sheet.width);
+    const labelWidth = clamp(6 * Math.max(...classes.map(([name]) => name.length)), 10, 0.22 * sheet.width);
     const outputX = sheet.width - labelWidth - 12;
-    this.columns = { input: 0.2 * sheet.width, left: 0.2 * sheet.width + 24, right: outputX - 0.17 * sheet.width };
+    const input = (labelWidth > 50 ? 0.19 : 0.25) * sheet.width;
+    this.columns = { input, left: input + 24, right: outputX - 0.14 * sheet.width };
     const gap = Math.min(34, (sheet.height - 34) / classes.length);
     const outputs = classes.map((_, i) => [outputX, sheet.height / 2 + gap * (i - (classes.length - 1) / 2)]);
 
     this.layOut(steps, current);
     const top = steps[current].features.length ? null : this.rows.at(-1);
     for (const row of this.rows) {
-      const alpha = row.shown * (row.index === current ? 1 : 0.55);
+      const alpha = row.shown * (row.index === current ? 1 : 0.65);
       if (row.step.kept && top && row !== top) this.feedTop(row, top);
-      else if (row.step.kept) this.drawWeights(row, outputs, row.shown * (row.index === current ? 0.6 : 0.14));
+      else if (row.step.kept) this.drawWeights(row, outputs, row.shown * (row.index === current ? 0.7 : 0.2));
       if (row.index < current && (top || !scene.ownGroup) && this.rows.at(-1).step.units.length) {
         this.curve([this.columns.input, row.y], [this.columns.left, this.rows.at(-1).y], steps[current].colour, 0.8, 0.35 * row.shown);
       }
@@ -108,7 +109,7 @@ export class NetworkView {
       const text = step.kept ? "direct links only" : "dropped";
       return sheet.label(context, text, (columns.left + columns.right) / 2, y, { align: "center", alpha: 0.7 * shown });
     }
-    const lines = clamp(Math.round(Math.sqrt((step.tried * height) / width)), 1, step.tried);
+    const lines = step.tried <= 10 ? 1 : clamp(Math.round(Math.sqrt((step.tried * height) / width)), 1, step.tried);
     const across = Math.ceil(step.tried / lines);
     const cell = Math.min(width / Math.max(across, lines > 1 ? 1 : 10), height / lines, 24);
     for (let unit = 0; unit < step.tried; unit++) {

@@ -25,8 +25,8 @@ const FIGURES = {
   units: "Hidden units kept so far.",
 };
 const PASSES = {
-  "1 Find groups": "The first pass imports one feature at a time, to see which belong together.",
-  "2 Learn them": "The final pass starts afresh, and imports one group at a time.",
+  "Find groups": "The first pass imports one feature at a time, to see which belong together.",
+  "Learn groups": "The final pass starts afresh, and imports one group at a time.",
 };
 const TABS = {
   tracks: ["Tracks", "Errors and AD by step, and the epochs of the current step."],
@@ -52,7 +52,7 @@ export class Stage {
     this.editor = new OrderEditor(ask);
     const rest = (step) => this.scene && ask({ step, final: this.final });
     this.transport = new Transport({ unit: "step", eventName: "group", scope: this.el, onMove: () => this.moved(), onRest: rest });
-    this.passButtons = Object.entries(PASSES).map(([name, title], i) => h("button", { title, onclick: () => this.choosePass(i > 0) }, name));
+    this.passButtons = Object.entries(PASSES).map(([name, title], i) => h("button", { title, onclick: () => this.choosePass(i > 0) }, `${i + 1}. ${name}`));
     this.passes = h(".passes", { role: "group", "aria-label": "Pass" }, this.passButtons);
     this.transport.speed.after(this.passes);
     this.notes = h("p.notes", { hidden: true });
@@ -120,7 +120,7 @@ export class Stage {
     };
     this.tabs = new Tabs(TABS, panels, h(".tools", {}, zoom, save), (tab) => {
       [zoom.hidden, save.hidden] = [!timeline.cursors[tab], !places[tab]];
-      timeline.setTab(tab);
+      timeline.setTab(zoom.hidden ? null : tab);
       if (!this.scene) return;
       this.ask(this.transport.playing ? { tab, glimpse: this.transport.position } : { tab, step: this.transport.position });
       this.shown = null;
@@ -162,8 +162,7 @@ export class Stage {
     this.passButtons.forEach((button, i) => button.setAttribute("aria-pressed", i > 0 === this.final));
     this.stepTable.setSteps(steps);
     this.shown = this.glimpsed = null;
-    // The axis always has room for ILIA2, so that it stands still from one pass to the other.
-    timeline.setRows(1, this.scene.passes.at(-1).at(-1).x, keepZoom && timeline.zoomed ? [timeline.start, timeline.stop] : null);
+    timeline.setRows(1, steps.at(-1).x, keepZoom && timeline.zoomed ? [timeline.start, timeline.stop] : null);
     transport.events = steps.flatMap((each, i) => (each.group === steps[i - 1]?.group ? [] : [i + 1]));
     transport.rate = Math.max(SLOWEST_RATE, steps.length / PLAY_SECONDS);
     transport.exact = step;
@@ -226,6 +225,8 @@ export class Stage {
       for (const [name, pixels] of Object.entries(box)) this.veils[i].style[name] = `${pixels}px`;
       this.veils[i].style.setProperty("--reached", `${reached}px`);
     });
+    const last = this.veils.at(-1);
+    this.timeline.cursors.tracks.style.height = `${last.offsetTop + last.offsetHeight - 21}px`;
     this.el.classList.toggle("playing", this.transport.playing);
   }
 
