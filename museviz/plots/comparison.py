@@ -11,9 +11,11 @@ from bokeh.palettes import interp_palette
 
 from museviz._errors import InputError
 from museviz.experiments.statistics import spread
+from museviz.plots.notebook import without_output
 from museviz.plots.series import RAMP, axis_label, looks, shown_scale
 
-hv.extension("bokeh", logo=False)
+with without_output():
+    hv.extension("bokeh", logo=False)
 
 _FRAME = {"frame_width": 480, "frame_height": 300, "show_grid": True}
 

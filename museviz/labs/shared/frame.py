@@ -13,6 +13,7 @@ from panel.viewable import Viewer
 
 from museviz.labs.shared import assets
 from museviz.labs.shared.address import write_query
+from museviz.labs.shared.embedding import Embedded
 from museviz.labs.shared.jobs import Worker
 from museviz.labs.shared.lessons import LESSONS
 from museviz.labs.shared.status import Status
@@ -79,12 +80,18 @@ class Lab(Viewer):
             worker.cancel()
 
     def __panel__(self) -> pn.viewable.Viewable:
-        return pmui.Row(
-            pn.Column(self._sidebar, width=SIDEBAR_WIDTH),
-            pn.Column(self._status, self._body, sizing_mode="stretch_width"),
+        # In a narrow notebook the controls move above the lab.
+        return Embedded(
+            pn.Column(self._sidebar, styles={"flex": f"1 0 {SIDEBAR_WIDTH}px"}, margin=0),
+            pn.Column(self._status, self._body, styles={"flex": "999 1 480px", "min-width": "0"}, margin=0),
+            on_removed=self._unwatched,
             sizing_mode="stretch_width",
+            sx={"flexWrap": "wrap"},
             theme_config=THEME,
         )
+
+    def _unwatched(self) -> None:
+        """The notebook's output that showed the lab is gone. The lab may yet be shown again."""
 
     def _new_worker(self, quiet: bool = False) -> Worker:
         self._workers.append(Worker(self._status, quiet))

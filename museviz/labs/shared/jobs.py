@@ -69,7 +69,7 @@ class Worker:
 
     def __init__(self, status: Status, quiet: bool = False) -> None:
         self.status, self.quiet = status, quiet
-        self.on_page = _page_caller()
+        self.on_page = _page_caller(status)
         self._job: Job | None = None
         self._next: Callable[[], None] | None = None
         self._thread: threading.Thread | None = None
@@ -130,7 +130,7 @@ class Worker:
         job.show(deliver)
 
 
-def _page_caller() -> Callable[[Callable[[], None]], None]:
+def _page_caller(status: Status) -> Callable[[Callable[[], None]], None]:
     """A function by which any thread has a callback run where the current page may be changed."""
     document = pn.state.curdoc
     if document is not None and document.session_context is not None:
@@ -159,5 +159,7 @@ def _page_caller() -> Callable[[Callable[[], None]], None]:
 
     def on_loop(callback: Callable[[], None]) -> None:
         loop.call_soon_threadsafe(callback)
+        # A notebook sends changes to plain Bokeh charts only when asked.
+        loop.call_soon_threadsafe(pn.io.push_notebook, status)
 
     return on_loop

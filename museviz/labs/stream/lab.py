@@ -94,6 +94,10 @@ class StreamLab(Lab):
         if self._started:
             self._started.stop()
 
+    def _unwatched(self) -> None:
+        if self._started:
+            self._follower.hold()
+
     def _open(self, brought: Dataset | Run, code: str = Own.code) -> None:
         self._own = Own(brought.data, code, brought) if isinstance(brought, Run) else Own(brought, code)
         if self.run is not None:
