@@ -6,11 +6,10 @@ Exits with status 1 if a target is missed.
 
 import argparse
 import sys
-import time
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from targets import check, timed
 
 import museviz as mv
 from museviz.ial.published import TABLES
@@ -23,19 +22,6 @@ TARGETS = {
     "musk1": (17.5, 1),
     "semeion": (13.5, 4),
 }
-
-
-def timed(work: Callable[..., Any], *args: Any, **keywords: Any) -> tuple[Any, float]:
-    start = time.process_time()
-    return work(*args, **keywords), time.process_time() - start
-
-
-def check(what: str, figure: float, limit: float, *, at_least: bool = False) -> bool:
-    met = figure >= limit if at_least else figure <= limit
-    print(
-        f"  {what}: {figure:.2f}, at {'least' if at_least else 'most'} {limit}: {'met' if met else 'MISSED'}"
-    )
-    return met
 
 
 def measure(data: mv.Dataset, seeds: range, label: str, **options: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -20,12 +20,18 @@ _OPTIONS: dict[str, Any] = {
     # The loops allocate nothing, and counting references to their arrays would cost more than their work.
     "_nrt": False,
 }
+# Wrappers for Python would take a third of the time to compile. Without them, Python must not call these.
+_INNER: dict[str, Any] = {**_OPTIONS, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
 
 
 def inlined(function: F) -> F:
     """Compile a small function that only other compiled functions call."""
-    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    return cast(F, numba.njit(**options)(function))
+    return cast(F, numba.njit(forceinline=True, **_INNER)(function))
+
+
+def outlined(function: F) -> F:
+    """As `inlined`, for a function that is too big, and called too seldom, to be copied into its callers."""
+    return cast(F, numba.njit(**_INNER)(function))
 
 
 def compiled(function: F) -> F:

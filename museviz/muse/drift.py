@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -45,9 +46,38 @@ def check_drift(errors: np.ndarray) -> DriftCheck:
     before, after = early / cut, (int(mistakes[-1]) - early) / (n - cut)
     warning_bound = hoeffding_bound(cut, n - cut, ALPHA_WARNING)
     drift_bound = hoeffding_bound(cut, n - cut, ALPHA_DRIFT)
+    return _verdict(n, cut, before, after, warning_bound, drift_bound)
+
+
+def check_burst(errors: np.ndarray, length: int, since: int = 0) -> DriftCheck:
+    """Is the worst stretch of `length` rows, among those that end after `since`, worse than all before it?
+
+    A quick learner has recovered by the end of the window, and `check_drift` misses what it went through. The
+    bounds are Hoeffding's on the arcsine scale, where they are as tight at 1% of errors as they are at 50%.
+    `errors` holds at least twice `length` values; the check's `rows` end with the stretch.
+
+    >>> rng = np.random.default_rng(0)
+    >>> errors = rng.random(2000) < np.repeat([0.02, 0.3, 0.02], [1500, 100, 400])
+    >>> STATES[check_drift(errors).state], STATES[check_burst(errors, 100).state]
+    ('stable', 'drift')
+    """
+    mistakes = errors.cumsum(dtype=np.int32)
+    first = max(length, since + 1 - length)
+    cut = first + int((mistakes[first + length - 1 :] - mistakes[first - 1 : -length]).argmax())
+    early = int(mistakes[cut - 1])
+    before, after = early / cut, (int(mistakes[cut + length - 1]) - early) / length
+    angle = math.asin(math.sqrt(before))
+    warning_bound, drift_bound = (
+        math.sin(min(angle + hoeffding_bound(cut, length, alpha), math.pi / 2)) ** 2 - before
+        for alpha in (ALPHA_WARNING, ALPHA_DRIFT)
+    )
+    return _verdict(cut + length, cut, before, after, max(warning_bound, 1e-9), max(drift_bound, 1e-9))
+
+
+def _verdict(rows: int, cut: int, before: float, after: float, warning: float, drift: float) -> DriftCheck:
     gap = after - before
-    state = DRIFT if gap > drift_bound else WARNING if gap > warning_bound else STABLE
-    return DriftCheck(state, n, cut, before, after, gap, warning_bound, drift_bound)
+    state = DRIFT if gap > drift else WARNING if gap > warning else STABLE
+    return DriftCheck(state, rows, cut, before, after, gap, warning, drift)
 
 
 @functools.lru_cache(maxsize=8)

@@ -10,6 +10,7 @@ array([0.678, 0.322])
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -189,4 +190,4 @@ def rescore(scores: np.ndarray, right: np.ndarray, epsilon: float) -> np.ndarray
 
 def hoeffding_bound(before: int, after: int, alpha: float) -> float:
     """The rise in error between two stretches of rows that chance exceeds with probability under `alpha`."""
-    return float(np.sqrt((1 / before + 1 / after) * np.log(1 / alpha) / 2))
+    return math.sqrt((1 / before + 1 / after) * math.log(1 / alpha) / 2)

@@ -10,7 +10,7 @@ import numpy as np
 
 from museviz.muse.drift import STATES
 from museviz.muse.kernel.arrays import BIAS, KINDS, NEW_LAYER, REUSE, VARIANCE
-from museviz.muse.kernel.constants import SPARE, UNITS_PER_BEND
+from museviz.muse.kernel.constants import LEAD, SPARE, UNITS_PER_BEND
 from museviz.muse.tables import CHECK_COLUMNS, FIT_COLUMNS, GAUGE_COLUMNS
 from museviz.muse.trace import Record
 
@@ -114,7 +114,10 @@ def event_reason(run: Run, event: np.void) -> Reason:
             sentence = f"Drift: {_rise(run, check)}, more than chance explains."
         case "layer":
             why = "because you forced it" if event["forced"] else "for the drift"
-            origin = f"a copy of layer {event['source'] + 1} at its best ({event['score']:.1%} right)"
+            then = "as it was" if event["candidates"] else "at its best"
+            origin = f"a copy of layer {event['source'] + 1} {then} ({event['score']:.1%} right)"
+            if event["candidates"] and not event["forced"]:
+                why = "to keep the old concept, since no layer fitted the new one"
             sentence = f"Layer {layer} was added {why}, as {origin}."
         case "reuse":
             assert check is not None
@@ -139,15 +142,10 @@ def _cause(event: np.void, which: int) -> str:
     if not gauge["fit"]:
         signal, fault = ("bias", "underfitting") if which == BIAS else ("variance", "overfitting")
         return f"its {signal} rose above its best: it was {fault}"
-    return f"it got this row wrong, and {_need(which, gauge)}" if which == BIAS else _need(which, gauge)
-
-
-def _need(which: int, gauge: np.void) -> str:
     numbers = _fit_numbers(which, gauge)["numbers"]
-    return (
-        f"its units decide {numbers['value']:.0%} of recent rows, which calls for "
-        f"{int(numbers['need'])} of them where it had {numbers['size']:.0f}"
-    )
+    size = f"it needs {int(numbers['need'])} units and had {numbers['size']:.0f}"
+    bend = f"a straight border would answer otherwise on {numbers['value']:.0%} of recent rows"
+    return f"it got this row wrong, and {size}: {bend}" if which == BIAS else f"{size}: {bend}"
 
 
 def latest_check(run: Run, row: int) -> np.void | None:
@@ -210,6 +208,9 @@ def _gauge_numbers(which: int, gauge: np.void) -> dict[str, Any]:
 
 def _check_numbers(check: np.void, warning: bool) -> dict[str, Any]:
     numbers = {name: float(check[name]) for name in (*CHECK_COLUMNS, "rows", "cut")}
+    numbers["rows_since"] = float(
+        check["row"] + 1 - check["first"]
+    )  # a burst test ends with its worst stretch
     gap, bound = numbers["gap"], numbers["warning_bound" if warning else "drift_bound"]
     n = _digits(gap, bound)
     inequality = (
@@ -256,16 +257,19 @@ def _winner_reasons(run: Run, detail: Record) -> list[Reason]:
         return []
     # A drift hands over whatever the scores are, and its own event says so.
     events = run._record.events
-    if ((events["effective"] == detail.first + 1) & np.isin(events["kind"], (NEW_LAYER, REUSE))).any():
+    handing = np.isin(events["kind"], (NEW_LAYER, REUSE)) & (events["layer"] == new)
+    if (handing & (events["effective"] == detail.first + 1)).any():
         return [Reason("winner", f"Layer {new + 1} takes over from layer {old + 1}, because of the drift.")]
     ahead, behind = float(detail.scores[0, new]), float(detail.scores[0, old])
     n = _digits(ahead, behind)
+    settings = run._replayer.state_at(detail.first).settings
+    lead = LEAD * settings.epsilon * settings.reuse_layers
     return [
         Reason(
             "winner",
             f"Layer {new + 1} takes over from layer {old + 1}, because its score is now the highest.",
-            "ψ_new > ψ_old",
-            f"{ahead:.{n}f} > {behind:.{n}f}",
+            "ψ_new > ψ_old" + (f" + {LEAD:g} ε" if lead else ""),
+            f"{ahead:.{n}f} > {behind:.{n}f}" + (f" + {lead:.{n}f}" if lead else ""),
             {"new": new + 1, "old": old + 1, "new_score": ahead, "old_score": behind},
         )
     ]

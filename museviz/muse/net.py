@@ -14,7 +14,7 @@ from museviz.muse.settings import MuseSettings
 LayerArrays = dict[str, np.ndarray]
 
 _FEATURE_AXIS = {"scaler": 1, "U": 2}
-_CLASS_AXIS = {"feedback": 0, "class_counts": 0, "R": 1, "V": 1, "c": 1, "direct": 1}
+_CLASS_AXIS = {"feedback": 0, "class_counts": 0, "R": 1, "V": 1, "c": 1, "direct": 1, "straight": 1}
 
 
 def new_net(settings: MuseSettings, features: int, classes: int) -> Net:
@@ -49,14 +49,14 @@ def new_net(settings: MuseSettings, features: int, classes: int) -> Net:
 
 def new_work(net: Net) -> Work:
     _, room, features = net.U.shape
-    by_class, by_weight = np.zeros((4, len(net.feedback))), np.zeros((2, net.direct.shape[2] + 1 + room))
+    by_class, by_weight = np.zeros((5, len(net.feedback))), np.zeros((2, net.direct.shape[2] + 1 + room))
     return Work(np.zeros(features), *by_class, *np.zeros((3, room)), *by_weight)
 
 
 def layout_of(net: Net) -> Layout:
     clock, kalman = net.clock[0], len(net.priors) > 0
     links = int(clock["y_links"]), int(clock["x_links"]), net.recent.shape[1]
-    return Layout(*links, int(kalman), net.U.shape[1] * kalman)
+    return Layout(*links, int(kalman), net.U.shape[1] * kalman, net.straight.shape[2], net.U.shape[2])
 
 
 @functools.lru_cache(maxsize=64)

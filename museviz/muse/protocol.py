@@ -6,7 +6,7 @@ import numpy as np
 
 from museviz.muse import history, layers
 from museviz.muse.kernel.arrays import Batch
-from museviz.muse.kernel.step import PREDICT, SCORE, TEST_THEN_TRAIN, TRAIN
+from museviz.muse.kernel.step import HOLD, PREDICT, SCORE, TEST_THEN_TRAIN, TRAIN
 from museviz.muse.state import State
 from museviz.muse.trace import Tracer
 
@@ -32,17 +32,28 @@ def advance(state: State, batch: Batch, end: int, chunk_size: int, tracer: Trace
         if row - state.learned >= chunk_size:
             settle(state, tracer)
         stop = min(apply_changes(state, end), _admit_features(state, batch, end))
-        whole_chunks = 0
-        if state.learned == row:
-            quiet_until = min(stop, layers.next_decision(state), _next_new_class(state, batch, stop))
-            whole_chunks = (quiet_until - row) // chunk_size * chunk_size
-        if whole_chunks:
-            state.step(history.part_of(batch, row, row + whole_chunks), TEST_THEN_TRAIN, tracer, chunk_size)
-        else:
+        if state.learned != row or not _take_whole_chunks(state, batch, stop, chunk_size, tracer):
             chunk_end = state.learned + chunk_size
             state.step(history.part_of(batch, row, min(stop, chunk_end)), PREDICT, tracer)
             if stop >= chunk_end:
                 settle(state, tracer)
+
+
+def _take_whole_chunks(state: State, batch: Batch, stop: int, chunk_size: int, tracer: Tracer) -> bool:
+    """As many as bring no new class, up to the first that calls for a decision. False if there is none."""
+    row = state.row
+    available = (_next_new_class(state, batch, stop) - row) // chunk_size
+    quiet = (layers.next_decision(state) - row) // chunk_size
+    if available > quiet:
+        last = row + quiet * chunk_size
+        state.step(history.part_of(batch, row, last + chunk_size), TEST_THEN_TRAIN | HOLD, tracer, chunk_size)
+        layers.decide(state, tracer)
+        state.step(history.part_of(batch, last, last + chunk_size), TRAIN, tracer)
+    elif available:
+        state.step(
+            history.part_of(batch, row, row + available * chunk_size), TEST_THEN_TRAIN, tracer, chunk_size
+        )
+    return available > 0
 
 
 def settle(state: State, tracer: Tracer) -> None:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import numba
 import numpy as np
 
 from museviz.muse import history, layers, protocol
@@ -17,7 +15,7 @@ from museviz.muse.keyed_rows import KeyedEncoder
 from museviz.muse.model import MuseRNN
 from museviz.muse.net import new_work, settings_record
 from museviz.muse.settings import MuseSettings
-from museviz.muse.state import State
+from museviz.muse.state import State, machine_code
 from museviz.muse.tape import Tape
 from museviz.muse.trace import NoTracer
 
@@ -101,7 +99,7 @@ class _Lane:
         net = self._net = state.net
         self.block, self._row, self._stop = block, state.row, state.row
         self._config, self._trace = settings_record(state.settings), NoTracer().arrays
-        self._work, self._advance = new_work(net), _machine_code()
+        self._work, self._advance = new_work(net), machine_code()
         self._width, self._classes = len(state.features), len(state.classes)
         # Predicting writes to the clock and its like, though never to a layer. So it is done on copies.
         moving = {name: a for name, a in net._asdict().items() if name not in PER_LAYER and a.size}
@@ -147,14 +145,3 @@ def _read_only(X: np.ndarray) -> np.ndarray:
     view = X.view()
     view.flags.writeable = False
     return view
-
-
-@functools.cache
-def _machine_code() -> Callable[..., None]:
-    """`step.advance` without Numba's look at the arguments' types, which takes ten times as long as a row."""
-    advance: Any = step.advance
-    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
-        return advance
-    # Every State steps with the same types, so making one leaves the only signature there is.
-    State.new(MuseSettings(), ("x",), ())
-    return advance.get_overload(advance.signatures[0])

@@ -83,8 +83,15 @@ class MuseSettings(Settings):
         "Grow to fit",
         "Size a layer by how far its units bend the border, and lay each new unit through a mistaken row.",
     )
+    burst_test: bool = setting(
+        False,
+        "Burst test",
+        "Look for drift in a window's worst tenth, so that a quick recovery cannot hide it.",
+    )
     reuse_layers: bool = setting(
-        False, "Reuse layers", "On a drift, add no layer if one that the net has already fits."
+        False,
+        "Reuse layers",
+        "On a drift, hand over to a layer that fits; only if none does, keep the old concept in a new one.",
     )
     window: int = setting(1000, "Window", "Rows between two checks for drift.", bounds=(20, 100_000))
     max_layers: int = setting(16, "Layer cap", "The most layers that the net may have.", bounds=(1, 64))
@@ -92,8 +99,7 @@ class MuseSettings(Settings):
 
 
 TUNED = MuseSettings(
-    eta=2.2,
-    epsilon=0.05,
+    eta=2.0,
     learning_rate=0.02,
     kalman=True,
     direct_links=True,
@@ -101,6 +107,7 @@ TUNED = MuseSettings(
     ridge_units=True,
     normalised_step=True,
     grow_to_fit=True,
+    burst_test=True,
     reuse_layers=True,
     max_units=40,
 )

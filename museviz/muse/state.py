@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import copy
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 
 from museviz.muse import history
@@ -27,7 +30,10 @@ from museviz.muse.trace import NoTracer, Tracer
 
 
 class BestLayer(NamedTuple):
-    """A copy of the winner at the end of the most accurate window so far: the paper's l_M."""
+    """A copy of the winner at the end of the most accurate window so far: the paper's l_M.
+
+    When layers are reused, it is from the latest window that gave no warning.
+    """
 
     arrays: LayerArrays
     accuracy: float
@@ -60,22 +66,23 @@ class State:
     @property
     def row(self) -> int:
         """The next row to predict."""
-        return int(self.net.clock["predicted"][0])
+        return self.net.clock["predicted"].item()
 
     @property
     def learned(self) -> int:
         """Rows from this one up to `row` are waiting for their labels."""
-        return int(self.net.clock["learned"][0])
+        return self.net.clock["learned"].item()
 
     @property
     def winner(self) -> int:
-        return int(self.net.clock["winner"][0])
+        return self.net.clock["winner"].item()
 
     @property
     def size(self) -> int:
         """Bytes that a copy keeps alive, beyond the data."""
         said = sum(b.rows.nbytes + b.votes.nbytes + b.feedback.nbytes for b in self.recent)
-        return said + sum(array.nbytes for array in self.net)
+        best = self.best.arrays.values() if self.best else ()
+        return said + sum(array.nbytes for array in (*self.net, *best))
 
     def copy(self) -> State:
         twin = copy.copy(self)
@@ -107,13 +114,15 @@ class State:
 
     def step(self, batch: Batch, phases: int, tracer: Tracer, chunk_size: int = 0) -> None:
         """Take a batch through some phases of the compiled step; as one chunk, unless told otherwise."""
-        # Always the same array type, or Numba would compile the step again.
+        machine_code()(*self._arguments(batch, phases, tracer, chunk_size))
+
+    def _arguments(self, batch: Batch, phases: int, tracer: Tracer, chunk_size: int) -> tuple[Any, ...]:
         X = np.ascontiguousarray(batch.X, np.float64).view()
         X.flags.writeable = False
         trace = tracer.reserve(2 * len(X) if phases & (step.TRAIN | step.REHEARSE) else 0)
         batch = Batch(batch.first, X, batch.rows, batch.votes, batch.feedback)
         config = settings_record(self.settings)
-        step.advance(self.net, config, self._work, batch, trace, chunk_size or max(len(X), 1), phases)
+        return self.net, config, self._work, batch, trace, chunk_size or max(len(X), 1), phases
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         """Predict rows whose labels do not come, each fed the prediction before it. Nothing is changed."""
@@ -122,3 +131,17 @@ class State:
         batch = self.new_batch(X, np.full(len(X), -1))
         ahead.step(batch, step.PREDICT, NoTracer())
         return np.vstack([batch.feedback[:, : len(ahead.net.feedback)], ahead.net.feedback])[1:]
+
+
+@functools.cache
+def machine_code() -> Callable[..., None]:
+    """`step.advance` without Numba's look at the arguments' types, which takes as long as fifty rows.
+
+    So every caller must pass these very types: contiguous arrays, as `new_net` and `new_batch` make them.
+    """
+    advance: Any = step.advance
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return advance
+    state = State(MuseSettings(), ("x",), (), new_net(MuseSettings(), 1, 0))
+    advance(*state._arguments(state.new_batch(np.empty((0, 1)), np.empty(0)), step.PREDICT, NoTracer(), 1))
+    return advance.get_overload(advance.signatures[0])

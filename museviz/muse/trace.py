@@ -63,7 +63,7 @@ class Tracer:
         count = int(self.arrays.event_count[0])
         if count + events >= len(self.arrays.events):
             roomier = np.zeros(2 * (count + events) + 1, EVENT)
-            roomier[:count] = self.arrays.events[:count]
+            roomier[:count].view(np.uint8)[:] = self.arrays.events[:count].view(np.uint8)
             self.arrays = self.arrays._replace(events=roomier)
         return self.arrays
 

@@ -5,12 +5,26 @@ import pytest
 
 import museviz as mv
 from museviz.muse.equations import learned
+from museviz.muse.settings import TUNED
 
 SWITCHES = ("grow_units", "prune_units", "grow_layers", "hyperplane", "learned_feedback")
+CHANGES = (
+    "kalman",
+    "direct_links",
+    "input_memory",
+    "ridge_units",
+    "normalised_step",
+    "grow_to_fit",
+    "burst_test",
+    "reuse_layers",
+)
 VARIANTS = {
     "paper": lambda **more: mv.MuseRNN(**more),
     "tuned": lambda **more: mv.MuseRNN.tuned(**more),
     **{f"no-{name}": lambda name=name, **more: mv.MuseRNN(**{name: False}, **more) for name in SWITCHES},
+    **{
+        name: lambda name=name, **more: mv.MuseRNN(**{name: getattr(TUNED, name)}, **more) for name in CHANGES
+    },
 }
 every_variant = pytest.mark.parametrize("make", VARIANTS.values(), ids=VARIANTS)
 both_presets = pytest.mark.parametrize("make", [mv.MuseRNN, mv.MuseRNN.tuned], ids=["paper", "tuned"])

@@ -1,4 +1,4 @@
-"""The paper's model on whole streams, mean of five seeds."""
+"""Both presets on whole streams, mean of five seeds."""
 
 import numpy as np
 import pytest
@@ -27,18 +27,35 @@ def test_accuracy_with_labels_every_1000_rows(name, request):
     assert mean_accuracy(mv.datasets.load(name), 1000) >= FLOORS[name]
 
 
+TUNED_FLOORS = FLOORS | {"electricity": 78.1, "weather": 76.96, "hyperplane": 92.64, "permuted-mnist": 83.87}
+
+
+@pytest.mark.parametrize("name", TUNED_FLOORS)
+def test_the_tuned_model_reaches_table_iii(name, request):
+    if name not in ("sea", "hyperplane"):
+        request.getfixturevalue("data_folder")
+    run = mv.prequential(mv.MuseRNN.tuned(), mv.datasets.load(name), 1000)
+    assert 100 * run.metrics(skip=1000)["accuracy"] >= TUNED_FLOORS[name]
+    assert run.layers <= 8
+    assert name != "sea" or run.events["units"].max() <= 20
+
+
 def test_learned_feedback_beats_the_printed_term_on_markov_labels():
     data = mv.datasets.load("markov")
     assert mean_accuracy(data, 1) >= mean_accuracy(data, 1, learned_feedback=False) + 20
 
 
-def test_layers_recall_a_returning_concept():
-    data = mv.datasets.load("lines")
+@pytest.mark.parametrize(
+    ("make", "name", "floor", "gain"),
+    [(mv.MuseRNN, "lines", 0.9, 0.25), (mv.MuseRNN.tuned, "shapes", 0.92, 0.04)],
+)
+def test_layers_recall_a_returning_concept(make, name, floor, gain):
+    data = mv.datasets.load(name)
     returns = np.concatenate([np.arange(row, row + 500) for row in data.drifts[1:]])
 
     def recall(**settings):
-        runs = (mv.prequential(mv.MuseRNN(seed=seed, **settings), data) for seed in range(5))
+        runs = [mv.prequential(make(seed=seed, **settings), data) for seed in range(5)]
+        assert max(run.layers for run in runs) <= 3
         return np.mean([run.predictions[returns] == data.y[returns] for run in runs])
 
-    assert recall() >= 0.9
-    assert recall(grow_layers=False) < 0.7
+    assert recall() >= max(floor, recall(grow_layers=False) + gain)

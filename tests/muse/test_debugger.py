@@ -56,7 +56,7 @@ def test_every_event_is_explained_by_numbers_that_fire_it(make, chunk_size):
             assert reason.nearness >= 1
             assert all(event[name] == n[name] for name in n.keys() & set(event.index))
             if reason.kind == "drift":
-                tested = wrong[row + 1 - int(n["rows"]) : row + 1]
+                tested = wrong[row + 1 - int(n["rows_since"]) :][: int(n["rows"])]
                 before, after = np.split(tested, [int(n["cut"])])
                 assert (n["error_before"], n["error_after"]) == pytest.approx((before.mean(), after.mean()))
                 assert f"{n['gap']:.3f}"[:4] in reason.inequality

@@ -7,14 +7,21 @@ import numpy as np
 import pytest
 
 import museviz as mv
-from museviz.muse import drift, equations
+from museviz.muse import drift, equations, tuning
 from museviz.muse.settings import MuseSettings
 from tests.muse.helpers import drifting, winner
 
-FORMS = [{}, {"hyperplane": False}, {"learned_feedback": False}, {"eta": 3.0}]
+FORMS = [
+    {},
+    {"hyperplane": False},
+    {"learned_feedback": False},
+    {"eta": 3.0},
+    {"ridge_units": True},
+    {"direct_links": True},
+]
 
 
-@pytest.mark.parametrize("module", [equations, drift])
+@pytest.mark.parametrize("module", [equations, tuning, drift])
 def test_docstring_examples(module):
     outcome = doctest.testmod(module)
     assert outcome.attempted and not outcome.failed
@@ -25,6 +32,8 @@ def test_docstring_examples(module):
 def test_gradients_match_finite_differences(form, units):
     rng, settings = np.random.default_rng(1), MuseSettings(**form)
     shapes = {"U": (units, 4), "b": units, "R": (units, 3), "V": (3, units), "c": 3}
+    if settings.direct_links:
+        shapes |= {"direct_x": (3, 4), "direct_y": (3, 3)}
     layer = equations.Weights(**{name: rng.normal(size=shape) for name, shape in shapes.items()}, S=3)
     x, y_prev, y = rng.normal(size=4), np.array([0.2, 0.7, 0.1]), np.eye(3)[2]
     gradient = equations.gradients(layer, x, y_prev, y, settings)
@@ -68,10 +77,11 @@ def test_one_compiled_step_equals_the_equations(form):
         moved = equations.sgd_step(
             layer, equations.gradients(layer, x, y_prev, y, settings), settings.learning_rate
         )
-        for name in "UbRVc":
-            np.testing.assert_allclose(getattr(winner(after).weights, name), getattr(moved, name), atol=1e-9)
+        for name, expected in equations.learned(moved).items():
+            np.testing.assert_allclose(getattr(winner(after).weights, name), expected, atol=1e-9)
 
-        bias, variance = equations.significance(layer, equations.forward(layer, 0 * x, y_prev, settings).H, y)
+        at_mean = equations.forward(layer, 0 * x, y_prev, settings).H
+        bias, variance = equations.significance(layer, at_mean, y, equations.direct(layer, 0 * x, y_prev))
         shown = {test.kind: test.numbers for test in run.explain(row).tests}
         grow, prune = shown["grow"], shown["prune"]
         assert (grow["value"], prune["value"]) == pytest.approx((bias, variance))

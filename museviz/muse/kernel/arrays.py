@@ -34,9 +34,7 @@ LAYER = _record(
     slow_error="f8",
     capped="?",
 )
-UNIT = _record(
-    id="i8", born="i8", seen="i8", activation_sum="f8", recent_activation="f8", gradient_squares="f8"
-)
+UNIT = _record(id="i8", born="i8", seen="i8", activation_sum="f8", gradient_squares="f8")
 
 # A layer has two gauges. One fires when level = mean + sd reaches limit = min_mean + factor * min_sd.
 # When growing to fit, `value` is the bend, and level and limit count units.
@@ -108,6 +106,7 @@ class Net(NamedTuple):
     R: np.ndarray  # (layers, S, units), so that loops over units vectorise
     V: np.ndarray  # (layers, S, units)
     c: np.ndarray  # (layers, S)
+    straight: np.ndarray  # (layers, S, 1 + D or 0) a linear stand-in for the units, when growing to fit
     direct: np.ndarray  # (layers, S, links)
     variances: np.ndarray  # (layers, solo links)
     covariance: np.ndarray  # (layers, n, n) of the other links, the bias and the units
@@ -124,6 +123,7 @@ class Work(NamedTuple):
     p: np.ndarray  # (S,)
     q: np.ndarray  # (S,)
     logits: np.ndarray  # (S,)
+    linked: np.ndarray  # (S,) the direct links' share of them
     d: np.ndarray  # (units,)
     H: np.ndarray  # (units,)
     gradient: np.ndarray  # (units,)

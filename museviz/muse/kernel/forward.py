@@ -12,12 +12,16 @@ from museviz.muse.kernel.arrays import Net, Work
 
 
 @inlined
-def activate(net: Net, config: Any, work: Work, layer: int, at_mean: bool) -> None:
-    """`at_mean` takes the running mean, which standardises to zero, in place of the row."""
-    units = net.layers[layer].units
-    d, H, b = work.d, work.H, net.b[layer]
-    for i in range(units):
-        d[i] = b[i] if at_mean else b[i] + dot(net.U[layer, i], work.x, len(work.x))
+def activate(net: Net, config: Any, work: Work, layer: int) -> None:
+    for i in range(net.layers[layer].units):
+        work.d[i] = net.b[layer, i] + dot(net.U[layer, i], work.x, len(work.x))
+    activate_sums(net, config, work, layer)
+
+
+@inlined
+def activate_sums(net: Net, config: Any, work: Work, layer: int) -> None:
+    """Go on from b + U x in `work.d`."""
+    d, H, units = work.d, work.H, net.layers[layer].units
     if not config.hyperplane:
         for i in range(units):
             H[i] = 1 / (1 + math.exp(-d[i]))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from museviz._compiled import inlined
+from museviz._compiled import inlined, outlined
 from museviz.muse.kernel.arithmetic import copy_into, dot, uniform
 from museviz.muse.kernel.arrays import (
     BIAS,
@@ -20,7 +20,6 @@ from museviz.muse.kernel.arrays import (
     Trace,
     Work,
 )
-from museviz.muse.kernel.constants import CENTRE
 from museviz.muse.kernel.fitting import aim_unit
 from museviz.muse.kernel.forward import activate
 from museviz.muse.kernel.kalman import hand_over, saliency
@@ -31,9 +30,18 @@ CANDIDATES = 10
 
 
 @inlined
+def may_reshape(net: Net, layer: int) -> bool:
+    """A quick look, which spares most rows the call to `reshape`."""
+    grows = fires(net.gauges[layer, BIAS]) and not net.layers[layer].capped
+    return grows or fires(net.gauges[layer, VARIANCE]) or len(net.orders) > 0
+
+
+@outlined
 def reshape(net: Net, config: Any, work: Work, trace: Trace, layer: int, row: int) -> bool:
     """Grow or prune as the gauges, or a what-if's orders, say. Returns whether `work` was disturbed."""
     state = net.layers[layer]
+    # A new layer may learn from rows older than itself; what it does then is dated at its birth.
+    row = max(row, state.born)
     for gauge, kind in ((BIAS, GROW), (VARIANCE, PRUNE)):
         verdict = _take_order(net, row, kind)
         if verdict != FORCE and not fires(net.gauges[layer, gauge]):
@@ -75,34 +83,31 @@ def _grow(net: Net, config: Any, work: Work, layer: int, event: Any) -> None:
     """Keep the first candidate that raises the Gini index on this row, or else the best one."""
     state, clock = net.layers[layer], net.clock[0]
     new = state.units
-    event.gini_before = _gini(net, config, work, layer)
-    event.gini_after = -1.0
+    event.gini_before, event.gini_after, event.candidates = _gini(work.H, new), -1.0, 0
     state.units += 1
-    best_draw = clock.random
-    for attempt in range(CANDIDATES):
+    best_draw = onward = clock.random
+    settled = False
+    while True:
         draw = clock.random
-        _draw_candidate(net, config, work, layer, new)
-        gini = _gini(net, config, work, layer)
-        event.candidates = attempt + 1
+        draw_unit(net, config, layer, new)
+        if config.grow_to_fit:
+            aim_unit(net, config, work, layer, new)
+        if settled:
+            break
+        activate(net, config, work, layer)
+        gini = _gini(work.H, new + 1)
+        event.candidates += 1
         if gini > event.gini_after:
             best_draw, event.gini_after = draw, gini
-        if gini > event.gini_before:
-            break
-    onward, clock.random = clock.random, best_draw
-    _draw_candidate(net, config, work, layer, new)
+        if gini > event.gini_before or event.candidates == CANDIDATES:
+            # Go round once more, to draw the best one again.
+            onward, clock.random, settled = clock.random, best_draw, True
     clock.random = onward
     unit = net.units[layer, new]
     unit.id, unit.born, unit.seen, unit.activation_sum = state.next_unit, event.row, 0, 0.0
-    unit.gradient_squares, unit.recent_activation = 0.0, CENTRE
+    unit.gradient_squares = 0.0
     state.next_unit += 1
     event.kind, event.unit = GROW, unit.id
-
-
-@inlined
-def _draw_candidate(net: Net, config: Any, work: Work, layer: int, i: int) -> None:
-    draw_unit(net, config, layer, i)
-    if config.grow_to_fit:
-        aim_unit(net, config, work, layer, i)
 
 
 @inlined
@@ -118,19 +123,18 @@ def draw_unit(net: Net, config: Any, layer: int, i: int) -> None:
 
 
 @inlined
-def _gini(net: Net, config: Any, work: Work, layer: int) -> float:
-    activate(net, config, work, layer, False)
-    units, total = net.layers[layer].units, 0.0
+def _gini(H: np.ndarray, units: int) -> float:
+    total = 0.0
     for i in range(units):
-        total += work.H[i]
-    return 1 - dot(work.H, work.H, units) / max(total * total, 1e-300)
+        total += H[i]
+    return 1 - dot(H, H, units) / max(total * total, 1e-300)
 
 
 @inlined
 def _prune(net: Net, config: Any, work: Work, layer: int, event: Any) -> None:
     """Remove the least active unit, or under the Kalman read-out the least salient, and make up for it."""
     state = net.layers[layer]
-    weakest, lowest = 0, np.inf
+    weakest, lowest = np.int64(0), np.inf
     for i in range(state.units):
         unit = net.units[layer, i]
         activation = unit.activation_sum / max(unit.seen, 1)

@@ -20,9 +20,9 @@ def filter_output(net: Net, work: Work, layer: int, label: int) -> None:
     """One step on the error in `work.p`."""
     phi, gain, errors = work.phi, work.gain, work.p
     links, units, classes = net.direct.shape[2], net.layers[layer].units, len(work.p)
-    phi[links] = 1.0
+    phi[links], of_units = 1.0, phi[links + 1 :]
     for i in range(units):
-        phi[links + 1 + i] = work.H[i] - k.CENTRE
+        of_units[i] = work.H[i] - k.CENTRE
     variances = net.variances[layer]
     solo, size = len(variances), links + 1 + units
     for j in range(solo):
@@ -37,8 +37,17 @@ def filter_output(net: Net, work: Work, layer: int, label: int) -> None:
 
 @inlined
 def _multiply(P: np.ndarray, phi: np.ndarray, gain: np.ndarray, size: int) -> None:
-    for i in range(size):
-        gain[i] = dot(P[i], phi, size)
+    """Four rows at a time, since a row alone is too short to pay for its loop."""
+    for i in range(0, size, 4):
+        second, third, fourth = min(i + 1, size - 1), min(i + 2, size - 1), min(i + 3, size - 1)
+        A, B, C, D = P[i], P[second], P[third], P[fourth]
+        a = b = c = d = 0.0
+        for j in range(size):
+            a += A[j] * phi[j]
+            b += B[j] * phi[j]
+            c += C[j] * phi[j]
+            d += D[j] * phi[j]
+        gain[i], gain[second], gain[third], gain[fourth] = a, b, c, d
 
 
 @inlined
@@ -117,4 +126,4 @@ def hand_over(net: Net, work: Work, layer: int, i: int) -> None:
         P[at, j] = P[j, at] = P[last, last if j == at else j]
     for j in range(last):
         P[last, j] = P[j, last] = 0.0
-    P[last, last] = k.PRIOR_UNIT
+    P[last, last] = net.priors[-1]

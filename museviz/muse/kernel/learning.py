@@ -19,7 +19,7 @@ def descend(net: Net, config: Any, work: Work, layer: int, label: int) -> None:
     copy_into(work.p, work.logits, len(work.p))
     softmax(work.p)
     work.p[label] -= 1
-    _count_row(net, config, work, layer)
+    _count_row(net, work, layer)
     if not config.kalman or work.p[label] < SURE - 1:
         _back_to_units(net, work, layer)
         if config.kalman:
@@ -36,16 +36,13 @@ def descend(net: Net, config: Any, work: Work, layer: int, label: int) -> None:
 
 
 @inlined
-def _count_row(net: Net, config: Any, work: Work, layer: int) -> None:
+def _count_row(net: Net, work: Work, layer: int) -> None:
     state = net.layers[layer]
     state.trained += 1
-    rate = max(SLOW_RATE, 1 / state.trained)
     for i in range(state.units):
         unit = net.units[layer, i]
         unit.seen += 1
         unit.activation_sum += work.H[i]
-        if config.grow_to_fit:
-            unit.recent_activation += rate * (work.H[i] - unit.recent_activation)
 
 
 @inlined

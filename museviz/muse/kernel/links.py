@@ -29,7 +29,8 @@ def read_links(net: Net, work: Work, layer: int, logits: np.ndarray) -> None:
     """Add the links' share to the logits."""
     if net.direct.shape[2]:
         for k in range(len(logits)):
-            logits[k] += dot(net.direct[layer, k], work.phi, net.direct.shape[2])
+            work.linked[k] = dot(net.direct[layer, k], work.phi, net.direct.shape[2])
+            logits[k] += work.linked[k]
 
 
 @inlined

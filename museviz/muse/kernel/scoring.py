@@ -6,6 +6,7 @@ import numpy as np
 
 from museviz._compiled import inlined
 from museviz.muse.kernel.arrays import Net
+from museviz.muse.kernel.constants import LEAD
 
 # Scores that differ only by rounding are a tie.
 TIE = 1e-9
@@ -20,12 +21,13 @@ def rescore(net: Net, config: Any, votes: np.ndarray, label: int) -> None:
 
 
 @inlined
-def choose_winner(net: Net) -> None:
-    """The highest score wins; the incumbent keeps a tie."""
+def choose_winner(net: Net, config: Any) -> None:
+    """The highest score wins; the incumbent keeps a tie, and, when layers are reused, a lag of one step."""
     clock = net.clock[0]
+    to_beat = net.layers[clock.winner].score + LEAD * config.epsilon * config.reuse_layers
     for layer in range(len(net.layers)):
-        if net.layers[layer].score > net.layers[clock.winner].score + TIE:
-            clock.winner = layer
+        if net.layers[layer].score > to_beat + TIE:
+            clock.winner, to_beat = layer, net.layers[layer].score
 
 
 @inlined

@@ -3,12 +3,10 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from museviz._compiled import inlined
-from museviz.muse.kernel.arithmetic import bounded_exp, dot, softmax
+from museviz.muse.kernel.arithmetic import bounded_exp, copy_into, softmax
 from museviz.muse.kernel.arrays import BIAS, VARIANCE, Net, Work
-from museviz.muse.kernel.forward import activate, read_out
+from museviz.muse.kernel.forward import activate_sums, read_out
 
 
 @inlined
@@ -32,28 +30,25 @@ def fires(gauge: Any) -> bool:
 
 @inlined
 def _bias_and_variance(net: Net, config: Any, work: Work, layer: int, label: int) -> tuple[float, float]:
-    H, p, q = work.H, work.p, work.q
-    activate(net, config, work, layer, True)
+    H, p, q, units = work.H, work.p, work.q, net.layers[layer].units
+    # The mean input standardises to zero.
+    copy_into(work.d, net.b[layer], units)
+    activate_sums(net, config, work, layer)
     read_out(net, layer, H, p)
-    _add_feedback_links(net, work, layer, p)
-    softmax(p)
-    for i in range(net.layers[layer].units):
+    for i in range(units):
         H[i] *= H[i]
     read_out(net, layer, H, q)
-    _add_feedback_links(net, work, layer, q)
+    for j in range(net.clock[0].y_links):
+        for k in range(len(p)):
+            p[k] += net.direct[layer, k, j] * work.y_prev[j]
+            q[k] += net.direct[layer, k, j] * work.y_prev[j]
+    softmax(p)
     softmax(q)
     bias = variance = 0.0
     for k in range(len(p)):
         bias += (p[k] - (k == label)) ** 4
         variance += (q[k] - p[k] ** 2) ** 2
     return math.sqrt(bias), math.sqrt(variance)
-
-
-@inlined
-def _add_feedback_links(net: Net, work: Work, layer: int, logits: np.ndarray) -> None:
-    """At the mean input, only the links from y_prev carry anything."""
-    for k in range(len(logits)):
-        logits[k] += dot(net.direct[layer, k], work.y_prev, net.clock[0].y_links)
 
 
 @inlined

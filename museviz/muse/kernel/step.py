@@ -13,7 +13,7 @@ from museviz.muse.kernel.arithmetic import argmax, copy_into, set_one_hot, softm
 from museviz.muse.kernel.arrays import TESTING, TRAINING, Batch, Net, Trace, Work
 from museviz.muse.kernel.fitting import read_fit
 from museviz.muse.kernel.forward import activate, read_out
-from museviz.muse.kernel.growth import draw_unit, reshape
+from museviz.muse.kernel.growth import draw_unit, may_reshape, reshape
 from museviz.muse.kernel.learning import descend
 from museviz.muse.kernel.links import gather_links, read_links, remember
 from museviz.muse.kernel.scaling import standardise, update_scaler
@@ -22,7 +22,8 @@ from museviz.muse.kernel.significance import read_gauges
 from museviz.muse.kernel.tracing import trace_gauges, trace_scores
 
 # REHEARSE trains on rows of the past: the scaler and the clock stay as they are.
-BEGIN, PREDICT, SCORE, TRAIN, REHEARSE = 1, 2, 4, 8, 16
+# HOLD leaves the last chunk scored but not trained on, so that Python can check for drift first.
+BEGIN, PREDICT, SCORE, TRAIN, REHEARSE, HOLD = 1, 2, 4, 8, 16, 32
 TEST_THEN_TRAIN = PREDICT | SCORE | TRAIN
 
 
@@ -30,22 +31,40 @@ TEST_THEN_TRAIN = PREDICT | SCORE | TRAIN
 def advance(
     net: Net, settings: np.ndarray, work: Work, batch: Batch, trace: Trace, chunk_size: int, phases: int
 ) -> None:
-    config = settings[0]
+    config, clock, rehearsing = settings[0], net.clock[0], phases == REHEARSE
     if phases & BEGIN:
-        draw_unit(net, config, 0, 0)
+        draw_unit(net, config, np.int64(0), np.int64(0))
     for start in range(0, len(batch.rows), chunk_size):
         stop = min(start + chunk_size, len(batch.rows))
-        if phases & PREDICT:
-            for i in range(start, stop):
-                _predict(net, config, work, batch, i)
+        for i in range(start, stop if phases & PREDICT else start):
+            _predict(net, config, work, batch, i)
+            # The probabilities are the next row's feedback, unless the label is about to take their place.
+            if not (phases & SCORE and i == stop - 1 and batch.rows[i].label >= 0):
+                softmax(net.feedback)
         if phases & SCORE:
             _score(net, config, batch, trace, start, stop)
-        if phases & (TRAIN | REHEARSE):
-            for i in range(start, stop):
-                _choose_feedback(work, batch, start, i)
-                _train(net, config, work, batch, trace, i, phases == REHEARSE)
+        if phases & HOLD and stop == len(batch.rows):
+            break
+        # Numba optimises a function again in each of its callers, so the big steps are called from the top.
+        for i in range(start, stop if phases & (TRAIN | REHEARSE) else start):
+            layer, label, row = clock.winner, batch.rows[i].label, batch.first + i
+            _take_row(net, config, work, batch, start, i, rehearsing)
+            if label < 0:
+                continue
+            # While there is one class there is no bias to measure.
+            judged = len(work.p) > 1
+            if judged and not config.grow_to_fit:
+                read_gauges(net, config, work, layer, label)
+            _forward(net, config, work, layer, work.logits)
+            if judged and config.grow_to_fit:
+                read_fit(net, config, work, layer, label)
+            if judged and not rehearsing:
+                trace_gauges(net, trace, layer, row)
+            if judged and may_reshape(net, layer) and reshape(net, config, work, trace, layer, row):
+                _forward(net, config, work, layer, work.logits)
+            descend(net, config, work, layer, label)
         if phases & TRAIN:
-            net.clock[0].learned = batch.first + stop
+            clock.learned = batch.first + stop
 
 
 @inlined
@@ -60,7 +79,6 @@ def _predict(net: Net, config: Any, work: Work, batch: Batch, i: int) -> None:
         logits = net.feedback if layer == clock.winner else work.p
         _forward(net, config, work, layer, logits)
         batch.votes[i, layer] = argmax(logits)
-    softmax(net.feedback)
     said.predicted, said.winner = batch.votes[i, clock.winner], clock.winner
     said.no_change, said.majority = clock.last_label, clock.majority
     clock.predicted += 1
@@ -68,7 +86,7 @@ def _predict(net: Net, config: Any, work: Work, batch: Batch, i: int) -> None:
 
 @inlined
 def _forward(net: Net, config: Any, work: Work, layer: int, logits: np.ndarray) -> None:
-    activate(net, config, work, layer, False)
+    activate(net, config, work, layer)
     read_out(net, layer, work.H, logits)
     read_links(net, work, layer, logits)
 
@@ -81,41 +99,21 @@ def _score(net: Net, config: Any, batch: Batch, trace: Trace, start: int, stop: 
             rescore(net, config, batch.votes[i], label)
             update_baselines(net, label)
         trace_scores(net, trace, batch.first + i)
-    choose_winner(net)
+    choose_winner(net, config)
     if batch.rows[stop - 1].label >= 0:
         set_one_hot(net.feedback, batch.rows[stop - 1].label)
 
 
 @inlined
-def _choose_feedback(work: Work, batch: Batch, start: int, i: int) -> None:
-    """Teacher forcing: the true previous label, which a chunk's first row was already predicted with."""
+def _take_row(net: Net, config: Any, work: Work, batch: Batch, start: int, i: int, rehearsing: bool) -> None:
+    """Lay out a row for training."""
+    # Teacher forcing: the true previous label, which a chunk's first row was already predicted with.
     if i > start and batch.rows[i - 1].label >= 0:
         set_one_hot(work.y_prev, batch.rows[i - 1].label)
     else:
         copy_into(work.y_prev, batch.feedback[i], len(work.y_prev))
-
-
-@inlined
-def _train(net: Net, config: Any, work: Work, batch: Batch, trace: Trace, i: int, rehearsing: bool) -> None:
-    layer, label, row = net.clock[0].winner, batch.rows[i].label, batch.first + i
-    if label >= 0 and not rehearsing:
+    if batch.rows[i].label >= 0 and not rehearsing:
         update_scaler(net.scaler, batch.X[i])
     standardise(net.scaler, batch.X[i], work.x)
     gather_links(net, work, net.recent[TRAINING])
     remember(config, work, net.recent[TRAINING])
-    if label < 0:
-        return
-    # While there is one class there is no bias to measure.
-    judged = len(work.p) > 1
-    if judged and not config.grow_to_fit:
-        read_gauges(net, config, work, layer, label)
-    _forward(net, config, work, layer, work.logits)
-    if judged:
-        if config.grow_to_fit:
-            read_fit(net, config, work, layer, label)
-        if not rehearsing:
-            trace_gauges(net, trace, layer, row)
-        # A new layer may learn from rows older than itself; what it does then is dated at its birth.
-        if reshape(net, config, work, trace, layer, max(row, net.layers[layer].born)):
-            _forward(net, config, work, layer, work.logits)
-    descend(net, config, work, layer, label)

@@ -1,0 +1,83 @@
+"""The streams of the accuracy benchmark. Beyond the catalogue, all come with River or scikit-learn."""
+
+import itertools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from river import datasets as shipped
+from river.datasets import synth
+from sklearn import datasets as toys
+
+import museviz as mv
+
+Loaders = dict[str, Callable[[], mv.Dataset]]
+
+
+def from_river(*concepts: Iterable[Any], rows: int | None = None) -> mv.Dataset:
+    """That many rows of each concept in turn."""
+    pairs = [pair for concept in concepts for pair in itertools.islice(concept, rows)]
+    return mv.Dataset(pd.DataFrame([x for x, _ in pairs]).to_numpy(float), [y for _, y in pairs])
+
+
+def shuffled(X: np.ndarray, y: np.ndarray) -> mv.Dataset:
+    order = np.random.default_rng(0).permutation(len(y))
+    return mv.Dataset(X[order], y[order])
+
+
+def table(name: str) -> mv.Dataset:
+    data = mv.datasets.load(name)
+    return shuffled(data.X, data.y)
+
+
+def concepts(generator: Any, functions: tuple[int, ...], rows: int) -> mv.Dataset:
+    made = [generator(classification_function=f, seed=seed) for seed, f in enumerate(functions, 1)]
+    return from_river(*made, rows=rows)
+
+
+def blobs(rows: int, features: int, classes: int, spread: float) -> mv.Dataset:
+    return mv.Dataset(*toys.make_blobs(rows, features, centers=classes, cluster_std=spread, random_state=0))
+
+
+def catalogued(*names: str) -> Loaders:
+    return {name: lambda name=name: mv.datasets.load(name) for name in names}
+
+
+PAPER = catalogued("electricity", "weather", "sea", "hyperplane")
+MNIST = catalogued("rotated-mnist", "permuted-mnist")
+PANEL: Loaders = {
+    **catalogued("shapes"),
+    "phishing": lambda: from_river(shipped.Phishing()),
+    "bananas": lambda: from_river(shipped.Bananas()),
+    "segments": lambda: from_river(shipped.ImageSegments()),
+    "agrawal": lambda: concepts(synth.Agrawal, (0, 2, 6), 5000),
+    "rbf-drift": lambda: from_river(
+        synth.RandomRBFDrift(
+            1, 1, n_classes=4, n_features=10, n_centroids=20, change_speed=0.0001, n_drift_centroids=10
+        ),
+        rows=15_000,
+    ),
+    "led": lambda: from_river(synth.LED(1, noise_percentage=0.1, irrelevant_features=True), rows=15_000),
+    "sine": lambda: concepts(synth.Sine, (0, 1, 2, 0), 4000),
+}
+# No setting was chosen on these.
+HELD_OUT: Loaders = {
+    "wine": lambda: shuffled(*toys.load_wine(return_X_y=True)),
+    "breast-cancer": lambda: shuffled(*toys.load_breast_cancer(return_X_y=True)),
+    **{
+        name: lambda name=name: table(name) for name in ("glass", "ionosphere", "musk1", "semeion", "thyroid")
+    },
+    "waveform": lambda: from_river(synth.Waveform(1, has_noise=True), rows=8000),
+    "random-tree": lambda: from_river(synth.RandomTree(1, 1, n_classes=3, n_cat_features=0), rows=10_000),
+    "stagger": lambda: concepts(synth.STAGGER, (0, 1, 2, 0), 1500),
+    "mixed": lambda: concepts(synth.Mixed, (0, 1, 0), 3300),
+    "turning-plane": lambda: from_river(synth.Hyperplane(1, 10, 5, mag_change=0.01), rows=15_000),
+    "moons": lambda: mv.Dataset(*toys.make_moons(3000, noise=0.2, random_state=0)),
+    "100-classes": lambda: blobs(5000, 12, 100, 3.0),
+}
+
+
+def warm_up(data: mv.Dataset) -> int:
+    """The first rows, which accuracies leave out."""
+    return 1000 if len(data) >= 10_000 else 100
