@@ -43,7 +43,7 @@ _COMPACT = {"& .MuiSelect-select": {"paddingBlock": "8.5px"}, "& label:not(.MuiI
 _GUESS = "Work it out"
 
 
-class _ColumnTable(JSComponent):
+class ColumnTable(JSComponent):
     columns = param.List()
 
     _esm = assets.script("shared/web/column_table.js")
@@ -73,7 +73,7 @@ class Upload:
             controls.add(s, _GUESS, options=[_GUESS, *answers], **select) for s, answers in _DOUBTS.items()
         )
         self._doubts = pn.Row(*doubts, visible=False, **WIDE)
-        self._summary, self._columns = text(align="center"), _ColumnTable(**WIDE)
+        self._summary, self._columns = text(align="center"), ColumnTable(**WIDE)
         self._understood = pn.Column(
             pn.Row(controls.add(_TARGET, options=[""], **select), *self._lists.values(), **WIDE),
             self._columns,
