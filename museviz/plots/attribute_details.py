@@ -46,14 +46,15 @@ def draw_order_image(result: IALResult, shape: tuple[int, int]) -> Figure:
 
 
 def output_strengths(result: IALResult, final: bool) -> np.ndarray:
-    """(steps, outputs): the summed size of each sub-network's weights into each output."""
+    """(steps, outputs): the summed size of each sub-network's weights into each output, from 0 to 1."""
     steps = steps_of(result, final)
     strengths = np.zeros((len(steps), len(result.learned)))
     for total, step in zip(strengths, steps, strict=True):
         if (links := step.part.links) is not None:
             total += np.abs(links.weights).sum(axis=1)
             total += sum(np.abs(unit.output_weights) for unit in step.part.units)
-    return strengths
+    # A few weights grow huge, and would leave every other edge a hairline.
+    return np.minimum(strengths / (np.percentile(strengths, 95) or 1), 1)
 
 
 def draw_subnetworks(result: IALResult, final: bool) -> Figure:
@@ -64,7 +65,7 @@ def draw_subnetworks(result: IALResult, final: bool) -> Figure:
     drawing = Drawing("Sub-networks", -0.5, level, {0: "in", tallest / 2: "units", level: "out"})
     outputs = np.linspace(0.5, last + 0.5, len(result.learned) + 2)[1:-1]
     size, start = 8 if last <= 60 else 3, 0
-    for step, into in zip(steps, strengths / (strengths.max() or 1), strict=True):
+    for step, into in zip(steps, strengths, strict=True):
         inputs, x = np.arange(start, step.x) + 1, (start + 1 + step.x) / 2
         tried, kept = len(step.part.phases) - 1, len(step.part.units)
         drawing.mark(inputs, 0, step.colour, "square", size, fill=float(step.part.kept))
@@ -73,7 +74,7 @@ def draw_subnetworks(result: IALResult, final: bool) -> Figure:
         if step.part.kept:
             drawing.line([inputs[0], inputs[-1], x, x], [0, 0, 0, tallest], step.colour, width=1, alpha=0.6)
             for target, share in zip(outputs, into, strict=True):
-                drawing.line([x, target], [tallest, level], step.colour, width=0.4 + 3 * share, alpha=0.35)
+                drawing.line([x, target], [tallest, level], step.colour, width=0.5 + 2 * share, alpha=0.35)
         fate = f"{kept} of {tried} units kept" if step.part.kept else "dropped"
         box = {"left": start + 0.5, "right": step.x + 0.5, "bottom": -0.5, "top": tallest}
         drawing.add("notes", text=f"{step.name}\n{fate}", **box)

@@ -22,7 +22,7 @@ def test_the_lesson_opens_playing_and_ends_on_a_group(visit, glass):
     expect(page.locator(".lesson")).to_contain_text("Features that interfere")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
     shows(page, glass)
-    for part in (".cards", ".transport", ".veil"):
+    for part in (".cards", ".transport", ".tracks .charts"):
         expect(page.locator(part).first).to_be_in_viewport(ratio=1)
     page.get_by_label("Speed").select_option("10")
     at_step(page, 9)

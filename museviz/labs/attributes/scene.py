@@ -55,13 +55,11 @@ def number(value: float) -> float | str | None:
 
 def _pass(result: IALResult, final: bool) -> list[dict[str, Any]]:
     network, ad, strengths = network_of(result, final), result.ordering.ad, output_strengths(result, final)
-    # A few weights grow huge, and would leave every other edge a hairline.
-    strengths = np.minimum(strengths / (np.percentile(strengths, 95) or 1), 1).round(2)
     return [
         {
             **_step(step),
             "ad": number(ad[min(step.x, len(ad)) - 1]),
-            "strengths": strengths[index],
+            "strengths": strengths[index].round(2),
             "growth": explain_part(network, index),
         }
         for index, step in enumerate(steps_of(result, final))
