@@ -14,10 +14,12 @@ from museviz.muse import equations
 from museviz.muse.equations import Weights
 from museviz.muse.kernel.arrays import INVERSE_SD, MEAN
 from museviz.muse.run import Run
+from museviz.muse.settings import MuseSettings
 from museviz.muse.state import State
 
 # Rows × (features + 10) that replay in about half a second.
 REPLAY_BUDGET = 2_500_000
+MAX_NODES = 10
 
 
 class Plane(NamedTuple):
@@ -108,3 +110,27 @@ def places(lives: pd.DataFrame) -> np.ndarray:
         found.append(heapq.heappop(free[layer]) if free[layer] else len(leaving[layer]))
         heapq.heappush(leaving[layer], (pruned, found[-1]))
     return np.array(found)
+
+
+def _node_starts(count: int) -> list[int]:
+    """The first input, or class, of each node of the diagram. The last node stands for all the rest."""
+    return list(range(count if count <= MAX_NODES else MAX_NODES - 2 if count <= 40 else 1))
+
+
+def node_names(names: list[str], noun: str) -> list[str]:
+    shown = len(_node_starts(len(names))) - 1
+    rest = len(names) - shown
+    return names if rest == 1 else [*names[:shown], f"{rest:,} {'more' if shown else noun}"]
+
+
+def strengths(weights: np.ndarray, count: int) -> np.ndarray:
+    """The mean size of a table's weights for each node, where its columns are `count` inputs or classes."""
+    sizes = np.pad(np.abs(weights).mean(axis=0), (0, count - weights.shape[1]))
+    starts = _node_starts(count)
+    return np.add.reduceat(sizes, starts) / np.diff([*starts, count])
+
+
+def feedback(weights: Weights, settings: MuseSettings) -> float | None:
+    """Only differences between the classes' weights carry anything from one row to the next."""
+    recurs = settings.hyperplane and settings.learned_feedback and weights.R.size
+    return round(float(weights.R.std(axis=1).mean()), 3) if recurs else None

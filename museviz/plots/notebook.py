@@ -1,6 +1,6 @@
 """Showing figures in a notebook with no set-up line and no network.
 
-Panel and HoloViews would fetch their scripts and style sheets from a CDN. Here the kernel sends its own copies.
+Panel and HoloViews would fetch their scripts and style sheets from a CDN. The kernel sends its own.
 """
 
 from __future__ import annotations
@@ -59,7 +59,7 @@ def prepare_page(*scripts: Callable[[], str]) -> None:
     now = (page, cell, ipython.execution_count)
     for script in (_libraries, *scripts):
         before = _sent.get(script)
-        # A reloaded page is a new session. A cell that runs again has lost its output, which the saved file needs.
+        # A reloaded page is a new session. A cell that runs again loses what the saved file needs.
         if before is None or before[0] != page or (cell and before[1] == cell and before != now):
             _sent[script] = now
             ipython.display_pub.publish({"application/javascript": script()})

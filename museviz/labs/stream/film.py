@@ -15,14 +15,8 @@ from museviz.muse.model import layer_of
 from museviz.muse.run import Run
 from museviz.muse.state import State
 
-MAX_NODES = 10
 MAX_POINTS = 6000
 Json = dict[str, Any]
-
-
-def node_starts(count: int) -> list[int]:
-    """The first input, or class, of each node of the diagram. The last node stands for all the rest."""
-    return list(range(count if count <= MAX_NODES else MAX_NODES - 2 if count <= 40 else 1))
 
 
 def rounded(values: Any, digits: int = 3) -> list[Any]:
@@ -67,25 +61,16 @@ def film(run: Run, plane: Plane | None, rows: list[int], grid: int, check: Calla
     return made
 
 
-def strengths(weights: np.ndarray, count: int) -> list[float]:
-    """The mean size of a table's weights for each node, where its columns are `count` inputs or classes."""
-    sizes = np.pad(np.abs(weights).mean(axis=0), (0, count - weights.shape[1]))
-    starts = node_starts(count)
-    return rounded(np.add.reduceat(sizes, starts) / np.diff([*starts, count]))
-
-
 def _sketch(run: Run, state: State, index: int) -> Json:
     layer, features, classes = layer_of(state, index), len(run._end.features), len(run._end.classes)
-    weights, settings = layer.weights, state.settings
-    recurs = settings.hyperplane and settings.learned_feedback and weights.R.size
+    weights = layer.weights
     return {
         "units": layer.units.tolist(),
         "activations": rounded(layer.mean_activations, 2),
         "sizes": rounded(np.linalg.norm(weights.V, axis=0), 2),
-        "inputs": strengths(weights.U, features),
-        "outputs": strengths(weights.V.T, classes),
-        # Only differences between the classes' weights carry anything from one row to the next.
-        "feedback": round(float(weights.R.std(axis=1).mean()), 3) if recurs else None,
+        "inputs": rounded(frames.strengths(weights.U, features)),
+        "outputs": rounded(frames.strengths(weights.V.T, classes)),
+        "feedback": frames.feedback(weights, state.settings),
         "direct": _direct_strength(weights),
     }
 

@@ -13,6 +13,7 @@ from museviz.labs.stream.charts import CHART_TABS, Charts, draw
 from museviz.labs.stream.player import STYLES
 from museviz.muse.model import MuseRNN
 from museviz.muse.run import Run
+from museviz.plots.stream_net import choose_plane
 from museviz.plots.track_chart import set_rows
 
 
@@ -28,7 +29,7 @@ def report_html(run: Run, pinned: Run | None = None) -> str:
         charts.show(tab, draw(tab, run, pinned, run.rows.start, run.rows.stop, points=1500))
         items[tab] = json_item(Column(children=[layout], sizing_mode="stretch_width"))
     contents = {
-        "scene": scene.scene(run, scene.choose_plane(run), keyframes=400, reasons=3000),
+        "scene": scene.scene(run, choose_plane(run), keyframes=400, reasons=3000),
         "facts": {"pinned": pinned and scene.finite(pinned.accuracy)},
         "charts": items,
         "plots": charts.plot_ids(),

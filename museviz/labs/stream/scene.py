@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from museviz.experiments.feature_drift import sampled_discriminability
-from museviz.labs.stream.film import Json, film, node_starts, rounded
+from museviz.labs.stream.film import Json, film, rounded
 from museviz.muse import frames
 from museviz.muse.explanation import Reason, event_reason
 from museviz.muse.frames import Plane
@@ -32,23 +31,6 @@ def to_json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), allow_nan=False, default=lambda array: array.tolist())
 
 
-def choose_plane(run: Run, x: int | None = None, y: int | None = None) -> Plane | None:
-    """The features asked for, or else the two that tell the classes apart best."""
-    if run.data is None:
-        return None
-    names = run.feature_names
-    best = [0, len(names) - 1]
-    if len(names) > 2:
-        ad = np.nan_to_num(sampled_discriminability(run.data, 0, len(run.data)))
-        ranked = [run.data.feature_names[column] for column in np.argsort(-ad, kind="stable")[:2]]
-        best = sorted(names.index(name) for name in ranked) if set(ranked) <= set(names) else best
-    x, y = (
-        asked if asked is not None and asked < len(names) else usual
-        for asked, usual in zip((x, y), (best[0], best[-1]), strict=True)
-    )
-    return frames.plane_of(run, x, y)
-
-
 def scene(
     run: Run,
     plane: Plane | None,
@@ -65,8 +47,8 @@ def scene(
         "accuracy": finite(run.accuracy),
         "features": run.feature_names,
         "classes": [str(label) for label in run.classes],
-        "inputs": _node_names(run.feature_names, "inputs"),
-        "outputs": _node_names([str(label) for label in run.classes], "classes"),
+        "inputs": frames.node_names(run.feature_names, "inputs"),
+        "outputs": frames.node_names([str(label) for label in run.classes], "classes"),
         "image": run.data.image_shape if run.data is not None else None,
         "colours": {"classes": palette.CLASSES, "layers": palette.LAYERS},
         "plane": plane and plane._asdict(),
@@ -169,12 +151,6 @@ def unit(run: Run, plane: Plane | None, row: int, layer_number: int, number: int
 
 def finite(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
-
-
-def _node_names(names: list[str], noun: str) -> list[str]:
-    shown = len(node_starts(len(names))) - 1
-    rest = len(names) - shown
-    return names if rest == 1 else [*names[:shown], f"{rest:,} {'more' if shown else noun}"]
 
 
 def _reason(run: Run, reason: Reason, row: int) -> Json:

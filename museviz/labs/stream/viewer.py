@@ -21,6 +21,7 @@ from museviz.muse.frames import Plane
 from museviz.muse.kernel.arrays import KINDS
 from museviz.muse.run import Run
 from museviz.plots.drawing import Drawing
+from museviz.plots.stream_net import choose_plane
 
 _WHOLE_NUMBERS = ("row", "start", "stop", "x", "y", "layer", "unit")
 FIELDS = {
@@ -112,7 +113,7 @@ class RunViewer:
         axes = (self.place.get("x"), self.place.get("y"))
 
         def compute() -> tuple[Plane | None, str]:
-            plane = scene.choose_plane(run, *axes)
+            plane = choose_plane(run, *axes)
             return plane, scene.to_json(scene.scene(run, plane, job.check, keyframes))
 
         plane, text = CACHE.get(key and (*key, "scene", axes), job, compute, lambda made: len(made[1]))
