@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from urllib.parse import parse_qsl, urlsplit
 
 import pandas as pd
+import panel as pn
 import panel_material_ui as pmui
 import param
 from panel.custom import JSComponent
@@ -82,6 +83,7 @@ class CompareLab(Lab):
 
         self._own, self._results = source, list[Result]()
         self._opened: StreamLab | None = None
+        self._below = pn.Column(sizing_mode="stretch_width", margin=0)
         self._worker = self._new_worker()
         self._board = Board(self._receive, embedded=query is None)
         self._body[:] = [self._board]
@@ -100,6 +102,9 @@ class CompareLab(Lab):
         super().close()
         if self._opened:
             self._opened.close()
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return pn.Column(super().__panel__(), self._below, sizing_mode="stretch_width")
 
     def _lay_out_sidebar(self, ready: pd.Series) -> None:
         add, titles = self._controls.add, CATALOGUE["title"]
@@ -141,7 +146,7 @@ class CompareLab(Lab):
                 self._opened.close()
             fields = {name: value for name, value in parse_qsl(urlsplit(link).query) if value != OWN}
             self._opened = StreamLab(self._own, query=fields)
-            self._body[1:] = [self._opened]
+            self._below[:] = [self._opened]
 
     def _change(self, name: str, value: Any) -> None:
         self._ask(self._question.changed(name, value))
