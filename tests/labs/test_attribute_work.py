@@ -101,7 +101,8 @@ def test_a_cancelled_training_leaves_the_last_result_and_its_controls(visit, tmp
     upload(page, path)
     page.get_by_text("Use this table").click()
     expect(page.locator(".partial")).to_contain_text("of 1,000 features in this pass")
-    press(page, "Cancel")
+    # The closing dialog has a Cancel of its own.
+    page.locator(".activity", has_text="Training on 1,000 features").locator("button").click()
     expect(page.locator(".partial")).to_be_hidden()
     expect(page.get_by_role("combobox").first).to_have_text("Glass")
     expect(page.locator(".overall")).to_have_text(shown)
