@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 from bokeh import models
+from bokeh.model import Model
 
 from museviz.plots.drawing import COLUMNS, Drawing
 from museviz.plots.palette import MUTED
@@ -81,23 +82,30 @@ class TrackChart:
             formatter = models.NumeralTickFormatter(format="0,0")
             ticker = models.BasicTicker(min_interval=1)
             look = {**_AXIS_LOOK, "axis_label_text_color": MUTED, "axis_label_text_font_style": "normal"}
+            look |= {"axis_label_text_font_size": "11px", "axis_label_standoff": 2}
             self.plot.add_layout(
                 models.LinearAxis(axis_label="row", ticker=ticker, formatter=formatter, **look), "below"
             )
         self._add_glyphs()
 
     def show(self, drawing: Drawing) -> None:
-        for part, source in self._sources.items():
-            source.data = dict(drawing.parts[part])
+        for model, values in self.changes(drawing):
+            model.update(**values)
+
+    def changes(self, drawing: Drawing) -> list[tuple[Model, dict[str, Any]]]:
+        """What must be set on which model to show a drawing."""
         # The frame is taller than the values, to leave room for the title and the legend.
         per_pixel = (drawing.high - drawing.low) / (self._height - HEADER - 8)
-        self._y_range.update(start=drawing.low - 4 * per_pixel, end=drawing.high + (HEADER + 4) * per_pixel)
-        self._ticker.ticks = list(drawing.ticks)
-        # A bare string between dollar signs would be set as TeX, and these may be the user's own.
-        self._y_axis.major_label_overrides = {
-            at: models.PlainText(text) for at, text in drawing.ticks.items()
-        }
-        self._title.text = drawing.title
+        limits = {"start": drawing.low - 4 * per_pixel, "end": drawing.high + (HEADER + 4) * per_pixel}
+        # Text that starts with dollar signs would be set as TeX, and this may be the user's own.
+        labels = {at: f" {text}" for at, text in drawing.ticks.items()}
+        return [
+            *((source, {"data": dict(drawing.parts[part])}) for part, source in self._sources.items()),
+            (self._y_range, limits),
+            (self._ticker, {"ticks": list(drawing.ticks)}),
+            (self._y_axis, {"major_label_overrides": labels}),
+            (self._title, {"text": drawing.title}),
+        ]
 
     def _add_glyphs(self) -> None:
         box: dict[str, Any] = {

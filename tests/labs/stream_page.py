@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 from playwright.sync_api import expect
 
 _CHART_DATA = """([track, part]) => {
-  const plots = [...Bokeh.documents[0].all_models].filter((m) => m.type === "Plot");
+  const plots = (window.Bokeh?.documents ?? []).flatMap((d) => [...d.all_models]).filter((m) => m.type === "Plot");
   const plot = plots.find((p) => p.center.some((m) => m.type === "Label" && m.text.startsWith(track)));
   const data = plot?.renderers[["bands", "rules", "lines", "marks", "notes"].indexOf(part)].data_source.data;
   return data ? JSON.parse(JSON.stringify(data)) : null;
@@ -40,6 +40,7 @@ def open_tab(page, name):
 
 
 def choose(page, label, option):
+    ready(page)
     page.locator(".MuiFormControl-root", has=page.locator("label", has_text=label)).get_by_role(
         "combobox"
     ).click()

@@ -39,12 +39,12 @@ def row_of(run, kind):
 
 @presets
 def test_why_gives_the_sentence_and_the_inequality(visit, preset):
-    run = run_of(preset)
-    page = ready(visit(f"stream?preset={preset}&row=0"))
+    run = run_of(preset, "shapes")
+    page = ready(visit(f"stream?data=shapes&preset={preset}&row=0"))
     for row in (
         row_of(run, "grow"),
         row_of(run, "drift"),
-        int(run.signals(8000, 8300).winners.index[1]) - 1,
+        int(run.signals(19_900, 20_300).winners.index[1]) - 1,
         2345,
     ):
         page.get_by_label("Current row").fill(str(row))

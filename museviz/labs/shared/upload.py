@@ -39,7 +39,10 @@ _DOUBTS: dict[Setting, dict[str, Any]] = {
         "Spaces": " ",
     },
 }
-_COMPACT = {"& .MuiSelect-select": {"paddingBlock": "8.5px"}, "& label:not(.MuiInputLabel-shrink)": {"top": -7}}
+_COMPACT = {
+    "& .MuiSelect-select": {"paddingBlock": "8.5px"},
+    "& label:not(.MuiInputLabel-shrink)": {"marginTop": "-7px"},
+}
 _GUESS = "Work it out"
 
 

@@ -1,11 +1,20 @@
-"""The lab's charts. They share one x axis, and each tab's are made when it is first opened."""
+"""The lab's charts, as the browser gets them: blank ones, and the drawings to put in them.
+
+They are the charts of `museviz.plots`, but no visitor's document holds them: making and walking their
+Bokeh models would take most of the server's time for each page.
+"""
 
 from __future__ import annotations
 
+import threading
 from typing import Any
 
+from bokeh.embed import json_item
+from bokeh.models import Column
+from cachetools import cached
+
+from museviz.labs.stream.film import Json
 from museviz.muse.run import Run
-from museviz.plots.drawing import Drawing
 from museviz.plots.stream import NAME_MARGIN
 from museviz.plots.stream_details import draw_features, draw_lives
 from museviz.plots.stream_tracks import TRACKS, draw_tracks
@@ -16,34 +25,30 @@ TRACK_HEIGHT = 68
 TAB_HEIGHT = 350
 
 
-def draw(tab: str, run: Run, pinned: Run | None, start: int, stop: int, points: int = 400) -> list[Drawing]:
-    if tab == "lives":
-        return [draw_lives(run, start, stop)]
-    if tab == "features":
-        return [draw_features(run, start, stop)]
-    return draw_tracks(run, pinned, start, stop, points)
+def charts(tab: str, run: Run, pinned: Run | None, start: int, stop: int, points: int = 400) -> Json:
+    if tab == "tracks":
+        drawings = draw_tracks(run, pinned, start, stop, points)
+    else:
+        drawings = [(draw_lives if tab == "lives" else draw_features)(run, start, stop)]
+    blanks, item = blank(tab)
+    changes = [
+        change for chart, drawing in zip(blanks, drawings, strict=True) for change in chart.changes(drawing)
+    ]
+    return {
+        "tab": tab,
+        "blank": item,
+        "plots": [chart.plot.id for chart in blanks],
+        "changes": [[model.id, values] for model, values in changes],
+    }
 
 
-class Charts:
-    def __init__(self) -> None:
-        self.rows = row_range(0, 1)
-        self._charts: dict[str, list[TrackChart]] = {}
-        self.layouts: dict[str, Any] = {}
-
-    def open(self, tab: str) -> Any:
-        """The Bokeh layout of a tab."""
-        if tab == "tracks":
-            self._charts[tab], self.layouts[tab] = stacked(self.rows, len(TRACKS), TRACK_HEIGHT)
-        else:
-            chart = TrackChart(
-                self.rows, TAB_HEIGHT, axis=True, margin=NAME_MARGIN if tab == "features" else 46
-            )
-            self._charts[tab], self.layouts[tab] = [chart], chart.plot
-        return self.layouts[tab]
-
-    def show(self, tab: str, drawings: list[Drawing]) -> None:
-        for chart, drawing in zip(self._charts[tab], drawings, strict=True):
-            chart.show(drawing)
-
-    def plot_ids(self) -> dict[str, list[str]]:
-        return {tab: [chart.plot.id for chart in charts] for tab, charts in self._charts.items()}
+# A page knows the models by their ids, so there must only ever be one set.
+@cached({}, lock=threading.Lock())
+def blank(tab: str) -> tuple[list[TrackChart], Any]:
+    rows = row_range(0, 1)
+    if tab == "tracks":
+        blanks, column = stacked(rows, len(TRACKS), TRACK_HEIGHT)
+    else:
+        blanks = [TrackChart(rows, TAB_HEIGHT, axis=True, margin=NAME_MARGIN if tab == "features" else 46)]
+        column = Column(children=[blanks[0].plot], sizing_mode="stretch_width")
+    return blanks, json_item(column)

@@ -13,7 +13,7 @@ from museviz.labs.shared import assets
 
 TABS = ("tracks", "row", "lives", "features", "whatif", "export")
 # The tabs whose content comes from Python.
-HOSTED = tuple(tab for tab in TABS if tab != "row")
+HOSTED = ("whatif", "export")
 STYLES = ("stream/web/stage.css", "stream/web/panels.css")
 
 
@@ -23,7 +23,7 @@ class Player(JSComponent):
     scene = param.String(doc="The whole run.")
     opening = param.Dict(doc="Where to begin: row, view, tab and halts.")
     facts = param.Dict(doc="What the lab adds to the scene: the pinned run, and whether more rows will come.")
-    plots = param.Dict(doc="The ids of each tab's Bokeh plots.")
+    tabs = param.List(list(TABS))
     hosted = Children()
 
     _esm = assets.script("stream/web/player.js")
@@ -31,16 +31,14 @@ class Player(JSComponent):
 
     def __init__(self, on_message: Callable[[Any], None], opening: dict[str, Any]) -> None:
         hosted = [pn.Column(sizing_mode="stretch_width", margin=0) for _ in HOSTED]
-        super().__init__(
-            hosted=hosted, opening=opening, facts={}, plots={}, sizing_mode="stretch_width", margin=0
-        )
+        super().__init__(hosted=hosted, opening=opening, facts={}, sizing_mode="stretch_width", margin=0)
         self._on_message = on_message
 
     def host(self, tab: str, content: Any) -> None:
         self.hosted[HOSTED.index(tab)][:] = [content]
 
     def answer(self, kind: str, json: str) -> None:
-        """Send a "stretch" of finer keyframes, the exact "moment" at a row, or a "unit"'s weights."""
+        """Send "charts", a "stretch" of finer keyframes, the exact "moment" at a row, or a "unit"."""
         self._send_msg({"kind": kind, "json": json})
 
     def _handle_msg(self, data: Any) -> None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import orjson
 
 from museviz.labs.stream.film import Json, film, rounded
 from museviz.muse import frames
@@ -24,11 +24,13 @@ from museviz.plots.stream_details import draw_drift_test
 KEYFRAMES = 160
 MAX_REASONS = 400
 MAX_LISTED = 40
+_JSON_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
 Check = Callable[[], None]
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), allow_nan=False, default=lambda array: array.tolist())
+    """NaN becomes null."""
+    return orjson.dumps(value, option=_JSON_OPTIONS, default=lambda array: array.tolist()).decode()
 
 
 def scene(

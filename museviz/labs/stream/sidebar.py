@@ -98,7 +98,7 @@ class Sidebar:
     def _fill_mechanisms(self, _: object) -> None:
         """Most visitors never open these, and every widget slows the page's start."""
         rest = [setting for name, setting in MODEL_SETTINGS.items() if name not in self._controls.widgets]
-        margin = {"margin": (2, 0)}
+        margin = {"margin": (2, 6)}
         self._mechanisms[0].extend(
             self._controls.add(s, getattr(self._recipe.settings, s.name), **margin) for s in rest
         )

@@ -6,21 +6,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import panel as pn
-
 from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.labs.shared.address import read_query
 from museviz.labs.shared.cache import CACHE
 from museviz.labs.shared.jobs import Job, Worker
 from museviz.labs.stream import scene
-from museviz.labs.stream.charts import CHART_TABS, Charts, draw
+from museviz.labs.stream.charts import CHART_TABS, charts
 from museviz.labs.stream.player import TABS, Player
 from museviz.labs.stream.recipe import ROW
 from museviz.muse.frames import Plane
 from museviz.muse.kernel.arrays import KINDS
 from museviz.muse.run import Run
-from museviz.plots.drawing import Drawing
 from museviz.plots.stream_net import choose_plane
 
 _WHOLE_NUMBERS = ("row", "start", "stop", "x", "y", "layer", "unit")
@@ -39,7 +36,6 @@ _ASKS = {
     "tab": ("tab",),
     "halt": ("halt",),
 }
-_DRAWING_BYTES = 200_000
 
 
 @dataclass(frozen=True)
@@ -69,14 +65,12 @@ class RunViewer:
         self.picture: Picture | None = None
         self.pinned: Run | None = None
         self._on_move, self._on_forbid = on_move, on_forbid
-        self._charts = Charts()
         self._workers = {
             name: new_worker(quiet=True) for name in ("plane", "stretch", "charts", "moment", "unit")
         }
         # A link to a row opens paused there, unless it is a lesson's.
         opening = {"halt": self.place.get("halt", "").split(","), "play": "lesson" in query}
         self.player = Player(self._answer, self.place | opening)
-        self._open_charts(TABS[0])
 
     @property
     def tab(self) -> str:
@@ -123,14 +117,21 @@ class RunViewer:
         for worker in self._workers.values():
             worker.cancel()
         self.picture = picture
-        self.player.param.update(scene=picture.scene, facts=facts)
-        self.pin(self.pinned)
+        unchanged = picture.scene == self.player.scene
+        self.player.param.update(scene=picture.scene, facts=facts | self._pinned_fact())
+        # The player asks for the charts of a new scene itself.
+        if unchanged:
+            self._redraw()
+        self._on_move()
 
     def pin(self, run: Run | None) -> None:
         self.pinned = run
-        self.player.facts = {**self.player.facts, "pinned": run and scene.finite(run.accuracy)}
+        self.player.facts = self.player.facts | self._pinned_fact()
         self._redraw()
         self._on_move()
+
+    def _pinned_fact(self) -> dict[str, float | None]:
+        return {"pinned": self.pinned and scene.finite(self.pinned.accuracy)}
 
     def _answer(self, message: Any) -> None:
         """The page may send anything, so every field is checked."""
@@ -181,23 +182,11 @@ class RunViewer:
             return
         run, pinned, tab = self.picture.run, self.pinned, self.tab if self.tab in CHART_TABS else TABS[0]
         start, stop = self.view(run) or (run.rows.start, run.rows.stop)
-        whole = self.picture.key and pinned is None and self.view(run) is None
-        key = (self.picture.key, tab) if whole else None
+        key = (self.picture.key, tab, start, stop) if self.picture.key and pinned is None else None
 
-        def work(job: Job) -> list[Drawing]:
-            return CACHE.get(
-                key, job, lambda: draw(tab, run, pinned, start, stop), lambda d: _DRAWING_BYTES * len(d)
-            )
+        def draw() -> str:
+            return scene.to_json(charts(tab, run, pinned, start, stop))
 
-        def done(drawings: list[Drawing]) -> None:
-            self._open_charts(tab)
-            self._charts.show(tab, drawings)
-
-        self._workers["charts"].submit(work, done)
-
-    def _open_charts(self, tab: str) -> None:
-        if tab not in self._charts.layouts:
-            self.player.host(
-                tab, pn.pane.Bokeh(self._charts.open(tab), sizing_mode="stretch_width", margin=0)
-            )
-            self.player.plots = self._charts.plot_ids()
+        self._workers["charts"].submit(
+            lambda job: CACHE.get(key, job, draw, len), lambda text: self.player.answer("charts", text)
+        )

@@ -29,13 +29,14 @@ export class Timeline {
     return h(".charts", { onpointerdown, onpointerup, ondblclick: () => this.fit() }, content, cursor);
   }
 
+  /** Each tab's plots, as Bokeh's views or as their models' ids. */
   setPlots(plots) {
     this.plots = plots;
     this.measure();
   }
 
   views(tab = this.tab) {
-    return (this.plots[tab] ?? []).map((id) => window.Bokeh?.index.find_one_by_id(id)).filter(Boolean);
+    return (this.plots[tab] ?? []).map((plot) => (plot.model ? plot : window.Bokeh?.index.find_one_by_id(plot))).filter(Boolean);
   }
 
   setTab(tab) {

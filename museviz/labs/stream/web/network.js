@@ -25,14 +25,14 @@ export class NetworkView {
   draw(reel, frame, { exact, focus, playing }) {
     const context = this.sheet.begin();
     const { width, height } = this.sheet;
-    const longest = (names) => clamp(Math.max(...names.map((name) => name.length)), 5, 11) * 5.6 + 16;
+    const longest = (names) => clamp(Math.max(...names.map((name) => name.length)), 5, 11) * 6.2 + 14;
     const column = (names, x, bottom) => {
       const step = Math.min(34, (bottom - 22) / names.length);
       return names.map((name, i) => ({ name, x, y: (bottom + 14) / 2 + (i - (names.length - 1) / 2) * step }));
     };
     const floor = height - 22;
     const inputs = column(reel.scene.inputs, longest(reel.scene.inputs), floor - 16);
-    const outputs = column(reel.scene.outputs, width - Math.min(64, longest(reel.scene.outputs) - 8), floor);
+    const outputs = column(reel.scene.outputs, width - Math.min(72, longest(reel.scene.outputs) + 2), floor);
     const feedback = { name: "y(t−1)", x: inputs[0].x, y: floor - 6 };
     const reach = clamp(width * 0.085, 20, 46);
     this.easing.tick();
@@ -63,7 +63,7 @@ export class NetworkView {
       colour: reel.layerColour(index + 1),
       score: this.easing.to(`score ${index}`, frame.scores[index]),
       won: index + 1 === frame.winner,
-      presence: this.easing.to(`presence ${index}`, index + 1 === frame.winner ? 1 : 0.42, 0),
+      presence: this.easing.to(`presence ${index}`, index + 1 === frame.winner ? 1 : 0.5, 0),
       x: left,
       width: right - left,
       y: this.easing.to(`y ${index}`, first + index * (height + gap)),

@@ -1,15 +1,12 @@
 // Ties the stage to Panel's component.
 import { Stage } from "./stage.js";
 
-const HOSTED_TABS = ["tracks", "lives", "features", "whatif", "export"];
-
 export function render({ model, el }) {
-  const children = model.get_child("hosted");
-  const hosted = Object.fromEntries(HOSTED_TABS.map((tab, index) => [tab, children[index]]));
-  const stage = new Stage({ hosted, opening: model.opening, ask: (message) => model.send_msg(message) });
+  const [whatif, exported] = model.get_child("hosted");
+  const { tabs, opening } = model;
+  const stage = new Stage({ tabs, opening, hosted: { whatif, export: exported }, ask: (message) => model.send_msg(message) });
   let shown = "";
   const updates = {
-    plots: () => stage.timeline.setPlots(model.plots),
     facts: () => stage.setFacts(model.facts),
     scene: () => model.scene !== shown && stage.setScene(JSON.parse((shown = model.scene)), model.facts),
   };
@@ -18,8 +15,13 @@ export function render({ model, el }) {
     model.on(name, () => setTimeout(update));
     setTimeout(update);
   }
-  const answers = { stretch: "setStretch", moment: "setMoment", unit: "setUnit" };
-  model.on("msg:custom", ({ kind, json }) => setTimeout(() => stage[answers[kind]](JSON.parse(json))));
+  const answers = {
+    charts: (answer) => stage.charts.show(answer),
+    stretch: (answer) => stage.setStretch(answer),
+    moment: (answer) => stage.setMoment(answer),
+    unit: (answer) => stage.setUnit(answer),
+  };
+  model.on("msg:custom", ({ kind, json }) => setTimeout(() => answers[kind](JSON.parse(json))));
   model.on("remove", () => stage.dispose());
   el.append(stage.el);
 }

@@ -4,6 +4,7 @@ import { imageButton } from "../../shared/web/images.js";
 import { Tabs } from "../../shared/web/tabs.js";
 import { Timeline } from "../../shared/web/timeline.js";
 import { Transport } from "../../shared/web/transport.js";
+import { Charts } from "./charts.js";
 import { EventTable } from "./event_table.js";
 import { NetworkView } from "./network.js";
 import { Reel } from "./reel.js";
@@ -31,8 +32,8 @@ const TABS = {
 };
 
 export class Stage {
-  /** `hosted` maps tabs to their content. `ask(message)` reaches the server; a report has none. */
-  constructor({ hosted, opening, ask }) {
+  /** `hosted` holds the content of those `tabs` that Python fills. `ask(message)` reaches the server; a report has none. */
+  constructor({ tabs, hosted, opening, ask }) {
     Object.assign(this, { opening, served: Boolean(ask), ask: ask ?? (() => {}) });
     this.haltKinds = new Set(opening.halt);
     this.facts = {};
@@ -45,12 +46,13 @@ export class Stage {
     this.rowView = new RowView((unit) => this.focusOn(unit, true));
     this.eventTable = new EventTable(seek);
     this.timeline = new Timeline(seek, (start, stop) => this.viewed(start, stop));
+    this.charts = new Charts((views) => this.timeline.setPlots(views));
     this.transport = new Transport({ unit: "row", scope: this.el, onMove: (row) => this.moved(row), onRest: () => this.rested() });
     this.halts = h(".options");
     const haltMenu = h("details.halts", {}, h("summary", { title: "Choose events at which playback stops." }, "Stop at"), this.halts);
     haltMenu.addEventListener("focusout", (event) => event.relatedTarget && !haltMenu.contains(event.relatedTarget) && (haltMenu.open = false));
     this.transport.speed.after(haltMenu);
-    this.el.append(this.buildHeadline(), this.buildCards(), this.transport.el, this.buildTabs(hosted));
+    this.el.append(this.buildHeadline(), this.buildCards(), this.transport.el, this.buildTabs(tabs, hosted));
     this.tabs.select(opening.tab);
   }
 
@@ -89,9 +91,9 @@ export class Stage {
     );
   }
 
-  buildTabs(hosted) {
+  buildTabs(tabs, hosted) {
     const { timeline } = this;
-    const charts = (tab) => hosted[tab] && timeline.wrap(tab, hosted[tab]);
+    const charts = (tab) => timeline.wrap(tab, this.charts.holders[tab]);
     const tool = (label, title, onclick) => h("button.plain", { title, "aria-label": title, onclick }, label);
     const tools = h(
       ".tools",
@@ -105,11 +107,12 @@ export class Stage {
     const panels = {
       ...hosted,
       tracks: charts("tracks"),
-      row: this.served && this.rowView.el,
+      row: this.rowView.el,
       lives: h(".lives-and-events", {}, charts("lives"), this.eventTable.el),
       features: charts("features"),
     };
-    this.tabs = new Tabs(TABS, panels, tools, (tab) => {
+    const offered = Object.fromEntries(tabs.map((tab) => [tab, panels[tab]]));
+    this.tabs = new Tabs(TABS, offered, tools, (tab) => {
       tools.hidden = !timeline.cursors[tab];
       timeline.setTab(tab);
       if (this.reel && (tab === "row" || tab === "whatif") && this.transport.playing) this.transport.toggle();
@@ -143,7 +146,7 @@ export class Stage {
     const linkedRow = !before && opening.row != null && !opening.play;
     if (!sameData && !linkedRow) transport.play();
     if (!transport.playing) this.rested();
-    if (timeline.zoomed) this.viewed(timeline.start, timeline.stop);
+    this.viewed(timeline.start, timeline.stop);
   }
 
   fillPickers(scene) {
@@ -260,7 +263,7 @@ export class Stage {
   }
 
   dispose() {
-    for (const part of [this.transport, this.timeline, this.network.sheet, this.surface.sheet]) part.dispose();
+    for (const part of [this.transport, this.timeline, this.charts, this.network.sheet, this.surface.sheet]) part.dispose();
     this.reel = null;
   }
 }

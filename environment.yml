@@ -1,0 +1,30 @@
+# micromamba create -f environment.yml && micromamba run -n museviz museviz serve
+name: museviz
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - numpy>=2.0,<3
+  - scipy>=1.13,<2
+  - pandas>=2.2,<4
+  - numba>=0.61,<1
+  - panel>=1.9,<2
+  - panel-material-ui>=0.16,<1
+  - param>=2.2,<3
+  - holoviews>=1.23,<2
+  - bokeh>=3.9,<4
+  - jinja2>=3.1,<4
+  - pooch>=1.8,<2
+  - requests>=2.31,<3
+  - typer>=0.16,<1
+  - rich>=13
+  - joblib>=1.4,<2
+  - cachetools>=5.3
+  - orjson>=3.9,<4
+  - jupyterlab>=4.2,<5
+  - pyarrow>=16
+  - openpyxl>=3.1,<4
+  - pip
+  - pip:
+      - -e .

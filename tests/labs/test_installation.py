@@ -1,0 +1,55 @@
+"""A wheel and a git URL, each installed with no extras in an empty environment outside the checkout."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.labs.browsing import serving
+
+ROOT = Path(__file__).parents[2]
+READY = {"stream": ".stage:not(.waiting)", "attributes": ".stage:not(.waiting)", "compare": "canvas"}
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("MUSEVIZ_TEST_INSTALL"), reason="builds whole environments: set MUSEVIZ_TEST_INSTALL=1"
+)
+
+
+def make_read_only(environment, folder):
+    """Permissions do not stop root, so a file stands wherever a cache folder would have to be."""
+    (package,) = environment.glob("lib/*/site-packages/museviz")
+    for parent in {path.parent for path in package.rglob("*.py")}:
+        (parent / "__pycache__").touch()
+    (folder / "home").touch()
+    return {"HOME": str(folder / "home"), "XDG_CACHE_HOME": str(folder / "home" / "cache")}
+
+
+@pytest.mark.parametrize("source", ["wheel", "git, read-only"])
+def test_an_installed_copy_serves_every_lab_and_runs_the_command_line(visit, tmp_path, source):
+    environment, requirement = tmp_path / "environment", f"git+{ROOT.as_uri()}"
+    variables = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "MUSEVIZ_DATA")}
+
+    def call(*command):
+        return subprocess.check_output(list(map(str, command)), cwd=tmp_path, env=variables, text=True)
+
+    call(sys.executable, "-m", "venv", environment)
+    pip, museviz = environment / "bin" / "pip", environment / "bin" / "museviz"
+    if source == "wheel":
+        call(pip, "wheel", "--no-deps", ROOT)
+        call(pip, "install", *tmp_path.glob("museviz-*.whl"))
+    else:
+        call(pip, "install", "--no-compile", requirement)
+        variables |= make_read_only(environment, tmp_path)
+
+    assert json.loads(call(museviz, "run", "lines", "--json"))["accuracy"] > 0.9
+    assert json.loads(call(museviz, "group", "ionosphere", "--json"))["test_error"] < 25
+    with serving(tmp_path, command=(museviz, "serve", "--no-browser"), cwd=tmp_path, env=variables) as server:
+        for route, ready in READY.items():
+            page = visit(route, server.url)
+            expect(page.locator(ready).first).to_be_visible()
+            expect(page.get_by_role("alert")).to_have_count(0)
+        assert "Traceback" not in server.log()
