@@ -122,7 +122,8 @@ def event_reason(run: Run, event: np.void) -> Reason:
         case "reuse":
             assert check is not None
             numbers = _reuse_numbers(check, 1 - float(event["score"]))
-            fit = f"it was {event['score']:.1%} right since the drift began"
+            was = "as it stood before, it would have been" if event["source"] == event["layer"] else "it was"
+            fit = f"{was} {event['score']:.1%} right since the drift began"
             sentence = f"Layer {layer} was reused, and none added, because {fit}."
         case "layer cap":
             sentence = f"No layer was added: the net is at the cap of {run.settings.max_layers}."

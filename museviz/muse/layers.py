@@ -141,6 +141,7 @@ def _reuse_layer(state: State, tracer: Tracer, found: _Found, end: int) -> bool:
         kind=REUSE,
         layer=layer,
         units=layers["units"][layer],
+        source=state.best.layer if state.best else -1,
         score=1 - errors[layer],
     )
     return True

@@ -81,7 +81,7 @@ class MuseSettings(Settings):
     grow_to_fit: bool = setting(
         False,
         "Grow to fit",
-        "Size a layer by how far its units bend the border, and lay each new unit through a mistaken row.",
+        "Size a layer by how far its border is from straight; lay each new unit through a mistaken row.",
     )
     burst_test: bool = setting(
         False,
