@@ -54,8 +54,7 @@ def prepare_page(*scripts: Callable[[], str]) -> None:
     if (ipython := shell()) is None:
         return
     _start_panel()
-    request = ipython.get_parent()
-    page, cell = request.get("header", {}).get("session"), request.get("metadata", {}).get("cellId")
+    page, cell = _asker(ipython)
     now = (page, cell, ipython.execution_count)
     for script in (_libraries, *scripts):
         before = _sent.get(script)
@@ -63,6 +62,25 @@ def prepare_page(*scripts: Callable[[], str]) -> None:
         if before is None or before[0] != page or (cell and before[1] == cell and before != now):
             _sent[script] = now
             ipython.display_pub.publish({"application/javascript": script()})
+
+
+def on_rerun(callback: Callable[[], None]) -> None:
+    """Call back once, when the cell that is running now is about to run again."""
+    if (ipython := shell()) is None or (cell := _asker(ipython)[1]) is None:
+        return
+
+    def before_cell(info: Any) -> None:
+        if info.cell_id == cell:
+            ipython.events.unregister("pre_run_cell", before_cell)
+            callback()
+
+    ipython.events.register("pre_run_cell", before_cell)
+
+
+def _asker(ipython: Any) -> tuple[str | None, str | None]:
+    """The page and the cell that the running code came from."""
+    request = ipython.get_parent()
+    return request.get("header", {}).get("session"), request.get("metadata", {}).get("cellId")
 
 
 @functools.cache

@@ -104,7 +104,7 @@ def test_the_lab_and_jupyter_keep_their_keys_apart_in_any_width_and_theme(notebo
         )
 
 
-def test_a_live_stream_pauses_resumes_and_rests_when_its_output_is_cleared(notebook):
+def test_a_live_stream_pauses_resumes_and_rests_when_its_cell_runs_again(notebook):
     book = notebook(ENDLESS, "mv.labs.StreamLab(endless())", "was = taken\ntime.sleep(0.3)\ntaken - was > 1")
     book.run(0)
     book.run(1)
@@ -122,8 +122,9 @@ def test_a_live_stream_pauses_resumes_and_rests_when_its_output_is_cleared(noteb
     expect(book.run(2)).to_contain_text("True")
     moves_on()
 
-    book.command("notebook:clear-all-cell-outputs")
-    assert any("False" in book.run(2).inner_text() for _ in range(20))
+    book.cells.nth(1).locator(".cm-content").fill("pass")
+    book.run(1)
+    expect(book.run(2)).to_contain_text("False")
 
 
 def test_the_attribute_lab_plays_and_reruns(notebook):

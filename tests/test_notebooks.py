@@ -1,0 +1,101 @@
+"""Every notebook runs, with its folded answers, and what its prose claims comes out."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+nbformat = pytest.importorskip("nbformat")
+nbclient = pytest.importorskip("nbclient")
+
+FOLDER = Path(__file__).parents[1] / "notebooks"
+NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
+ANSWER = re.compile(r"<details>.*?```python\n(.*?)```.*?</details>", re.DOTALL)
+
+# By notebook: what its prose says of the results, in the names that its cells and answers leave behind.
+CLAIMS = {
+    "1": [
+        "windows['accuracy'].idxmin() == 5000 and windows['accuracy'].loc[7000:].min() > 0.9",
+        "fooled.accuracy > 0.9 and fooled.kappa_temporal < 0.02",
+        "abs(accuracy - run.accuracy) + abs(no_change - run.metrics()['no_change']) < 0.001",
+        "abs(shuffled.accuracy - 0.5) < 0.05",
+        "(both['at once'] - both['late']).iloc[[0, 8, 12, 16, 20]].min() > 0.2",
+    ],
+    "2": [
+        "distances['d, as printed'][0] == distances['d, as printed'][1]",
+        "(late := right[3000:].mean())['weights R'] - 0.2 > late['no teacher'] > late['as printed']",
+        "by_eta[0.05] < by_eta[0.5] - 0.1",
+        "np.ptp(feedback.pivot_table('accuracy', 'data', 'learned_feedback').loc['lines']) < 0.02",
+    ],
+    "3": [
+        "abs(threshold - birth['limit']) < 1e-5 and birth['level'] >= threshold",
+        "(mean := runs.groupby('model')[['accuracy', 'units']].mean()).accuracy['stays at one unit'] < 0.65",
+        "abs(mean.accuracy['only grows'] - mean.accuracy['grows and prunes']) < runs.accuracy[:10].std()",
+        "mean.units['grows and prunes'] < mean.units['only grows']",
+        "abs(run.accuracy - without.accuracy) < 0.03",
+        "paper.accuracy < 0.75 and tuned.accuracy > 0.9 and paper.units < tuned.units",
+    ],
+    "4": [
+        "single.windows['accuracy'][8::4].max() < run.windows['accuracy'][8::4].min() - 0.1",
+        "all(0 < best < 0.5 for best in by_step.idxmax())",
+        "(by_step.max() - by_step.loc[1]).is_monotonic_increasing",
+        "(run.events['kind'] == 'drift').sum() == 1 < (single.events['kind'] == 'drift').sum()",
+        "max(kept['single', 1], kept['run', 1]) < 0.5 and kept['run', 2] > 0.9",
+    ],
+    "5": [
+        "chosen == list(table.columns[mv.ial.ad_ordering(data).order])",
+        "chosen[1] == alone.idxmin() == 'refractive_index'",
+        "(np.diff(result.ordering.ad) < 0).all()",
+        "padded_order[1] == 'nothing' and doubled_order[1] == 'copy' and xor.max() < 0.05",
+    ],
+    "6": ["not verdict['clear gain'].any()", "gain.min() < 0 < gain.max()", "len(set(found)) > 2"],
+    "7": [
+        "7000 <= drift < 9000 and run.windows['accuracy'][8:].max() < 0.8 < run.windows['accuracy'][6]",
+        "fork.metrics(skip=drift)['accuracy'] < 0.8",
+        "abs(blind.metrics(skip=8000)['accuracy'] - run.metrics(skip=8000)['accuracy']) < 0.03",
+        "repr(loaded.explain(drift)) == repr(run.explain(drift))",
+    ],
+}
+NO_NETWORK = """
+import sys
+
+def refuse(event, arguments):
+    if event in ("socket.getaddrinfo", "socket.connect"):
+        raise OSError("A notebook may not use the network.")
+
+sys.addaudithook(refuse)
+"""
+
+
+def with_answers(notebook):
+    """Each answer's code follows its exercise as a cell."""
+    for cell in notebook.cells:
+        yield cell
+        yield from map(nbformat.v4.new_code_cell, ANSWER.findall(cell.source))
+
+
+def test_every_notebook_has_its_claims():
+    assert [path.name[0] for path in NOTEBOOKS] == list(CLAIMS)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_is_stored_clean_and_its_links_lead_somewhere(path):
+    cells = nbformat.read(path, 4).cells
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    assert len(ANSWER.findall(prose)) == prose.count("<details>") > 0
+    assert all((FOLDER / link).exists() for link in re.findall(r"\]\((.*?)\)", prose))
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_runs_and_its_claims_hold(path, tmp_path, monkeypatch):
+    monkeypatch.delenv("MUSEVIZ_DATA", raising=False)
+    notebook, code = nbformat.read(path, 4), nbformat.v4.new_code_cell
+    claims = [code(f"assert {claim}") for claim in CLAIMS[path.name[0]]]
+    notebook.cells = [code(NO_NETWORK), *with_answers(notebook), *claims]
+    nbclient.execute(notebook, cwd=tmp_path, timeout=600)
+
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    assert any("application/vnd.holoviews_exec.v0+json" in output.get("data", {}) for output in outputs)
+    assert list(tmp_path.iterdir()) == []
