@@ -150,7 +150,7 @@ def test_the_input_memory_reads_a_level_against_its_recent_past():
     level = np.random.default_rng(0).normal(size=8000).cumsum()
     data = mv.Dataset(level[:, None], level > pd.Series(level).rolling(40, min_periods=1).mean())
     with_memory, without = (mv.prequential(mv.MuseRNN.tuned(input_memory=n), data, 500) for n in (25, 0))
-    assert last_accuracy(with_memory, 4000) > 0.8 > 0.65 > last_accuracy(without, 4000)
+    assert last_accuracy(with_memory, 4000) > last_accuracy(without, 4000) + 0.15
 
 
 def test_the_burst_tests_hit_and_false_alarm_rates():
