@@ -5,11 +5,13 @@ Exits with status 1 if a target is missed.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import holoviews as hv
@@ -35,9 +37,11 @@ def fill(**fields: Any) -> None:
         time.sleep(0.01)
 
 
-def check(what: str, figure: float, limit: float) -> bool:
-    print(f"{what}: {figure:.2f} s, at most {limit}: {'met' if figure <= limit else 'MISSED'}")
-    return figure <= limit
+def check(what: str, work: Callable[[], Any], limit: float) -> bool:
+    before, took = sum(os.times()[:4]), seconds(work)
+    cpu, met = sum(os.times()[:4]) - before, took <= limit
+    print(f"{what}: {took:.2f} s ({cpu:.1f} CPU s), at most {limit}: {'met' if met else 'MISSED'}")
+    return met
 
 
 def drawing_cost(data: mv.Dataset) -> None:
@@ -66,16 +70,16 @@ def main() -> int:
     for preset in ("paper", "tuned"):
         fill(size=3, preset=preset)  # Compiles.
         for visitor in ("first", "second"):
-            took = seconds(lambda preset=preset: fill(data="electricity", preset=preset))
-            met.append(check(f"7 × 7 grid on Electricity, {preset}, {visitor} visitor", took, 5))
+            grid = partial(fill, data="electricity", preset=preset)
+            met.append(check(f"7 × 7 grid on Electricity, {preset}, {visitor} visitor", grid, 5))
     one, every = (seconds(lambda jobs=jobs: mv.sweep(data, seeds=24, jobs=jobs)) for jobs in (1, -1))
     print(f"A sweep on every core is {one / every:.2f} times as fast as on one")
     drawing_cost(data)
     if arguments.quick_reproduction:
         with tempfile.TemporaryDirectory() as folder:
             command = [sys.executable, "-m", "museviz", "reproduce", "--quick", "--out", folder]
-            took = seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
-        met.append(check("museviz reproduce --quick", took, 180))
+            quick = partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
+            met.append(check("museviz reproduce --quick", quick, 180))
     return 0 if all(met) else 1
 
 
