@@ -134,7 +134,8 @@ def _gini(H: np.ndarray, units: int) -> float:
 def _prune(net: Net, config: Any, work: Work, layer: int, event: Any) -> None:
     """Remove the least active unit, or under the Kalman read-out the least salient, and make up for it."""
     state = net.layers[layer]
-    weakest, lowest = np.int64(0), np.inf
+    weakest: Any = np.int64(0)  # A plain 0 would have Numba compile what it is passed to twice.
+    lowest = np.inf
     for i in range(state.units):
         unit = net.units[layer, i]
         activation = unit.activation_sum / max(unit.seen, 1)

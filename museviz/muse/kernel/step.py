@@ -33,7 +33,8 @@ def advance(
 ) -> None:
     config, clock, rehearsing = settings[0], net.clock[0], phases == REHEARSE
     if phases & BEGIN:
-        draw_unit(net, config, np.int64(0), np.int64(0))
+        first: Any = np.int64(0)
+        draw_unit(net, config, first, first)
     for start in range(0, len(batch.rows), chunk_size):
         stop = min(start + chunk_size, len(batch.rows))
         for i in range(start, stop if phases & PREDICT else start):
