@@ -9,11 +9,10 @@ dependencies:
   - scipy>=1.13,<2
   - pandas>=2.2,<4
   - numba>=0.61,<1
-  - panel>=1.9,<2
-  - panel-material-ui>=0.16,<1
+  - panel>=1.9,<1.10
   - param>=2.2,<3
   - holoviews>=1.23,<2
-  - bokeh>=3.9,<4
+  - bokeh>=3.9,<3.10
   - jinja2>=3.1,<4
   - pooch>=1.8,<2
   - requests>=2.31,<3
@@ -27,4 +26,5 @@ dependencies:
   - openpyxl>=3.1,<4
   - pip
   - pip:
+      - panel-material-ui>=0.16,<0.17
       - -e .

@@ -32,6 +32,7 @@ class Signals:
     winners: pd.DataFrame  # stop, layer: who predicted most of the rows from here
     bias: pd.DataFrame  # layer, level, limit: on the bin's row that came nearest to firing
     variance: pd.DataFrame
+    by_fit: bool  # whether `grow_to_fit` was on, so that those two are the need for units and the size
     checks: pd.DataFrame  # the drift tests
     marks: pd.DataFrame  # kind, layer, count: the events of each bin
 
@@ -57,6 +58,7 @@ def signals(run: Run, start: int, stop: int, points: int) -> Signals:
         winners=_winners(run, start, stop, stride),
         bias=_nearest(record.gauges[kept, BIAS], homes),
         variance=_nearest(record.gauges[kept, VARIANCE], homes),
+        by_fit=bool(record.gauges["fit"][kept].any()),
         checks=_checks(run, first, end, stride),
         marks=_marks(run, first, end, stride),
     )

@@ -163,8 +163,9 @@ def significance_track(signals: Signals, other: Signals | None) -> Drawing:
         ]
 
     bias, variance = shares(signals)
+    grows, prunes = ("need", "size") if signals.by_fit else ("bias", "variance")
     low = math.floor(10 * np.nanmin([0.9, bias.min(), variance.min()])) / 10
-    drawing = Drawing("Bias and variance ÷ threshold", low, 1.02, {low: f"{low:g}", 1: "1"})
+    drawing = Drawing(f"{grows.capitalize()} and {prunes} ÷ threshold", low, 1.02, {low: f"{low:g}", 1: "1"})
     drawing.line([signals.start - 0.5, signals.stop - 0.5], [1, 1], MUTED, width=1)
     for share, dash in zip(shares(other) if other else (), ("solid", "dotted"), strict=False):
         drawing.line(share.index, share.clip(lower=low), OTHER, dash, 1)
@@ -172,8 +173,8 @@ def significance_track(signals: Signals, other: Signals | None) -> Drawing:
     _curve(drawing, signals, bias, GOOD, 1.8)
     drawing.mark(_marks(signals, "grow").index, 1, GOOD, "triangle")
     drawing.mark(_marks(signals, "prune").index, 1, BAD, "inverted_triangle")
-    drawing.key("━ bias, ▲ growth", GOOD)
-    drawing.key("─ variance, ▼ pruning", BAD)
+    drawing.key(f"━ {grows}, ▲ growth", GOOD)
+    drawing.key(f"─ {prunes}, ▼ pruning", BAD)
     if len(refused := _marks(signals, "unit cap", "veto")):
         drawing.mark(refused.index, 1, MUTED, "x")
         drawing.key("× refused")
@@ -182,7 +183,7 @@ def significance_track(signals: Signals, other: Signals | None) -> Drawing:
         return f"{name}: not tested" if math.isnan(level) else f"{name} {level:.5f}, threshold {limit:.5f}"
 
     texts = [
-        f"{reading('bias', b.level, b.limit)}\n{reading('variance', v.level, v.limit)}"
+        f"{reading(grows, b.level, b.limit)}\n{reading(prunes, v.level, v.limit)}"
         for b, v in zip(signals.bias.itertuples(), signals.variance.itertuples(), strict=True)
     ]
     _add_notes(drawing, signals, signals.bias.index, texts)

@@ -6,7 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 from playwright.sync_api import expect
 
 _CHART_DATA = """([track, part]) => {
-  const plots = (window.Bokeh?.documents ?? []).flatMap((d) => [...d.all_models]).filter((m) => m.type === "Plot");
+  const models = (window.Bokeh?.documents ?? []).flatMap((d) => [...d.all_models]);
+  const plots = models.filter((m) => m.type === "Plot");
   const plot = plots.find((p) => p.center.some((m) => m.type === "Label" && m.text.startsWith(track)));
   const data = plot?.renderers[["bands", "rules", "lines", "marks", "notes"].indexOf(part)].data_source.data;
   return data ? JSON.parse(JSON.stringify(data)) : null;
@@ -44,7 +45,7 @@ def choose(page, label, option):
     page.locator(".MuiFormControl-root", has=page.locator("label", has_text=label)).get_by_role(
         "combobox"
     ).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    page.locator("li").get_by_text(option, exact=True).click()
 
 
 def chart_data(page, track, part, until="data => Object.values(data)[0].length"):

@@ -44,7 +44,7 @@ def test_why_gives_the_sentence_and_the_inequality(visit, preset):
     for row in (
         row_of(run, "grow"),
         row_of(run, "drift"),
-        int(run.signals(19_900, 20_300).winners.index[1]) - 1,
+        int(run.signals(20_000, 30_000, 10_000).winners.index[1]) - 1,
         2345,
     ):
         page.get_by_label("Current row").fill(str(row))

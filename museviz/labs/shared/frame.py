@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -10,6 +11,7 @@ import panel_material_ui as pmui
 import param
 from panel.custom import JSComponent
 from panel.viewable import Viewer
+from tornado.websocket import WebSocketClosedError
 
 from museviz.labs.shared import assets
 from museviz.labs.shared.address import write_query
@@ -36,6 +38,11 @@ PAGE_STYLE = {
     "& .MuiToolbar-root": {"minHeight": "52px"},
     "& .title": {"fontSize": "1.3rem", "fontWeight": 600},
 }
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A tab that closes while it is being written to is no error."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
 class Navigation(JSComponent):
@@ -121,6 +128,7 @@ class Lab(Viewer):
         )
         page.param.watch(self._keep_theme, "dark_theme")
         if pn.state.curdoc is not None and pn.state.curdoc.session_context is not None:
+            logging.getLogger("asyncio").addFilter(_is_worth_logging)
             pn.state.on_session_destroyed(lambda _: self.close())
         return page
 

@@ -81,7 +81,7 @@ class Follower:
         picture, self._state.object, ended = found
         if picture:
             self._shown = picture.run
-            self._viewer.show(picture, live=not ended)
+            self._viewer.show(picture, live=not ended, ended=ended)
         if not ended:
             self._worker.submit(self._next, self._show)
             return

@@ -55,6 +55,7 @@ class StreamLab(Lab):
             raise InputError(f"The stream lab has no field called {min(unknown)!r}.")
         self._shown = self._recipe
         self._own: Own | None = None
+        self._parent: Run | None = None
         self._tabs: dict[str, Any] = {}
         self._worker, self._uploader = self._new_worker(), self._new_worker()
         self._dialogs = pn.Column(margin=0)
@@ -128,9 +129,10 @@ class StreamLab(Lab):
 
         def done(made: tuple[Picture, Run | None]) -> None:
             picture, parent = made
-            if parent is not None or self._shown.forks:
+            # A fork pins its parent, which goes with it. What the visitor pinned stays.
+            if parent is not None or viewer.pinned is self._parent:
                 viewer.pinned = parent
-            self._shown = recipe
+            self._shown, self._parent = recipe, parent
             viewer.show(picture, **({"tab": "tracks"} if parent is not None else {}))
 
         self._worker.submit(work, done)

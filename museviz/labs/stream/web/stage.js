@@ -123,30 +123,37 @@ export class Stage {
   }
 
   setScene(scene, facts) {
-    const { transport, timeline, opening } = this;
-    const [before, wasLive] = [this.reel?.scene, this.facts.live || this.facts.partial];
-    const sameData = before?.name === scene.name;
+    const { transport, timeline } = this;
+    const before = this.reel?.scene;
+    const sameData = before?.name === scene.name && `${before.features}` === `${scene.features}`;
+    const place = this.placeToKeep(before, sameData);
+    // A run that is still being computed may not reach that far yet, so the place is kept for the whole run.
+    this.promised = facts.partial ? place : null;
     this.reel = new Reel(scene);
     this.setFacts(facts);
     this.el.classList.remove("waiting");
-    const zoom = sameData && timeline.zoomed ? [timeline.start, timeline.stop] : null;
-    timeline.setRows(scene.first, scene.last, before ? zoom : [opening.start, opening.stop]);
-    if (!sameData || before.features.length !== scene.features.length) this.fillPickers(scene);
+    timeline.setRows(scene.first, scene.last, facts.partial ? null : place.view);
+    if (!sameData) this.fillPickers(scene);
+    if (!sameData) this.focusOn(null);
     if (scene.plane) [this.axes[0].value, this.axes[1].value] = [scene.plane.x, scene.plane.y];
     this.eventTable.setReel(this.reel);
     transport.events = scene.events.row;
     transport.halts = this.reel.rowsOf(this.haltKinds);
     transport.endless = Boolean(facts.live || facts.partial);
-    if (!sameData) transport.exact = before ? scene.first : (opening.row ?? timeline.start);
-    if (wasLive && !transport.endless && transport.playing && !this.wasFollowed) transport.exact = scene.first;
-    this.wasFollowed = facts.live;
+    transport.exact = facts.ended && transport.playing ? scene.last : (place.row ?? timeline.start);
     transport.setRange(scene.first, scene.last);
     if (facts.tab && before) this.tabs.select(facts.tab);
-    if (!sameData) this.focusOn(null);
-    const linkedRow = !before && opening.row != null && !opening.play;
-    if (!sameData && !linkedRow) transport.play();
+    if (!sameData && place.play) transport.play();
     if (!transport.playing) this.rested();
     this.viewed(timeline.start, timeline.stop);
+  }
+
+  /** The cursor and the zoom for a new scene, and whether to start playing it. */
+  placeToKeep(before, sameData) {
+    const { opening, timeline } = this;
+    if (!before) return { row: opening.row, view: [opening.start, opening.stop], play: opening.row == null || opening.play };
+    if (!sameData) return { play: true };
+    return this.promised ?? { row: this.transport.exact, view: timeline.zoomed ? [timeline.start, timeline.stop] : null };
   }
 
   fillPickers(scene) {
@@ -238,6 +245,7 @@ export class Stage {
     const units = frame.sketches.reduce((sum, sketch) => sum + sketch.units.length, 0);
     const texts = [percent(accuracy), percent(noChange), fixed(kappa), whole(frame.sketches.length), whole(units)];
     texts.forEach((text, i) => setText(this.figures[i], text));
+    ["layer", "unit"].forEach((noun, i) => setText(this.figures[3 + i].nextSibling, texts[3 + i] === "1" ? noun : `${noun}s`));
     // While the server works on the next row, the last one stays, so that stepping does not flicker.
     const awaited = this.served && reel.scene.plane && !playing && !moment && reel.moment?.tests;
     this.el.classList.toggle("awaiting", Boolean(awaited));
