@@ -70,9 +70,7 @@ async def main():
         before = process.memory_info().rss
         await come_and_go(server.url, VISITS)
         after = process.memory_info().rss
-        print(
-            f"memory: {before / 1e6:.0f} MB before {VISITS} visits, {after / 1e6:.0f} MB after ({after / before:.2f}×)"
-        )
+        print(f"memory: {before / 1e6:.0f} MB, and {after / before:.2f} times that after {VISITS} visits")
 
         await lesson(server.url, f"{VISITORS} visitors", 0)
         long_run = asyncio.create_task(hog(server.url))

@@ -25,9 +25,14 @@ FRAME_RATE = """() => new Promise((done) => {
   requestAnimationFrame(count);
 })"""
 TRACK_VERSION = """() => {
-  const lines = Bokeh.documents.flatMap((d) => [...d.all_models]).filter((m) => m.glyph?.type === "MultiLine");
-  return lines.map(({ data_source: { data } }) => data.ys.map((ys) => ys.reduce((a, b) => a + (b || 0), 0))).join();
+  const models = Bokeh.documents.flatMap((d) => [...d.all_models]);
+  const lines = models.filter((m) => m.glyph?.type === "MultiLine").map((m) => m.data_source.data);
+  return lines.map((data) => data.ys.map((ys) => ys.reduce((a, b) => a + (b || 0), 0))).join();
 }"""
+
+
+def spread(waits):
+    return f"median {statistics.median(waits):.2f} s, worst {max(waits):.2f} s"
 
 
 def until_redrawn(page, action):
@@ -89,14 +94,10 @@ def main():
                 print(f"{data}\n  playback: {rate:.0f} frames/s, {rate / blank:.2f} of a blank page's")
                 if data != LONG_STREAM:
                     waits = [drag_eta(page, share) for share in (0.3, 0.4, 0.5, 0.6, 0.7)]
-                    print(
-                        f"  η released to new picture: median {statistics.median(waits):.2f} s, worst {max(waits):.2f} s"
-                    )
+                    print(f"  η released to new picture: {spread(waits)}")
                 page.get_by_role("button", name="Pause").click()
                 waits = [until_redrawn(page, page.get_by_label("Zoom in").click) for _ in range(5)]
-                print(
-                    f"  zoom to new tracks: median {statistics.median(waits):.2f} s, worst {max(waits):.2f} s"
-                )
+                print(f"  zoom to new tracks: {spread(waits)}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from museviz.muse.drift import STATES
+from museviz.muse.drift import STABLE, STATES
 from museviz.muse.kernel.arrays import BIAS, KINDS, NEW_LAYER, REUSE, VARIANCE
 from museviz.muse.kernel.constants import LEAD, SPARE, UNITS_PER_BEND
 from museviz.muse.tables import CHECK_COLUMNS, FIT_COLUMNS, GAUGE_COLUMNS
@@ -37,12 +37,17 @@ class Reason:
     numbers: dict[str, float] = field(default_factory=dict)
     nearness: float | None = None  # the left side as a share of the right; the test fires at 1
 
+    @property
+    def is_drift_test(self) -> bool:
+        return self.kind in ("drift", "warning") and bool(self.rule)
+
 
 @dataclass(frozen=True)
 class Explanation:
     row: int
     events: list[Reason]  # what happened at this row; a change of winner is of kind "winner"
     tests: list[Reason]  # those of "grow", "prune" and "drift" that did not fire
+    _run: Run = field(compare=False)
 
     def __repr__(self) -> str:
         lines = [f"Row {self.row:,}" + ("" if self.events else ": the net kept its shape.")]
@@ -53,17 +58,16 @@ class Explanation:
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        items = "".join(
-            f"<li>{html.escape(reason.sentence)}"
-            + (
-                f"<br><code>{html.escape(reason.rule)}: &nbsp;{html.escape(reason.inequality)}</code>"
-                if reason.rule
-                else ""
-            )
-            + "</li>"
-            for reason in self.events + self.tests
-        )
-        return f"<b>Row {self.row:,}</b>{'' if self.events else ': the net kept its shape.'}<ul>{items}</ul>"
+        from museviz.plots.sketch import sketch
+        from museviz.plots.stream_details import draw_drift_test
+
+        items = []
+        for reason in self.events + self.tests:
+            formula = f"<br><code>{html.escape(f'{reason.rule}:  {reason.inequality}')}</code>"
+            drawn = sketch(draw_drift_test(self._run, self.row)) if reason.is_drift_test else ""
+            items.append(f"<li>{html.escape(reason.sentence)}{formula if reason.rule else ''}{drawn}</li>")
+        shape = "" if self.events else ": the net kept its shape."
+        return f"<b>Row {self.row:,}</b>{shape}<ul>{''.join(items)}</ul>"
 
 
 def explain(run: Run, row: int) -> Explanation:
@@ -80,7 +84,7 @@ def explain(run: Run, row: int) -> Explanation:
     fired = {reason.kind for reason in events} | (
         {"drift"} if any(r.kind == "warning" for r in events) else set()
     )
-    return Explanation(row - run._shift, events, [test for test in tests if test.kind not in fired])
+    return Explanation(row - run._shift, events, [test for test in tests if test.kind not in fired], run)
 
 
 def event_reason(run: Run, event: np.void) -> Reason:
@@ -209,9 +213,8 @@ def _gauge_numbers(which: int, gauge: np.void) -> dict[str, Any]:
 
 def _check_numbers(check: np.void, warning: bool) -> dict[str, Any]:
     numbers = {name: float(check[name]) for name in (*CHECK_COLUMNS, "rows", "cut")}
-    numbers["rows_since"] = float(
-        check["row"] + 1 - check["first"]
-    )  # a burst test ends with its worst stretch
+    # This can be more than `rows`, since a burst test ends with its worst stretch.
+    numbers["rows_since"] = float(check["row"] + 1 - check["first"])
     gap, bound = numbers["gap"], numbers["warning_bound" if warning else "drift_bound"]
     n = _digits(gap, bound)
     inequality = (
@@ -246,6 +249,10 @@ def _drift_test(run: Run, row: int) -> Reason:
             "drift", f"Drift is tested every {window:,} rows, from the second window on; none has run yet."
         )
     verdict = f"{STATES[check['state']]}: {_rise(run, check)}"
+    if check["state"] == STABLE:
+        # A cut near the end leaves a handful of rows, whose error says little: so the count is given.
+        later = f"{check['error_after']:.1%} on the {check['rows'] - check['cut']:,} rows after"
+        verdict = f"stable: the error was {check['error_before']:.1%} before its cut, and {later}"
     sentence = f"The last drift test, at row {check['row'] - run._shift:,}, said {verdict}."
     return Reason("drift", sentence, **_check_numbers(check, False))
 

@@ -116,7 +116,7 @@ def draw_drift_test(run: Run, row: int) -> Drawing:
     before, after = float(check["error_before"]), float(check["error_after"])
     warning, drift = (min(1, before + float(check[name])) for name in ("warning_bound", "drift_bound"))
     top = min(1, float(np.ceil(10 * max(errors.max(), drift)) / 10))
-    drawing = Drawing("Error rate", 0, top, {0: "0%", top: f"{top:.0%}"})
+    drawing = Drawing("Error", 0, top, {0: "0%", top: f"{top:.0%}"})
     drawing.add("bands", left=borders[:-1], right=borders[1:], bottom=0, top=errors, colour=MUTED, alpha=0.3)
     drawing.rule(cut, MUTED, "solid")
     drawing.line([cut, stop + 1], [warning] * 2, WARN, "dashed", 1.2)

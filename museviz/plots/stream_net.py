@@ -113,7 +113,10 @@ def _positions(run: Run, features: Any) -> list[int]:
     if features is None:
         return []
     names = run.feature_names
-    known = {**{at: at for at in range(len(names))}, **{name: at for at, name in enumerate(names)}}
+    known: dict[Any, int] = {
+        **{at: at for at in range(len(names))},
+        **{name: at for at, name in enumerate(names)},
+    }
     given = list(features) if isinstance(features, list | tuple | np.ndarray) else []
     found = [known.get(one, -1) if np.isscalar(one) else -1 for one in given]
     if len(found) != 2 or -1 in found or found[0] == found[1]:

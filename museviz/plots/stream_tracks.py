@@ -75,7 +75,7 @@ def accuracy_track(signals: Signals, other: Signals | None) -> Drawing:
 
 def _steps(sizes: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     present = sizes[sizes > 0]
-    return np.repeat(present.index, 2)[1:], np.repeat(present, 2)[:-1].to_numpy()
+    return np.repeat(present.index, 2)[1:], np.repeat(present.to_numpy(), 2)[:-1]
 
 
 def size_track(signals: Signals, other: Signals | None) -> Drawing:

@@ -53,7 +53,7 @@ def test_why_gives_the_sentence_and_the_inequality(visit, preset):
         for reason in explanation.events + explanation.tests:
             expect(page.locator(".why")).to_contain_text(reason.sentence)
             expect(page.locator(".why")).to_contain_text(reason.inequality)
-        expect(page.locator(".reason .drift-sketch")).to_have_count(int(row == row_of(run, "drift")))
+        expect(page.locator(".reason .sketch")).to_have_count(int(row == row_of(run, "drift")))
 
 
 def test_zooming_reaches_single_rows(visit):

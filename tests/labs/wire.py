@@ -38,7 +38,7 @@ class Guest:
         return self
 
     async def scene(self):
-        """The next run that the stream lab is sent. Like a page, it then asks for the tracks and waits for them."""
+        """The next run that the stream lab is sent. Like a page, it then waits for the tracks too."""
         scene = json.loads(await asyncio.wait_for(self._scenes.get(), 300))
         player = next(model for model in self._models if model["attributes"].get("class_name") == "Player")
         question = _map(ask="view", start=0, stop=0)

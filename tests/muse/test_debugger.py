@@ -1,5 +1,7 @@
 """Time travel, explanations, signals and what-ifs."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -148,3 +150,13 @@ def test_forbidding_an_event(kind):
 def test_an_impossible_fork_is_refused(what, message):
     with pytest.raises(mv.InputError, match=message):
         mv.prequential(mv.MuseRNN(), drifting(100)).fork(50, **what)
+
+
+def test_an_explanation_draws_its_drift_test_in_a_notebook():
+    run = mv.prequential(mv.MuseRNN(), drifting())
+    explanation = run.explain(3999)
+    page = ElementTree.fromstring(f"<p>{explanation._repr_html_().replace('<br>', '')}</p>")
+    assert explanation.events[0].sentence in "".join(page.itertext())
+    *_, mean = (line.get("points").split() for line in page.iter("polyline"))
+    (_, before), (cut, _), _, (_, after) = (map(float, point.split(",")) for point in mean)
+    assert after < before and cut == pytest.approx(150, abs=5)  # SVG's y runs downwards; the cut is midway

@@ -88,7 +88,7 @@ class StreamLab(Lab):
     @property
     def run(self) -> Run | None:
         """The run on show; None until the first is ready."""
-        return self._viewer.picture and self._viewer.picture.run
+        return self._viewer.picture.run if self._viewer.picture else None
 
     def close(self) -> None:
         super().close()
@@ -116,7 +116,7 @@ class StreamLab(Lab):
         self._recipe, own, viewer = recipe, self._own, self._viewer
         self._status.clear()
         if self._controls:
-            self._controls.show(recipe, own and own.name)
+            self._controls.show(recipe, own.name if own else None)
 
         def work(job: Job) -> tuple[Picture, Run | None]:
             def show_partial(run: Run) -> None:

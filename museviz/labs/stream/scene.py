@@ -19,6 +19,7 @@ from museviz.muse.replay import DIFFERS
 from museviz.muse.run import Run
 from museviz.muse.whatif import FORBIDDABLE
 from museviz.plots import palette
+from museviz.plots.sketch import sketch
 from museviz.plots.stream_details import draw_drift_test
 
 KEYFRAMES = 160
@@ -157,7 +158,6 @@ def finite(value: float) -> float | None:
 
 def _reason(run: Run, reason: Reason, row: int) -> Json:
     sent = {name: getattr(reason, name) for name in ("kind", "sentence", "rule", "inequality", "nearness")}
-    if reason.kind in ("drift", "warning") and reason.rule:
-        drawing = draw_drift_test(run, int(row))
-        sent["drawing"] = {"high": drawing.high, **drawing.parts}
+    if reason.is_drift_test:
+        sent["drawing"] = sketch(draw_drift_test(run, int(row)))
     return sent

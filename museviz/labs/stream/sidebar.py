@@ -24,7 +24,7 @@ from museviz.labs.stream.recipe import (
 
 MAIN_SETTINGS = ("eta", "epsilon", "learning_rate")
 _STREAMS = {title: name for name, title in CATALOGUE.query("kind == 'stream'")["title"].items()}
-_SOFT = {"styles": {"opacity": "0.72"}, "margin": (0, 14, 4, 14)}
+_SOFT: dict[str, Any] = {"styles": {"opacity": "0.72"}, "margin": (0, 14, 4, 14)}
 
 
 class Sidebar:
@@ -50,7 +50,7 @@ class Sidebar:
         )
         self._mechanisms.param.watch(self._fill_mechanisms, "active")
         presets = {name.title(): name for name in PRESETS}
-        slider = {"size": "small", "margin": (2, 14)}
+        slider: dict[str, Any] = {"size": "small", "margin": (2, 14)}
         self.objects = [
             controls.add(
                 DATA, widget=pmui.Select, options=dict(_STREAMS), size="small", margin=(10, 12, 6, 12)
@@ -98,7 +98,7 @@ class Sidebar:
     def _fill_mechanisms(self, _: object) -> None:
         """Most visitors never open these, and every widget slows the page's start."""
         rest = [setting for name, setting in MODEL_SETTINGS.items() if name not in self._controls.widgets]
-        margin = {"margin": (2, 6)}
+        margin: dict[str, Any] = {"margin": (2, 6)}
         self._mechanisms[0].extend(
             self._controls.add(s, getattr(self._recipe.settings, s.name), **margin) for s in rest
         )

@@ -131,7 +131,7 @@ class RunViewer:
         self._on_move()
 
     def _pinned_fact(self) -> dict[str, float | None]:
-        return {"pinned": self.pinned and scene.finite(self.pinned.accuracy)}
+        return {"pinned": scene.finite(self.pinned.accuracy) if self.pinned else None}
 
     def _answer(self, message: Any) -> None:
         """The page may send anything, so every field is checked."""

@@ -32,7 +32,7 @@ class Own:
         return self.run.name if self.run else self.data.name if self.data else ""
 
     def recipe(self) -> Recipe | None:
-        return self.run and Recipe.of_own(self.run._start.settings, self.run.chunk_size)
+        return Recipe.of_own(self.run._start.settings, self.run.chunk_size) if self.run else None
 
 
 def rehearse() -> None:

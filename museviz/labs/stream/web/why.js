@@ -69,27 +69,7 @@ function test(reason) {
   return h("details.test", { "data-kind": reason.kind }, summary, formula(reason), reason.drawing && driftSketch(reason.drawing));
 }
 
-/** The drawing of a drift test, small. */
-function driftSketch({ high, bands, lines, rules, keys }) {
-  const [width, height] = [600, 130];
-  const canvas = h("canvas.drift-sketch", { width, height, role: "img", "aria-label": "The errors that the drift test read" });
-  const context = canvas.getContext("2d");
-  const [first, last] = [bands.left[0], bands.right.at(-1)];
-  const x = (row) => ((row - first) / (last - first)) * width;
-  const y = (error) => height - 3 - (error / high) * (height - 6);
-  bands.left.forEach((left, i) => {
-    Object.assign(context, { fillStyle: bands.colour[i], globalAlpha: bands.alpha[i] });
-    context.fillRect(x(left), y(bands.top[i]), x(bands.right[i]) - x(left) - 2, y(0) - y(bands.top[i]));
-  });
-  Object.assign(context, { globalAlpha: 1, fillStyle: rules.colour[0] });
-  context.fillRect(x(rules.x[0]) - 1, 0, 2, height);
-  lines.xs.forEach((xs, n) => {
-    Object.assign(context, { strokeStyle: lines.colour[n], lineWidth: 2 * lines.width[n] });
-    context.setLineDash(lines.dash[n] === "solid" ? [] : [10, 8]);
-    context.beginPath();
-    xs.forEach((row, i) => context.lineTo(x(row), y(lines.ys[n][i])));
-    context.stroke();
-  });
-  const legend = keys.text.map((text, i) => h("span", { style: { color: keys.colour[i] } }, text));
-  return h("figure", {}, canvas, h("figcaption", {}, h("span.soft", {}, `error, 0–${Math.round(100 * high)}%`), legend));
+/** The server's own SVG, which holds none of the user's text. */
+function driftSketch(svg) {
+  return Object.assign(h("figure"), { innerHTML: svg });
 }

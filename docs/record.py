@@ -1,0 +1,76 @@
+"""Takes the manual's pictures from the real lab. Run from the checkout: python -m docs.record
+
+Needs Chromium on the PATH, and Electricity.
+"""
+
+import io
+import shutil
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from tests.labs.browsing import PATIENCE, serving
+from tests.labs.stream_page import at_row, ready
+
+IMAGES = Path(__file__).parent / "images"
+# Slower around the first units and the two drifts, where most happens.
+ROWS = [
+    0,
+    3,
+    8,
+    20,
+    60,
+    200,
+    600,
+    1500,
+    2500,
+    3500,
+    3999,
+    4100,
+    4300,
+    4500,
+    4700,
+    4999,
+    4999,
+    4999,
+    4999,
+    5400,
+]
+ROWS += [6200, 7000, 7826, 7999, 8004, 8012, 8022, 8100, 8700, 9800, 11_000, 11_999, 12_020, 12_400, 13_500]
+
+
+def animation(page, url):
+    page.goto(f"{url}/stream?row=0")
+    frames = []
+    for row in ROWS:
+        ready(page).get_by_label("Current row").fill(str(row))
+        at_row(page, row)
+        page.evaluate("document.activeElement.blur()")
+        page.wait_for_timeout(600)
+        frames.append(Image.open(io.BytesIO(page.screenshot())).resize((1152, 720), Image.Resampling.LANCZOS))
+    frames[0].save(
+        IMAGES / "stream-lab.webp", save_all=True, append_images=frames[1:], duration=330, quality=70
+    )
+
+
+def screenshot(page, url):
+    page.goto(f"{url}/stream?data=electricity")
+    ready(page).get_by_label("Speed").select_option("4")
+    at_row(page, 45_311)
+    page.wait_for_timeout(1000)
+    page.screenshot(path=IMAGES / "stream-lab.png")
+
+
+if __name__ == "__main__":
+    expect.set_options(timeout=PATIENCE)
+    with (
+        sync_playwright() as playwright,
+        tempfile.TemporaryDirectory() as folder,
+        serving(Path(folder)) as server,
+    ):
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab = browser.new_page(viewport={"width": 1440, "height": 900})
+        animation(tab, server.url)
+        screenshot(tab, server.url)
