@@ -23,6 +23,7 @@ from museviz.labs.compare.question import FIELDS, SLIDERS, STREAMS, VIEWS, Quest
 from museviz.labs.shared import assets, warmup
 from museviz.labs.shared.address import IGNORED
 from museviz.labs.shared.controls import Controls, text
+from museviz.labs.shared.embedding import Embedded
 from museviz.labs.shared.frame import Lab
 from museviz.labs.shared.jobs import Job
 from museviz.labs.stream.lab import StreamLab
@@ -83,7 +84,7 @@ class CompareLab(Lab):
 
         self._own, self._results = source, list[Result]()
         self._opened: StreamLab | None = None
-        self._below = pn.Column(sizing_mode="stretch_width", margin=0)
+        self._below = pn.Column(styles={"flex": "1 0 100%", "min-width": "0"}, margin=0)
         self._worker = self._new_worker()
         self._board = Board(self._receive, embedded=query is None)
         self._body[:] = [self._board]
@@ -103,8 +104,10 @@ class CompareLab(Lab):
         if self._opened:
             self._opened.close()
 
-    def __panel__(self) -> pn.viewable.Viewable:
-        return pn.Column(super().__panel__(), self._below, sizing_mode="stretch_width")
+    def __panel__(self) -> Embedded:
+        view = super().__panel__()
+        view.append(self._below)
+        return view
 
     def _lay_out_sidebar(self, ready: pd.Series) -> None:
         add, titles = self._controls.add, CATALOGUE["title"]

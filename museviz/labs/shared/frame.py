@@ -86,7 +86,7 @@ class Lab(Viewer):
         for worker in self._workers:
             worker.cancel()
 
-    def __panel__(self) -> pn.viewable.Viewable:
+    def __panel__(self) -> Embedded:
         # In a narrow notebook the controls move above the lab.
         return Embedded(
             pn.Column(self._sidebar, styles={"flex": f"1 0 {SIDEBAR_WIDTH}px"}, margin=0),

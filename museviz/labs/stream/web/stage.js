@@ -140,7 +140,7 @@ export class Stage {
     transport.events = scene.events.row;
     transport.halts = this.reel.rowsOf(this.haltKinds);
     transport.endless = Boolean(facts.live || facts.partial);
-    transport.exact = facts.ended && transport.playing ? scene.last : (place.row ?? timeline.start);
+    transport.exact = (facts.ended || facts.live) && transport.playing ? scene.last : (place.row ?? timeline.start);
     transport.setRange(scene.first, scene.last);
     if (facts.tab && before) this.tabs.select(facts.tab);
     if (!sameData && place.play) transport.play();
