@@ -1,5 +1,6 @@
 """`museviz serve`."""
 
+import gc
 import itertools
 import secrets
 from pathlib import Path
@@ -54,6 +55,10 @@ def serve(
     if basic_auth:
         options |= {"basic_auth": basic_auth, "cookie_secret": secrets.token_hex(32)}
 
+    # Panel's classes live as long as the server, so searching them for garbage only slows it down.
+    gc.disable()
     from museviz.labs import server
 
+    gc.freeze()
+    gc.enable()
     server.serve(port, address, browser, live, **options)
