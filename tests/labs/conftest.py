@@ -8,21 +8,27 @@ from tests.labs.browsing import PATIENCE, Visitor, serving
 
 
 @pytest.fixture(scope="session")
-def browser():
+def chromium():
     executable = next(
         filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
     )
     if executable is None:
         pytest.skip("needs Chromium or Chrome on the PATH")
+    return executable
+
+
+# Playwright holds the thread's event loop, which a lab outside a browser would take for a notebook's.
+@pytest.fixture(scope="module")
+def browser(chromium):
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=["--disable-background-networking"])
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
 
 
 @pytest.fixture(scope="session")
-def server(browser, tmp_path_factory):
+def server(chromium, tmp_path_factory):
     with serving(tmp_path_factory.mktemp("server")) as running:
         yield running
 

@@ -12,7 +12,8 @@ from playwright.sync_api import expect
 from tests.labs.browsing import serving
 
 ROOT = Path(__file__).parents[2]
-READY = {"stream": ".stage:not(.waiting)", "attributes": ".stage:not(.waiting)", "compare": "canvas"}
+STAGE = ".stage:not(.waiting)"
+READY = {"stream": STAGE, "attributes": STAGE, "compare": '.answer[aria-busy="false"]'}
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("MUSEVIZ_TEST_INSTALL"), reason="builds whole environments: set MUSEVIZ_TEST_INSTALL=1"

@@ -10,6 +10,7 @@ import panel as pn
 import panel_material_ui as pmui
 import param
 from panel.custom import JSComponent
+from panel.util import edit_readonly
 from panel.viewable import Viewer
 from tornado.websocket import WebSocketClosedError
 
@@ -126,6 +127,9 @@ class Lab(Viewer):
             theme_config=THEME,
             sx=PAGE_STYLE,
         )
+        # A page follows whether the whole server is busy, so every click would be sent to every visitor.
+        with edit_readonly(page):
+            page.busy = param.rx(False)
         page.param.watch(self._keep_theme, "dark_theme")
         if pn.state.curdoc is not None and pn.state.curdoc.session_context is not None:
             logging.getLogger("asyncio").addFilter(_is_worth_logging)
