@@ -95,7 +95,7 @@ def main():
                 if data != LONG_STREAM:
                     waits = [drag_eta(page, share) for share in (0.3, 0.4, 0.5, 0.6, 0.7)]
                     print(f"  η released to new picture: {spread(waits)}")
-                page.get_by_role("button", name="Pause").click()
+                page.get_by_label("Current row").fill("30000")
                 waits = [until_redrawn(page, page.get_by_label("Zoom in").click) for _ in range(5)]
                 print(f"  zoom to new tracks: {spread(waits)}")
 

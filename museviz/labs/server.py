@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import sys
 import webbrowser
 from typing import Any
 
@@ -22,6 +23,8 @@ _CLEAN_UP = {"check_unused_sessions_milliseconds": 2000, "unused_session_lifetim
 
 def serve(port: int, address: str, show: bool, live: LiveRun | None = None, **options: Any) -> None:
     """Serve every lab until interrupted. The stream lab follows `live`, if given; `options` are Panel's."""
+    # After each read or write, the server waits this long for a worker to give up the interpreter.
+    sys.setswitchinterval(0.001)
     warmup.start(rehearse)
     pages: dict[str, Any] = {
         "/stream": lambda: StreamLab.page(live),

@@ -37,8 +37,8 @@ def to_json(value: Any) -> str:
 def scene(
     run: Run,
     plane: Plane | None,
+    keyframes: int,
     check: Check = lambda: None,
-    keyframes: int = KEYFRAMES,
     reasons: int = MAX_REASONS,
 ) -> Json:
     events, lives = run.events, run.lives

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,6 +21,10 @@ from museviz.muse.kernel.arrays import KINDS
 from museviz.muse.run import Run
 from museviz.plots.stream_net import choose_plane
 
+# A run is shown as soon as it has this many keyframes. The finer film follows its tracks.
+FIRST_KEYFRAMES = 12
+# Films are made one at a time: side by side they only fight the server for the interpreter.
+_FILMING = threading.Lock()
 _WHOLE_NUMBERS = ("row", "start", "stop", "x", "y", "layer", "unit")
 FIELDS = {
     **{name: replace(ROW, name=name) for name in _WHOLE_NUMBERS},
@@ -64,6 +69,7 @@ class RunViewer:
         )
         self.picture: Picture | None = None
         self.pinned: Run | None = None
+        self._owes_film = False
         self._on_move, self._on_forbid = on_move, on_forbid
         self._workers = {
             name: new_worker(quiet=True) for name in ("plane", "stretch", "charts", "moment", "unit")
@@ -101,14 +107,14 @@ class RunViewer:
         self.place = {name: value for name, value in self.place.items() if name in ("tab", "halt")}
 
     def prepare(
-        self, run: Run, key: tuple[Any, ...] | None, job: Job, keyframes: int = scene.KEYFRAMES
+        self, run: Run, key: tuple[Any, ...] | None, job: Job, keyframes: int = FIRST_KEYFRAMES
     ) -> Picture:
         """The slow part of `show`, for a worker's thread."""
         axes = (self.place.get("x"), self.place.get("y"))
 
         def compute() -> tuple[Plane | None, str]:
             plane = choose_plane(run, *axes)
-            return plane, scene.to_json(scene.scene(run, plane, job.check, keyframes))
+            return plane, scene.to_json(scene.scene(run, plane, keyframes, job.check))
 
         plane, text = CACHE.get(key and (*key, "scene", axes), job, compute, lambda made: len(made[1]))
         return Picture(run, key, plane, text, keyframes)
@@ -116,7 +122,7 @@ class RunViewer:
     def show(self, picture: Picture, **facts: Any) -> None:
         for worker in self._workers.values():
             worker.cancel()
-        self.picture = picture
+        self.picture, self._owes_film = picture, True
         unchanged = picture.scene == self.player.scene
         self.player.param.update(scene=picture.scene, facts=facts | self._pinned_fact())
         # The player asks for the charts of a new scene itself.
@@ -152,12 +158,11 @@ class RunViewer:
             return
         run, plane = picture.run, picture.plane
         if ask in ("view", "tab"):
+            self._owes_film |= ask == "view"
             self._redraw()
         if run.data is None:
             return
-        if ask == "view":
-            self._send_stretch(picture)
-        elif ask == "plane":
+        if ask == "plane":
             facts = self.player.facts
             self._workers[ask].submit(
                 lambda job: self.prepare(run, picture.key, job, picture.keyframes),
@@ -165,28 +170,40 @@ class RunViewer:
             )
         elif "row" in values and values["row"] in run.rows:
             make: Any = {"moment": scene.moment, "glimpse": scene.glimpse, "unit": scene.unit}[ask]
-            self._send("unit" if ask == "unit" else "moment", lambda _: make(run, plane, *values.values()))
+            kind = "unit" if ask == "unit" else "moment"
+            self._workers[kind].submit(
+                lambda _: scene.to_json(make(run, plane, *values.values())),
+                lambda text: self.player.answer(kind, text),
+            )
 
-    def _send(self, name: str, make: Callable[[Job], Any]) -> None:
-        self._workers[name].submit(
-            lambda job: scene.to_json(make(job)), lambda text: self.player.answer(name, text)
+    def _send_film(self, picture: Picture, start: int, stop: int) -> None:
+        self._owes_film = False
+        if picture.run.data is None or picture.keyframes != FIRST_KEYFRAMES:
+            return
+        key = picture.key and (picture.key, picture.plane, start, stop)
+
+        def film(job: Job) -> str:
+            with _FILMING:
+                return scene.to_json(scene.stretch(picture.run, picture.plane, start, stop, job.check))
+
+        self._workers["stretch"].submit(
+            lambda job: CACHE.get(key, job, lambda: film(job), len),
+            lambda text: self.player.answer("stretch", text),
         )
 
-    def _send_stretch(self, picture: Picture) -> None:
-        run, plane, view = picture.run, picture.plane, self.view(picture.run)
-        if view and run.data is not None and picture.keyframes == scene.KEYFRAMES:
-            self._send("stretch", lambda job: scene.stretch(run, plane, *view, job.check))
-
     def _redraw(self) -> None:
-        if self.picture is None:
+        if (picture := self.picture) is None:
             return
-        run, pinned, tab = self.picture.run, self.pinned, self.tab if self.tab in CHART_TABS else TABS[0]
+        run, pinned, tab = picture.run, self.pinned, self.tab if self.tab in CHART_TABS else TABS[0]
         start, stop = self.view(run) or (run.rows.start, run.rows.stop)
-        key = (self.picture.key, tab, start, stop) if self.picture.key and pinned is None else None
+        key = (picture.key, tab, start, stop) if picture.key and pinned is None else None
 
         def draw() -> str:
             return scene.to_json(charts(tab, run, pinned, start, stop))
 
-        self._workers["charts"].submit(
-            lambda job: CACHE.get(key, job, draw, len), lambda text: self.player.answer("charts", text)
-        )
+        def done(text: str) -> None:
+            self.player.answer("charts", text)
+            if self._owes_film:
+                self._send_film(picture, start, stop)
+
+        self._workers["charts"].submit(lambda job: CACHE.get(key, job, draw, len), done)
