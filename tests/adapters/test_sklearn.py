@@ -35,7 +35,8 @@ def wine():
     [MuseRNNClassifier(), MuseRNNClassifier(tuned=True), IALClassifier(), ADOrdering()],
     expected_failed_checks=lambda estimator: ROW_ORDER if isinstance(estimator, MuseRNNClassifier) else {},
 )
-def test_its_own_checks(estimator, check):
+def test_its_own_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # Or one check is skipped.
     check(estimator)
 
 

@@ -10,7 +10,6 @@ import param
 from panel.custom import Children, JSComponent
 
 from museviz.labs.shared import assets
-from museviz.labs.stream.player import STYLES
 
 TABS = ("tracks", "order", "approaches", "steps", "export")
 # The places whose content comes from Python.
@@ -18,8 +17,6 @@ HOSTED = ("tracks", "epochs", "order", "image", "approaches", "export")
 
 
 class AttributePlayer(JSComponent):
-    """The scene travels as JSON text, which Bokeh passes on without walking through it."""
-
     scene = param.String(doc="The whole result.")
     candidates = param.List(doc="A place in the order and its candidates, if the scene has no room for them.")
     partial = param.Dict(doc="The errors so far of a training that is under way.")
@@ -29,7 +26,7 @@ class AttributePlayer(JSComponent):
     hosted = Children()
 
     _esm = assets.script("attributes/web/player.js")
-    _stylesheets: ClassVar = assets.styles(*STYLES, "attributes/web/lab.css")
+    _stylesheets: ClassVar = assets.styles(*assets.STAGE_STYLES, "attributes/web/lab.css")
 
     def __init__(self, on_message: Callable[[Any], None], opening: dict[str, Any]) -> None:
         hosted = [pn.Column(sizing_mode="stretch_width", margin=0) for _ in HOSTED]

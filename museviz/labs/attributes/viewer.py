@@ -18,8 +18,8 @@ from museviz.labs.attributes.recipe import CATALOGUE, PLANS, Recipe
 from museviz.labs.attributes.work import cache_key
 from museviz.labs.shared.address import read_query
 from museviz.labs.shared.cache import CACHE
+from museviz.labs.shared.encoding import to_json
 from museviz.labs.shared.jobs import Job, Worker
-from museviz.labs.stream.scene import to_json
 from museviz.plots.attribute_details import draw_order_image
 from museviz.plots.attribute_steps import network_of
 from museviz.plots.attribute_tracks import draw_ad, draw_epochs, draw_errors

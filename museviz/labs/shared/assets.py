@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 LABS = Path(__file__).parent.parent
+STAGE_STYLES = ("shared/web/stage.css", "shared/web/panels.css")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(\.[^"]+)";\n', re.MULTILINE)
 
 

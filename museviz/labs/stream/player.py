@@ -14,12 +14,9 @@ from museviz.labs.shared import assets
 TABS = ("tracks", "row", "lives", "features", "whatif", "export")
 # The tabs whose content comes from Python.
 HOSTED = ("whatif", "export")
-STYLES = ("stream/web/stage.css", "stream/web/panels.css")
 
 
 class Player(JSComponent):
-    """Big values travel as JSON text, which Bokeh passes on without walking through it."""
-
     scene = param.String(doc="The whole run.")
     opening = param.Dict(doc="Where to begin: row, view, tab and halts.")
     facts = param.Dict(doc="What the lab adds to the scene: the pinned run, and whether more rows will come.")
@@ -27,7 +24,7 @@ class Player(JSComponent):
     hosted = Children()
 
     _esm = assets.script("stream/web/player.js")
-    _stylesheets: ClassVar = assets.styles(*STYLES)
+    _stylesheets: ClassVar = assets.styles(*assets.STAGE_STYLES)
 
     def __init__(self, on_message: Callable[[Any], None], opening: dict[str, Any]) -> None:
         hosted = [pn.Column(sizing_mode="stretch_width", margin=0) for _ in HOSTED]

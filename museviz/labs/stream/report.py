@@ -6,9 +6,9 @@ import jinja2
 from bokeh.resources import Resources
 
 from museviz.labs.shared import assets
+from museviz.labs.shared.encoding import to_json
 from museviz.labs.stream import scene
 from museviz.labs.stream.charts import CHART_TABS, charts
-from museviz.labs.stream.player import STYLES
 from museviz.muse.model import MuseRNN
 from museviz.muse.run import Run
 from museviz.plots.stream_net import choose_plane
@@ -26,9 +26,9 @@ def report_html(run: Run, pinned: Run | None = None) -> str:
     return jinja2.Template(template, autoescape=True).render(
         name=run.name,
         about=f"{model!r}, {len(run.rows):,} rows, labels every {run.chunk_size:,}",
-        styles="\n".join(assets.styles(*STYLES)),
+        styles="\n".join(assets.styles(*assets.STAGE_STYLES)),
         bokeh=Resources(mode="inline", components=["bokeh"]).render_js(),
         script=assets.script("stream/web/report.js"),
         # No text of the user's can then close the script element that holds it.
-        contents=scene.to_json(contents).replace("<", "\\u003c"),
+        contents=to_json(contents).replace("<", "\\u003c"),
     )

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-import orjson
 
 from museviz.labs.stream.film import Json, film, rounded
 from museviz.muse import frames
@@ -25,13 +23,7 @@ from museviz.plots.stream_details import draw_drift_test
 KEYFRAMES = 160
 MAX_REASONS = 400
 MAX_LISTED = 40
-_JSON_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
 Check = Callable[[], None]
-
-
-def to_json(value: Any) -> str:
-    """NaN becomes null."""
-    return orjson.dumps(value, option=_JSON_OPTIONS, default=lambda array: array.tolist()).decode()
 
 
 def scene(

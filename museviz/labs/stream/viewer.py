@@ -11,6 +11,7 @@ from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.labs.shared.address import read_query
 from museviz.labs.shared.cache import CACHE
+from museviz.labs.shared.encoding import to_json
 from museviz.labs.shared.jobs import Job, Worker
 from museviz.labs.stream import scene
 from museviz.labs.stream.charts import CHART_TABS, charts
@@ -114,7 +115,7 @@ class RunViewer:
 
         def compute() -> tuple[Plane | None, str]:
             plane = choose_plane(run, *axes)
-            return plane, scene.to_json(scene.scene(run, plane, keyframes, job.check))
+            return plane, to_json(scene.scene(run, plane, keyframes, job.check))
 
         plane, text = CACHE.get(key and (*key, "scene", axes), job, compute, lambda made: len(made[1]))
         return Picture(run, key, plane, text, keyframes)
@@ -172,7 +173,7 @@ class RunViewer:
             make: Any = {"moment": scene.moment, "glimpse": scene.glimpse, "unit": scene.unit}[ask]
             kind = "unit" if ask == "unit" else "moment"
             self._workers[kind].submit(
-                lambda _: scene.to_json(make(run, plane, *values.values())),
+                lambda _: to_json(make(run, plane, *values.values())),
                 lambda text: self.player.answer(kind, text),
             )
 
@@ -184,7 +185,7 @@ class RunViewer:
 
         def film(job: Job) -> str:
             with _FILMING:
-                return scene.to_json(scene.stretch(picture.run, picture.plane, start, stop, job.check))
+                return to_json(scene.stretch(picture.run, picture.plane, start, stop, job.check))
 
         self._workers["stretch"].submit(
             lambda job: CACHE.get(key, job, lambda: film(job), len),
@@ -199,7 +200,7 @@ class RunViewer:
         key = (picture.key, tab, start, stop) if picture.key and pinned is None else None
 
         def draw() -> str:
-            return scene.to_json(charts(tab, run, pinned, start, stop))
+            return to_json(charts(tab, run, pinned, start, stop))
 
         def done(text: str) -> None:
             self.player.answer("charts", text)

@@ -1,6 +1,7 @@
 // The attribute lab's stage: it owns the cursor, and keeps every view in step with it.
 import { countUpTo, h, setText, shorten, whole } from "../../shared/web/dom.js";
 import { imageButton } from "../../shared/web/images.js";
+import { canvasCard, headline, zoomTools } from "../../shared/web/stage_parts.js";
 import { Tabs } from "../../shared/web/tabs.js";
 import { Timeline } from "../../shared/web/timeline.js";
 import { Transport } from "../../shared/web/transport.js";
@@ -56,7 +57,8 @@ export class Stage {
     this.passes = h(".passes", { role: "group", "aria-label": "Pass" }, this.passButtons);
     this.transport.speed.after(this.passes);
     this.notes = h("p.notes", { hidden: true });
-    this.el.append(this.buildHeadline(), this.notes, this.buildCards(), this.transport.el, this.buildTabs(hosted), this.partial.el);
+    this.headline = headline(FIGURES);
+    this.el.append(this.headline.el, this.notes, this.buildCards(), this.transport.el, this.buildTabs(hosted), this.partial.el);
     this.tabs.select(opening.tab);
     // The charts are laid out when Bokeh pleases, and the veil has to follow.
     this.timer = setInterval(() => this.drawVeil(), 250);
@@ -75,37 +77,20 @@ export class Stage {
     return countUpTo(this.steps.map((step) => step.x), x - 1) + 1;
   }
 
-  buildHeadline() {
-    this.figures = Object.keys(FIGURES).map(() => h("b", {}, "–"));
-    this.overall = h(".overall.soft");
-    const figures = Object.entries(FIGURES).map(([name, title], i) => h(".figure", { title }, this.figures[i], h("span", {}, name)));
-    return h(".headline", {}, figures, this.overall);
-  }
-
   buildCards() {
     [this.whyTitle, this.why] = [h("span"), h(".why-body", { tabindex: 0, role: "region", "aria-label": "Why?" })];
-    const card = (title, hint, { sheet }) =>
-      h("section.card", {}, h("h2", {}, title, h("span", {}, hint), imageButton(title.toLowerCase(), () => [sheet.canvas])), h(".fill", {}, sheet.canvas));
     return h(
       ".cards",
       {},
-      card("Network", "● kept  ○ pruned; width is weight", this.network),
-      card("Candidates", "AD if imported next; ★ chosen", this.candidates),
+      canvasCard("Network", "network", h("span", {}, "● kept  ○ pruned; width is weight"), this.network),
+      canvasCard("Candidates", "candidates", h("span", {}, "AD if imported next; ★ chosen"), this.candidates),
       h(".third", {}, h("section.card.why", {}, h("h2", {}, "Why?", this.whyTitle), this.why)),
     );
   }
 
   buildTabs(hosted) {
     const { timeline } = this;
-    const tool = (label, title, onclick) => h("button.plain", { title, "aria-label": title, onclick }, label);
-    const zoom = h(
-      ".tools",
-      {},
-      h("span.soft.hint", {}, "click a step, drag to zoom"),
-      tool("+", "Zoom in at the cursor", () => timeline.zoom(0.25)),
-      tool("−", "Zoom out", () => timeline.zoom(4)),
-      tool("All", "Show all steps", () => timeline.fit()),
-    );
+    const zoom = zoomTools(timeline, "click a step, drag to zoom", "steps");
     const places = { tracks: ["tracks", "epochs"], order: ["order"], approaches: ["approaches"] };
     const save = imageButton("charts", () => places[this.tabs.current].flatMap((place) => timeline.views(place)).map((view) => view.export().canvas));
     this.veils = [h(".veil"), h(".veil")];
@@ -142,9 +127,9 @@ export class Stage {
     this.image.hidden = !scene.image;
     this.editor.setScene(scene);
     const [result, other] = scene.results.map(({ errors }) => errorText(errors[2]));
-    this.overall.title = `The test error of the finished network${scene.networks > 1 ? `s: ${scene.networks} are averaged, and the first is shown` : ""}.`;
-    this.overall.replaceChildren(`${shorten(scene.name, 20)}: final test error `, h("b", {}, result));
-    if (other) this.overall.append(" · before ", h("b.pinned", {}, other));
+    this.headline.overall.title = `The test error of the finished network${scene.networks > 1 ? `s: ${scene.networks} are averaged, and the first is shown` : ""}.`;
+    this.headline.overall.replaceChildren(`${shorten(scene.name, 20)}: final test error `, h("b", {}, result));
+    if (other) this.headline.overall.append(" · before ", h("b.pinned", {}, other));
     this.openPass(before ? this.stepAt(x) : opening.step || 1, sameData);
     if (before ? !sameData : !opening.step) transport.play();
     if (!transport.playing) transport.seek(transport.position);
@@ -206,7 +191,7 @@ export class Stage {
     this.shown = step;
     const units = steps.slice(0, index + 1).reduce((sum, each) => sum + each.units.length, 0);
     const texts = [...step.errors.map((error) => errorText(error)), adText(step.ad, 3), whole(step.group ?? scene.groups.length), whole(units)];
-    texts.forEach((text, i) => setText(this.figures[i], text));
+    texts.forEach((text, i) => setText(this.headline.figures[i], text));
     this.whyTitle.textContent = `step ${index + 1}: ${step.name}`;
     this.why.replaceChildren(...whyThisStep(scene, steps, index));
     if (this.tabs.current === "steps") this.stepTable.follow(index);

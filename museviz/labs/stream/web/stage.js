@@ -1,6 +1,7 @@
 // The stream lab's stage: it owns the cursor, and keeps every view in step with it.
 import { fixed, h, percent, setText, shorten, whole } from "../../shared/web/dom.js";
 import { imageButton } from "../../shared/web/images.js";
+import { canvasCard, headline, zoomTools } from "../../shared/web/stage_parts.js";
 import { Tabs } from "../../shared/web/tabs.js";
 import { Timeline } from "../../shared/web/timeline.js";
 import { Transport } from "../../shared/web/transport.js";
@@ -52,15 +53,9 @@ export class Stage {
     const haltMenu = h("details.halts", {}, h("summary", { title: "Choose events at which playback stops." }, "Stop at"), this.halts);
     haltMenu.addEventListener("focusout", (event) => event.relatedTarget && !haltMenu.contains(event.relatedTarget) && (haltMenu.open = false));
     this.transport.speed.after(haltMenu);
-    this.el.append(this.buildHeadline(), this.buildCards(), this.transport.el, this.buildTabs(tabs, hosted));
+    this.headline = headline(FIGURES);
+    this.el.append(this.headline.el, this.buildCards(), this.transport.el, this.buildTabs(tabs, hosted));
     this.tabs.select(opening.tab);
-  }
-
-  buildHeadline() {
-    this.figures = Object.keys(FIGURES).map(() => h("b", {}, "–"));
-    this.overall = h(".overall.soft");
-    const figures = Object.entries(FIGURES).map(([name, title], i) => h(".figure", { title }, this.figures[i], h("span", {}, name)));
-    return h(".headline", {}, figures, this.overall);
   }
 
   buildCards() {
@@ -80,13 +75,11 @@ export class Stage {
     );
     this.axisPicker = h(".axes", {}, this.axes[0], "×", this.axes[1]);
     this.unitCard = h("section.card.unit-card", { hidden: true });
-    const card = (title, name, extra, { sheet }) =>
-      h("section.card", {}, h("h2", {}, title, extra, imageButton(name, () => [sheet.canvas])), h(".fill", {}, sheet.canvas));
     return h(
       ".cards",
       {},
-      card("Network", "network", h("span", {}, "point at a unit to see inside"), this.network),
-      card("Decision surface", "surface", this.axisPicker, this.surface),
+      canvasCard("Network", "network", h("span", {}, "point at a unit to see inside"), this.network),
+      canvasCard("Decision surface", "surface", this.axisPicker, this.surface),
       h(".third", {}, this.why.el, this.unitCard),
     );
   }
@@ -94,16 +87,8 @@ export class Stage {
   buildTabs(tabs, hosted) {
     const { timeline } = this;
     const charts = (tab) => timeline.wrap(tab, this.charts.holders[tab]);
-    const tool = (label, title, onclick) => h("button.plain", { title, "aria-label": title, onclick }, label);
-    const tools = h(
-      ".tools",
-      {},
-      h("span.soft.hint", {}, "click to jump, drag to zoom"),
-      tool("+", "Zoom in at the cursor", () => timeline.zoom(0.25)),
-      tool("−", "Zoom out", () => timeline.zoom(4)),
-      tool("All", "Show all rows", () => timeline.fit()),
-      imageButton("charts", () => timeline.views().map((view) => view.export().canvas)),
-    );
+    const tools = zoomTools(timeline, "click to jump, drag to zoom", "rows");
+    tools.append(imageButton("charts", () => timeline.views().map((view) => view.export().canvas)));
     const panels = {
       ...hosted,
       tracks: charts("tracks"),
@@ -173,8 +158,8 @@ export class Stage {
     if (!this.reel) return;
     const { accuracy, first, last } = this.reel.scene;
     const rows = facts.live || facts.partial || first ? `${whole(last + 1 - first)} rows` : "whole run";
-    this.overall.replaceChildren(`${rows} `, h("b", {}, percent(accuracy)));
-    if (facts.pinned != null) this.overall.append(" · pinned ", h("b.pinned", {}, percent(facts.pinned)));
+    this.headline.overall.replaceChildren(`${rows} `, h("b", {}, percent(accuracy)));
+    if (facts.pinned != null) this.headline.overall.append(" · pinned ", h("b.pinned", {}, percent(facts.pinned)));
   }
 
   setStretch(stretch) {
@@ -244,8 +229,8 @@ export class Stage {
     const [accuracy, noChange, kappa] = frame.figures;
     const units = frame.sketches.reduce((sum, sketch) => sum + sketch.units.length, 0);
     const texts = [percent(accuracy), percent(noChange), fixed(kappa), whole(frame.sketches.length), whole(units)];
-    texts.forEach((text, i) => setText(this.figures[i], text));
-    ["layer", "unit"].forEach((noun, i) => setText(this.figures[3 + i].nextSibling, texts[3 + i] === "1" ? noun : `${noun}s`));
+    texts.forEach((text, i) => setText(this.headline.figures[i], text));
+    ["layer", "unit"].forEach((noun, i) => setText(this.headline.figures[3 + i].nextSibling, texts[3 + i] === "1" ? noun : `${noun}s`));
     // While the server works on the next row, the last one stays, so that stepping does not flicker.
     const awaited = this.served && reel.scene.plane && !playing && !moment && reel.moment?.tests;
     this.el.classList.toggle("awaiting", Boolean(awaited));
