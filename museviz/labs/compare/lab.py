@@ -42,7 +42,7 @@ class Board(JSComponent):
     embedded = param.Boolean(doc="There is no stream lab to link to, so a link is sent as a message.")
 
     _esm = assets.script("compare/web/board.js")
-    _stylesheets: ClassVar = assets.styles("stream/web/panels.css", "compare/web/board.css")
+    _stylesheets: ClassVar = assets.styles("shared/web/panels.css", "compare/web/board.css")
 
     def __init__(self, on_message: Callable[[dict[str, Any]], None], embedded: bool) -> None:
         super().__init__(embedded=embedded, sizing_mode="stretch_width", margin=0)
