@@ -16,35 +16,15 @@ from tests.labs.stream_page import at_row, ready
 
 IMAGES = Path(__file__).parent / "images"
 # Slower around the first units and the two drifts, where most happens.
-ROWS = [
-    0,
-    3,
-    8,
-    20,
-    60,
-    200,
-    600,
-    1500,
-    2500,
-    3500,
-    3999,
-    4100,
-    4300,
-    4500,
-    4700,
-    4999,
-    4999,
-    4999,
-    4999,
-    5400,
-]
-ROWS += [6200, 7000, 7826, 7999, 8004, 8012, 8022, 8100, 8700, 9800, 11_000, 11_999, 12_020, 12_400, 13_500]
+GROWING = [0, 3, 8, 20, 60, 200, 600, 1500, 2500, 3500]
+DRIFTING = [3999, 4100, 4300, 4500, 4700, *[4999] * 4, 5400, 6200, 7000, 7826]
+RECALLING = [7999, 8004, 8012, 8022, 8100, 8700, 9800, 11_000, 11_999, 12_020, 12_400, 13_500]
 
 
 def animation(page, url):
     page.goto(f"{url}/stream?row=0")
     frames = []
-    for row in ROWS:
+    for row in GROWING + DRIFTING + RECALLING:
         ready(page).get_by_label("Current row").fill(str(row))
         at_row(page, row)
         page.evaluate("document.activeElement.blur()")

@@ -53,7 +53,8 @@ def test_why_gives_the_sentence_and_the_inequality(visit, preset):
         for reason in explanation.events + explanation.tests:
             expect(page.locator(".why")).to_contain_text(reason.sentence)
             expect(page.locator(".why")).to_contain_text(reason.inequality)
-        expect(page.locator(".reason .sketch")).to_have_count(int(row == row_of(run, "drift")))
+        drifted = any(reason.kind == "drift" for reason in explanation.events)
+        expect(page.locator(".reason .sketch")).to_have_count(int(drifted))
 
 
 def test_zooming_reaches_single_rows(visit):
@@ -235,8 +236,8 @@ def test_an_upload_is_previewed_and_its_names_stay_text(visit, browser, hostile_
     expect(page.locator(".column-table tbody tr")).to_have_count(5)
     expect(page.locator("[data-use=target]")).to_contain_text("=cmd()")
     choose(page, "Leave out", "noise")
-    page.keyboard.press("Escape")
     expect(page.locator("[data-use='left out']")).to_contain_text("noise")
+    page.get_by_text("Bring your own data").click(force=True)  # Closes the open list.
     page.get_by_text("Use this table").click()
     run = mv.prequential(mv.MuseRNN(), mv.read_table(hostile_file, drop=["noise"]))
     shows_run(page, run)

@@ -39,10 +39,12 @@ _DOUBTS: dict[Setting, dict[str, Any]] = {
         "Spaces": " ",
     },
 }
-_COMPACT = {
-    "& .MuiSelect-select": {"paddingBlock": "8.5px"},
-    "& label:not(.MuiInputLabel-shrink)": {"marginTop": "-7px"},
-}
+# A MultiChoice has no small size.
+_COMPACT = """
+div.MuiSelect-select[role] { display: flex; align-items: center; min-height: 30px; padding-block: 4px; }
+label:not(.MuiInputLabel-shrink) { margin-top: -7px; }
+.MuiChip-root[class] { height: 24px; }
+"""
 _GUESS = "Work it out"
 
 
@@ -66,7 +68,7 @@ class Upload:
         self._choices: dict[str, Any] = {}
         self._controls = controls = Controls(self._status, self._changed)
         self._lists = {
-            name: pmui.MultiChoice(label=label, description=help, sx=_COMPACT, **WIDE)
+            name: pmui.MultiChoice(label=label, description=help, stylesheets=[_COMPACT], **WIDE)
             for name, (label, help) in _LISTS.items()
         }
         for name, widget in self._lists.items():
