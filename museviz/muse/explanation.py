@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from museviz.datasets.wording import counted
 from museviz.muse.drift import STABLE, STATES
 from museviz.muse.kernel.arrays import BIAS, KINDS, NEW_LAYER, REUSE, VARIANCE
 from museviz.muse.kernel.constants import LEAD, SPARE, UNITS_PER_BEND
@@ -251,7 +252,7 @@ def _drift_test(run: Run, row: int) -> Reason:
     verdict = f"{STATES[check['state']]}: {_rise(run, check)}"
     if check["state"] == STABLE:
         # A cut near the end leaves a handful of rows, whose error says little: so the count is given.
-        later = f"{check['error_after']:.1%} on the {check['rows'] - check['cut']:,} rows after"
+        later = f"{check['error_after']:.1%} on the {counted(check['rows'] - check['cut'], 'row')} after"
         verdict = f"stable: the error was {check['error_before']:.1%} before its cut, and {later}"
     sentence = f"The last drift test, at row {check['row'] - run._shift:,}, said {verdict}."
     return Reason("drift", sentence, **_check_numbers(check, False))
