@@ -72,6 +72,7 @@ def first_picture(page, folder, **options):
 
 
 def main():
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # A user's Python keeps its bytecode.
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

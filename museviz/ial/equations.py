@@ -9,9 +9,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit as sigmoid
+import scipy
 
 from museviz.ial.kernel import constants as c
+
+
+def sigmoid(a: np.ndarray) -> np.ndarray:
+    return scipy.special.expit(a)  # SciPy loads this on first use, which spares every start its import.
 
 
 def accumulative_discriminability(between: np.ndarray, within: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ R. Elwell and R. Polikar, "Incremental Learning of Concept Drift in Nonstationar
 from __future__ import annotations
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from museviz._progress import Progress
 from museviz.datasets import Dataset
@@ -19,7 +19,7 @@ MAX_MEMBERS = 200  # The oldest goes after that, so that time grows only in step
 
 def voting_weight(betas: list[float]) -> float:
     """From a member's normalised error on each batch since its birth."""
-    fading = expit(SLOPE * (np.arange(len(betas)) - CROSSING))
+    fading = scipy.special.expit(SLOPE * (np.arange(len(betas)) - CROSSING))
     return float(-np.log(max(fading @ betas / fading.sum(), 1e-9)))
 
 

@@ -115,6 +115,7 @@ class StreamLab(Lab):
         """Run a recipe and show it. Until that succeeds, the last good picture stays."""
         self._recipe, own, viewer = recipe, self._own, self._viewer
         self._status.clear()
+        viewer.make_way()
         if self._controls:
             self._controls.show(recipe, own.name if own else None)
 

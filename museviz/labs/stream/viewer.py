@@ -131,6 +131,11 @@ class RunViewer:
             self._redraw()
         self._on_move()
 
+    def make_way(self) -> None:
+        """Another run is wanted, so this one's finer film can wait."""
+        self._workers["stretch"].cancel()
+        self._owes_film = True
+
     def pin(self, run: Run | None) -> None:
         self.pinned = run
         self.player.facts = self.player.facts | self._pinned_fact()
