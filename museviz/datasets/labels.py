@@ -42,7 +42,8 @@ def code_labels(labels: np.ndarray, classes: Sequence[Any] | None) -> tuple[np.n
     """Each label's position among the classes (-1 for none), and the classes: those given, else sorted."""
     try:
         positions, uniques = pd.factorize(labels)
-        found = [_plain(label) for label in pd.Index(uniques, tupleize_cols=False)]
+        kind = object if labels.dtype.kind in "OU" else None  # pandas' own text type refuses some strings.
+        found = [_plain(label) for label in pd.Index(uniques, dtype=kind, tupleize_cols=False)]
         declared = _in_order(found) if classes is None else [_plain(label) for label in classes]
         code_of = {label: code for code, label in enumerate(declared)}
     except TypeError:

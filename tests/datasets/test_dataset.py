@@ -24,6 +24,7 @@ X = np.arange(6.0).reshape(3, 2)
         pd.Series(["u", None, "v"]),
         np.array([0.5, np.nan, 2.0]),
         np.array(["u", "v", "u"]),
+        ["a", "\ud800", "a"],
     ],
 )
 def test_labels_come_back_as_they_were(y):
