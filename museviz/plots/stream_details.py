@@ -85,18 +85,17 @@ def draw_features(run: Run, start: int, stop: int) -> Drawing:
         drawing.key(f"the {MAX_FEATURES} of {total:,} features that change most")
     for k, (name, column) in enumerate(table.items()):
         known = column.dropna()
-        box = {
-            "left": known.index.left + offset - 0.5,
-            "right": known.index.right + offset - 0.5,
-            "top": -k - 0.04,
-        }
+        left, right = known.index.left + offset - 0.5, known.index.right + offset - 0.5
+        box = {"left": left, "top": -k - 0.04}
+        # Each band reaches under its neighbour, or the page would show through the seam.
+        under = np.where(np.roll(left, -1) == right, np.roll(right, -1), right)
         shades = (np.minimum(known.to_numpy() / brightest, 0.999) * len(_GLOW)).astype(int)
-        drawing.add("bands", **box, bottom=-k - 0.96, colour=np.array(_GLOW)[shades], alpha=1)
+        drawing.add("bands", **box, right=under, bottom=-k - 0.96, colour=np.array(_GLOW)[shades], alpha=1)
         texts = [
             f"{name}\nrows {w.left + offset:,}–{w.right + offset - 1:,}\nAD {ad:.3f}"
             for w, ad in known.items()
         ]
-        drawing.add("notes", **box, bottom=-k - 1, text=texts)
+        drawing.add("notes", **box, right=right, bottom=-k - 1, text=texts)
     drawing.rule(np.array(run.drifts) - 0.5, "#33d6c0", "dashed")
     if run.drifts:
         drawing.key("┆ true drift", "#1fa08f")

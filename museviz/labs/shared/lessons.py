@@ -16,7 +16,7 @@ LESSONS = {
         "A unit is born",
         "stream?data=lines&start=0&stop=120&halt=grow",
         "The net starts with one unit, and playback stops each time it grows another: press play to go on. "
-        "Watch the bias reach its threshold in the last track, and read the inequality under Why?.",
+        "Watch the bias reach its threshold in the last track, and read the inequality in the “Why?” panel.",
     ),
     "drift": Lesson(
         "A drift adds a layer",
@@ -46,6 +46,6 @@ LESSONS = {
         "Features that interfere",
         "attributes?data=glass",
         "Features come in one at a time, the most discriminative first. One that fails to lower the training "
-        "error joins the group before it: watch the shaded band form over the last steps, and read Why?.",
+        "error joins the group before it: watch the shaded band form over the last steps.",
     ),
 }

@@ -9,6 +9,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 from museviz._settings import Setting
+from museviz.datasets.wording import counted
 from museviz.labs.shared.controls import WIDE, Controls, button, text
 from museviz.labs.shared.status import Status
 from museviz.labs.stream.recipe import MODEL_SETTINGS, Recipe
@@ -84,11 +85,10 @@ class WhatIf:
         lines = [
             f"Forked at row {f.row:,}: " + ", ".join(f"{k} {v}" for k, v in f.changes) for f in recipe.forks
         ]
-        lines.append(f"This run: {run.accuracy:.2%} right, layers {run.layers}, units {run.units}.")
-        if pinned is not None:
-            lines.append(
-                f"Pinned: {pinned.accuracy:.2%} right, layers {pinned.layers}, units {pinned.units}."
-            )
+        for title, shown in (("This run", run), ("Pinned", pinned)):
+            if shown is not None:
+                size = f"{counted(shown.units, 'unit')} in {counted(shown.layers, 'layer')}"
+                lines.append(f"{title}: {shown.accuracy:.2%} right, with {size}.")
         self._history.object = "\n".join(lines)
 
     def _submit(self) -> None:
