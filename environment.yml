@@ -14,7 +14,7 @@ dependencies:
   - holoviews>=1.23,<2
   - bokeh>=3.9,<3.10
   - jinja2>=3.1,<4
-  - pooch>=1.8,<2
+  - platformdirs>=4,<5
   - requests>=2.31,<3
   - typer>=0.16,<1
   - rich>=13

@@ -1,7 +1,6 @@
 """Watch a neural network build itself, and ask it why."""
 
 import importlib
-import warnings
 from types import ModuleType
 
 from museviz import datasets, experiments, ial
@@ -33,7 +32,5 @@ __all__ = [
 def __getattr__(name: str) -> ModuleType:
     # These two load Panel and Bokeh, so they wait until they are asked for.
     if name in ("labs", "plots"):
-        # In a notebook, Panel's import of tqdm asks for ipywidgets, which nothing here uses.
-        warnings.filterwarnings("ignore", "IProgress not found")
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -16,6 +16,8 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
+import platformdirs
+
 from museviz._errors import InputError
 from museviz._progress import Progress
 
@@ -50,10 +52,11 @@ class RawFile:
 
 def folders() -> list[Path]:
     """Where data is looked for: MUSEVIZ_DATA, then the user's cache."""
-    import pooch
-
     chosen = os.environ.get("MUSEVIZ_DATA")
-    return [*([Path(chosen).expanduser().absolute()] if chosen else []), Path(pooch.os_cache("museviz"))]
+    return [
+        *([Path(chosen).expanduser().absolute()] if chosen else []),
+        platformdirs.user_cache_path("museviz"),
+    ]
 
 
 def find(*names: str) -> Path | None:

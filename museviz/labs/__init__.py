@@ -1,7 +1,10 @@
 """The labs. Each shows itself in a notebook, and `museviz serve` gives each a page."""
 
-from museviz.labs.attributes.lab import AttributeLab
-from museviz.labs.compare.lab import CompareLab
-from museviz.labs.stream.lab import StreamLab
+from museviz.plots.notebook import keeping_design as _keeping_design
+
+with _keeping_design():
+    from museviz.labs.attributes.lab import AttributeLab
+    from museviz.labs.compare.lab import CompareLab
+    from museviz.labs.stream.lab import StreamLab
 
 __all__ = ["AttributeLab", "CompareLab", "StreamLab"]

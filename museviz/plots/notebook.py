@@ -8,7 +8,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import bokeh
@@ -38,6 +38,15 @@ def without_output() -> contextlib.AbstractContextManager[Any]:
     from IPython.utils.capture import capture_output
 
     return capture_output(stdout=False, stderr=False)
+
+
+@contextlib.contextmanager
+def keeping_design() -> Iterator[None]:
+    """Importing the labs' widgets would restyle a notebook's later figures, and tie them to a CDN."""
+    design = pn.config.design
+    yield
+    if shell() is not None:
+        pn.config.design = design
 
 
 def shown_offline(figure: Callable[..., T]) -> Callable[..., T]:

@@ -3,7 +3,7 @@ import socket
 import threading
 import types
 
-import pooch
+import platformdirs
 import pytest
 
 
@@ -11,7 +11,7 @@ import pytest
 def folder(tmp_path, monkeypatch):
     """An empty data folder, with the user's cache moved beside it."""
     monkeypatch.setenv("MUSEVIZ_DATA", str(tmp_path / "data"))
-    monkeypatch.setattr(pooch, "os_cache", lambda project: tmp_path / "cache")
+    monkeypatch.setattr(platformdirs, "user_cache_path", lambda project: tmp_path / "cache")
     (tmp_path / "data").mkdir()
     return tmp_path / "data"
 

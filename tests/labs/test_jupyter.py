@@ -164,3 +164,14 @@ def test_figures_show_from_one_call_and_again_after_a_reload(notebook):
     book.page.reload()
     book.wait_for_kernel()
     expect(book.run(2).locator("canvas").first).to_be_visible()
+
+
+def test_figures_need_no_network_once_the_labs_are_imported(notebook):
+    book = notebook(
+        "from museviz.labs import StreamLab\ndata = mv.datasets.load('lines')",
+        "mv.plots.side_by_side(mv.sweep(data, seeds=2))",
+        "mv.plots.tracks(mv.prequential(mv.MuseRNN(), data))",
+    )
+    book.run(0)
+    for cell in (1, 2):
+        expect(book.run(cell).locator("canvas").first).to_be_visible()

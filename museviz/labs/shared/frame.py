@@ -94,7 +94,8 @@ class Lab(Viewer):
             pn.Column(self._status, self._body, styles={"flex": "999 1 480px", "min-width": "0"}, margin=0),
             on_removed=self._unwatched,
             sizing_mode="stretch_width",
-            sx={"flexWrap": "wrap"},
+            # Panel's own text colour would not follow Jupyter's theme.
+            sx={"flexWrap": "wrap", "--design-background-text-color": "var(--mui-palette-text-primary)"},
             theme_config=THEME,
         )
 
