@@ -95,7 +95,9 @@ def test_long_work_shows_progress_and_partial_results_and_can_be_cancelled(visit
 
 def test_a_cancelled_training_leaves_the_last_result_and_its_controls(visit, tmp_path):
     path = tmp_path / "wide.csv"
-    noisy_table(1500, [f"f{i}" for i in range(1000)]).sample(frac=1).to_csv(path, index=False)
+    table = noisy_table(1500, [f"f{i}" for i in range(1000)])
+    # Labels that no feature tells: learnable ones are done with before Cancel can be pressed.
+    table.assign(label=np.random.default_rng(1).permutation(table["label"])).to_csv(path, index=False)
     page = ready(visit("attributes?step=1&networks=10"))
     shown = page.locator(".overall").inner_text()
     upload(page, path)
