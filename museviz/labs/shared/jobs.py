@@ -16,6 +16,7 @@ from panel.io.state import set_curdoc
 from museviz._errors import InputError
 from museviz._progress import Progress
 from museviz.labs.shared.status import Status
+from museviz.labs.shared.write_queue import mend_write_queue
 
 T = TypeVar("T")
 
@@ -134,6 +135,7 @@ def _page_caller(status: Status) -> Callable[[Callable[[], None]], None]:
     """A function by which any thread has a callback run where the current page may be changed."""
     document = pn.state.curdoc
     if document is not None and document.session_context is not None:
+        mend_write_queue()
         # Panel drops changes made between sending a page and hearing that it is ready, so they wait.
         # They wait in a list because Bokeh keeps a new page's callbacks in no order.
         waiting: list[Callable[[], None]] = []
