@@ -7,11 +7,11 @@ from typing import Any
 
 from museviz._errors import InputError
 from museviz.adapters._shared import MUSE_DEFAULTS, keep_settings, needing, new_model, with_keywords
-from museviz.muse.keyed_rows import KeyedEncoder
+from museviz.live.keyed_rows import KeyedEncoder
+from museviz.live.one_row_model import RowByRow
+from museviz.live.tape import HORIZON
 from museviz.muse.model import MuseRNN
-from museviz.muse.row_by_row import RowByRow
-from museviz.muse.run import Run
-from museviz.muse.tape import HORIZON
+from museviz.runs.run import Run
 
 with needing("River"):
     from river import base

@@ -13,8 +13,8 @@ from museviz.cli import common
 from museviz.cli.run import Tuned, make_model
 from museviz.datasets.follow import follow as follow_file
 from museviz.datasets.generators import ROWS
+from museviz.live.tape import HORIZON
 from museviz.muse.settings import CHUNK_SIZE
-from museviz.muse.tape import HORIZON
 
 
 @common.reading_flags

@@ -13,10 +13,10 @@ from typing import Any
 
 from museviz._progress import Progress
 from museviz.datasets import Dataset
-from museviz.experiments.baselines import BASELINES
 from museviz.experiments.ial_scoring import score_ial
 from museviz.experiments.scoring import score_baseline, score_muse
 from museviz.ial import IALSettings
+from museviz.learners.baselines import BASELINES
 from museviz.muse.settings import MuseSettings
 
 # What a cell measured, in JSON's types; or {"error": text} if it failed.

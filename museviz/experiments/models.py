@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from museviz._errors import InputError
-from museviz.experiments.baselines import BASELINES
+from museviz.learners.baselines import BASELINES
 from museviz.muse.model import MuseRNN
 
 PRESETS = {"paper": MuseRNN, "tuned": MuseRNN.tuned}

@@ -10,10 +10,10 @@ import numpy as np
 
 from museviz._progress import Progress
 from museviz.datasets import Dataset
-from museviz.experiments.baselines import BASELINES, rnn
+from museviz.learners.baselines import BASELINES, rnn
 from museviz.muse.model import MuseRNN
-from museviz.muse.run import prequential
-from museviz.muse.tables import sizes_table
+from museviz.runs.run import prequential
+from museviz.runs.tables import sizes_table
 
 T = TypeVar("T")
 

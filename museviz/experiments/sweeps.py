@@ -18,11 +18,11 @@ from museviz._errors import InputError
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.datasets.wording import choices, quoted
-from museviz.experiments.baselines import BASELINES, INSTALL_PEERS
 from museviz.experiments.cells import Cell, Protocol, Result, baseline_cell, ial_cell, muse_cell
 from museviz.experiments.models import MODELS, PRESETS
 from museviz.experiments.running import run_cells
 from museviz.ial import IALSettings
+from museviz.learners.baselines import BASELINES, INSTALL_PEERS
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import CHUNK_SIZE, MuseSettings
 

@@ -15,7 +15,7 @@ from museviz._errors import InputError
 from museviz.labs import AttributeLab, CompareLab, StreamLab
 from museviz.labs.shared import warmup
 from museviz.labs.stream.work import rehearse
-from museviz.muse.live import LiveRun
+from museviz.live.live_run import LiveRun
 
 # A closed tab's work stops, and its memory goes, this many milliseconds later at most.
 _CLEAN_UP = {"check_unused_sessions_milliseconds": 2000, "unused_session_lifetime_milliseconds": 15_000}

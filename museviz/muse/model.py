@@ -10,11 +10,11 @@ import numpy as np
 
 from museviz._errors import InputError
 from museviz.datasets import Dataset
+from museviz.muse.engine.net import count_parameters, weights_of
+from museviz.muse.engine.state import State
 from museviz.muse.equations import Weights
-from museviz.muse.net import count_parameters, weights_of
 from museviz.muse.settings import TUNED, MuseSettings
-from museviz.muse.source import Source, labels_of
-from museviz.muse.state import State
+from museviz.runs.source import Source, labels_of
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from typing import Any
 
 # Each figure and its module, which is imported on first use because HoloViews is slow to load.
 _HOMES = {
-    **dict.fromkeys(("tracks", "lives", "feature_drift", "drift_test"), "stream"),
-    **dict.fromkeys(("network", "surface"), "stream_net"),
-    "curves": "plain_chart",
+    **dict.fromkeys(("tracks", "lives", "feature_drift", "drift_test"), "stream.figures"),
+    **dict.fromkeys(("network", "surface"), "stream.net"),
+    "curves": "charts.plain_chart",
     **dict.fromkeys(
         ("step_errors", "step_ad", "candidates", "epochs", "order_image", "subnetworks", "approaches"),
-        "attributes",
+        "attributes.figures",
     ),
     "bands": "comparison",
     "heat_map": "comparison",

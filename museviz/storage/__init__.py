@@ -12,7 +12,7 @@ from typing import Any
 from museviz._errors import InputError
 from museviz.ial import IALResult
 from museviz.muse.model import MuseRNN
-from museviz.muse.run import Run
+from museviz.runs.run import Run
 from museviz.storage import archive, contents
 
 __all__ = ["dumps", "load", "loads", "save"]

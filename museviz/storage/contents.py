@@ -10,8 +10,8 @@ from museviz.ial import IALResult, IALSettings
 from museviz.ial.state import from_state, to_state
 from museviz.muse.kernel.arrays import KINDS
 from museviz.muse.model import MuseRNN
-from museviz.muse.run import Run
 from museviz.muse.settings import MuseSettings
+from museviz.runs.run import Run
 from museviz.storage import labels, runs, states
 from museviz.storage.checks import newer, read_settings, refusing, texts
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from museviz.datasets import Dataset
 from museviz.muse.drift import STATES
+from museviz.muse.engine.checkpoints import Checkpoints
+from museviz.muse.engine.state import State
+from museviz.muse.engine.tracer import CHECK, Record
 from museviz.muse.kernel.arrays import EVENT, GAUGE, VETO
-from museviz.muse.replay import Checkpoints
-from museviz.muse.run import Run
 from museviz.muse.settings import CHUNK_SIZE, FIXED
-from museviz.muse.source import labels_of
-from museviz.muse.state import State
-from museviz.muse.trace import CHECK, Record
+from museviz.runs.run import Run
+from museviz.runs.source import labels_of
 from museviz.storage import labels, states
 from museviz.storage.checks import require, shaped, table, texts, whole, within
 

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from museviz.datasets.limits import MAX_FEATURES
-from museviz.muse import layers
+from museviz.muse.engine import window_end
+from museviz.muse.engine.net import LayerArrays, copy_net, new_net, with_layer
+from museviz.muse.engine.state import BestLayer, State
 from museviz.muse.kernel.arrays import FORBID, FORCE, KINDS, PER_LAYER, ROW, Batch, Net
-from museviz.muse.net import LayerArrays, copy_net, new_net, with_layer
 from museviz.muse.settings import FIXED, MuseSettings
-from museviz.muse.state import BestLayer, State
 from museviz.storage import labels
 from museviz.storage.checks import (
     MAX_COUNT,
@@ -68,7 +68,7 @@ def from_tree(tree: dict[str, Any], kinds: list[str], with_rows: bool = True) ->
         state.warned_windows,
         "warned_windows",
         0,
-        min(layers.BUFFERED_WINDOWS, state.learned // settings.window),
+        min(window_end.BUFFERED_WINDOWS, state.learned // settings.window),
     )
     if tree["best"] is not None:
         state.best = _best(tree["best"], state)
@@ -136,7 +136,7 @@ def _best(tree: dict[str, Any], state: State) -> BestLayer:
 
 
 def _recent(tree: dict[str, Any], state: State) -> Batch:
-    first = whole(tree["first"], "recent", 0, max(layers.oldest_needed(state), 0))
+    first = whole(tree["first"], "recent", 0, max(window_end.oldest_needed(state), 0))
     rows, count = read_rows(tree["rows"], len(state.classes), len(state.net.layers)), state.row - first
     require(len(rows) == count, "recent")
     # Rows that were learned may be rehearsed, and the net is not widened for them.

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 import museviz as mv
 from museviz import storage
-from museviz.muse.keyed_rows import KeyedEncoder
-from museviz.muse.rows import RowEncoder
+from museviz.live.encoder import RowEncoder
+from museviz.live.keyed_rows import KeyedEncoder
 from tests.muse.helpers import drifting, same_model
 
 pytest.importorskip("river")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import museviz as mv
-from museviz.experiments.baselines import BASELINES, nse, peers, rnn, tree
-from museviz.experiments.baselines.kernel.bptt import GRADIENT, VALUE, block_gradient
+from museviz.learners.baselines import BASELINES, nse, peers, rnn, tree
+from museviz.learners.baselines.kernel.bptt import GRADIENT, VALUE, block_gradient
 
 
 def predict(name, data, chunk_size=1, seed=0):

@@ -14,10 +14,10 @@ from museviz import plots
 from museviz.cli import main
 from museviz.datasets import downloads
 from museviz.experiments import reproduce
-from museviz.experiments.baselines import BASELINES, rnn
 from museviz.experiments.papers import ial_claims, muse_claims, plan
 from museviz.experiments.papers.verdicts import FAILS, HOLDS, UNTESTED, judge
 from museviz.experiments.statistics import p_lower
+from museviz.learners.baselines import BASELINES, rnn
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

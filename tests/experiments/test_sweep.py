@@ -11,7 +11,7 @@ import pytest
 import museviz as mv
 from museviz.cli import main
 from museviz.experiments import ablations, cells, sweeps
-from museviz.experiments.baselines import BASELINES
+from museviz.learners.baselines import BASELINES
 
 LINES = mv.datasets.load("lines", rows=3000)
 TIMES = ["seconds", "rows_per_second"]
@@ -117,7 +117,7 @@ def test_no_stale_run_is_reused(tmp_path):
     ("model", "source"),
     [
         ("paper", "muse/kernel/step.py"),
-        ("rnn", "experiments/baselines/kernel/bptt.py"),
+        ("rnn", "learners/baselines/kernel/bptt.py"),
         ("ial", "ial/itid.py"),
     ],
 )

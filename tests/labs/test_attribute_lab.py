@@ -22,7 +22,7 @@ from museviz.labs.attributes.recipe import LINK_FIELDS, Recipe
 from museviz.labs.attributes.takeaway import steps_table
 from museviz.labs.shared.address import write_query
 from museviz.labs.shared.cache import CACHE
-from museviz.plots.named_chart import scaled_drawing
+from museviz.plots.charts.named_chart import scaled_drawing
 
 GLASS = mv.datasets.load("glass")
 

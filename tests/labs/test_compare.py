@@ -12,12 +12,12 @@ import pytest
 
 import museviz as mv
 from museviz.datasets import downloads
-from museviz.experiments.baselines import BASELINES
 from museviz.experiments.cells import Cell
 from museviz.labs import CompareLab
 from museviz.labs.compare import work
 from museviz.labs.compare.question import FIELDS, VIEWS, Question
 from museviz.labs.stream.recipe import Recipe
+from museviz.learners.baselines import BASELINES
 
 LINES = mv.datasets.load("lines", rows=1500)
 TIMES = ["seconds", "rows_per_second"]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import museviz as mv
-from museviz.muse import replay
+from museviz.muse.engine import checkpoints
 from tests.muse.helpers import both_presets, drifting, every_variant, same_model
 
 
@@ -28,7 +28,7 @@ def test_the_model_at_a_row_repeats_the_rest_of_the_run(make, chunk_size):
 
 def test_checkpoints_stay_within_their_budget(monkeypatch):
     data = drifting(200_000)
-    monkeypatch.setattr(replay, "CHECKPOINT_BYTES", 3_000_000)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_BYTES", 3_000_000)
     run = mv.prequential(mv.MuseRNN(), data)
     states = run._checkpoints.states
     assert len(states) > 2 and sum(state.size for state in states) <= 3_000_000

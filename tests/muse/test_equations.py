@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import museviz as mv
-from museviz.muse import drift, equations, tuning
+from museviz.muse import drift, equations, tuned_equations
 from museviz.muse.settings import MuseSettings
 from tests.muse.helpers import drifting, winner
 
@@ -21,7 +21,7 @@ FORMS = [
 ]
 
 
-@pytest.mark.parametrize("module", [equations, tuning, drift])
+@pytest.mark.parametrize("module", [equations, tuned_equations, drift])
 def test_docstring_examples(module):
     outcome = doctest.testmod(module)
     assert outcome.attempted and not outcome.failed

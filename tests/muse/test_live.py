@@ -8,8 +8,8 @@ import pytest
 from river import datasets
 
 import museviz as mv
-from museviz.muse import tape
-from museviz.muse.tape import Tape
+from museviz.live import tape
+from museviz.live.tape import Tape
 from tests.muse.helpers import both_presets, drifting
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import museviz as mv
-from museviz.muse import equations, tuning
+from museviz.muse import equations, tuned_equations
 from museviz.muse.drift import DRIFT, check_burst, check_drift
 from museviz.muse.kernel import constants as k
 from museviz.muse.settings import TUNED, MuseSettings
@@ -46,24 +46,30 @@ def test_one_compiled_step_equals_the_numpy_form(features, classes):
 
         x, net = as_trained(data, row), after._state.net
         if layer.recent is not None:
-            assert winner(after).weights.recent == pytest.approx(tuning.remember(layer.recent, tested, 25))
+            assert winner(after).weights.recent == pytest.approx(
+                tuned_equations.remember(layer.recent, tested, 25)
+            )
             layer.recent[:] = before._state.net.recent[1]  # as training has met it
         d, H, p = equations.forward(layer, x, y_prev, TUNED)
-        phi = tuning.regressors(layer, x, y_prev, H)
-        W, P = tuning.kalman_step(tuning.output_weights(layer), covariance(before), phi, p, y)
-        surprises.append(tuning.surprise(*net.layers[["fast_error", "slow_error"]][0]))
-        P = tuning.forget(P, net.priors[: len(P)], TUNED.forgetting * surprises[-1])
+        phi = tuned_equations.regressors(layer, x, y_prev, H)
+        W, P = tuned_equations.kalman_step(
+            tuned_equations.output_weights(layer), covariance(before), phi, p, y
+        )
+        surprises.append(tuned_equations.surprise(*net.layers[["fast_error", "slow_error"]][0]))
+        P = tuned_equations.forget(P, net.priors[: len(P)], TUNED.forgetting * surprises[-1])
         kept = covariance(after) != 0
-        np.testing.assert_allclose(tuning.output_weights(winner(after).weights), W, atol=1e-8)
+        np.testing.assert_allclose(tuned_equations.output_weights(winner(after).weights), W, atol=1e-8)
         np.testing.assert_allclose(covariance(after)[kept], P[kept], atol=1e-9)
 
         units, gradient = net.units[0, : len(d)], equations.gradients(layer, x, y_prev, y, TUNED)
-        pace = tuning.pace(units["gradient_squares"], units["seen"], features, layer.S) * (p @ y < k.SURE)
+        pace = tuned_equations.pace(units["gradient_squares"], units["seen"], features, layer.S) * (
+            p @ y < k.SURE
+        )
         for name in "UbR":
             moved = getattr(layer, name) - TUNED.learning_rate * (pace * getattr(gradient, name).T).T
             np.testing.assert_allclose(getattr(winner(after).weights, name), moved, atol=1e-8)
         grow = run.explain(row).tests[0].numbers
-        assert grow["level"] == pytest.approx(tuning.units_needed(grow["value"], features, classes))
+        assert grow["level"] == pytest.approx(tuned_equations.units_needed(grow["value"], features, classes))
     assert min(surprises) == 1 and (classes > 3 or max(surprises) > 1)
 
 
@@ -73,12 +79,16 @@ def test_pruning_hands_the_least_salient_unit_over_to_the_others():
     run = mv.prequential(mv.MuseRNN.tuned(forgetting=0.0), data)
     row = next(r for r in range(1400, 1500) if run.inspect(r).probabilities.iloc[0][data.y[r]] > 0.999)
     before, after = run.model_at(row), run.fork(row, force="prune").model_at(row + 1)
-    W, P, units = tuning.output_weights(winner(before).weights), covariance(before), winner(before).units
+    W, P, units = (
+        tuned_equations.output_weights(winner(before).weights),
+        covariance(before),
+        winner(before).units,
+    )
     first = len(P) - len(units)
-    W, P = tuning.hand_over(W, P, first + tuning.saliencies(W, P)[first:].argmin())
+    W, P = tuned_equations.hand_over(W, P, first + tuned_equations.saliencies(W, P)[first:].argmin())
     kept = [*range(first), *(first + list(units).index(unit) for unit in winner(after).units)]
     assert len(kept) == len(P) - 1
-    np.testing.assert_allclose(tuning.output_weights(winner(after).weights), W[:, kept], atol=1e-9)
+    np.testing.assert_allclose(tuned_equations.output_weights(winner(after).weights), W[:, kept], atol=1e-9)
     np.testing.assert_allclose(covariance(after), P[np.ix_(kept, kept)], atol=1e-9)
 
 

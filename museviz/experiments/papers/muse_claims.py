@@ -8,11 +8,11 @@ from functools import partial
 
 import pandas as pd
 
-from museviz.experiments.baselines import BASELINES
 from museviz.experiments.models import MODELS, NO_GROWTH, NO_PRUNING, SIGMOID, WHOLE
 from museviz.experiments.papers import quoted
 from museviz.experiments.papers.plan import PRINTED
 from museviz.experiments.papers.verdicts import Claim, Untestable, figure, matching
+from museviz.learners.baselines import BASELINES
 
 POINTS = 2  # How far below a published accuracy still counts as reaching it.
 _Finding = tuple[bool, str]

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from museviz.experiments.baselines import BASELINES, rnn
 from museviz.experiments.cells import Result
 from museviz.experiments.models import PRESETS, WHOLE
 from museviz.experiments.papers import quoted
 from museviz.experiments.papers.plan import PRINTED, PROTOCOL
 from museviz.experiments.statistics import SIGNIFICANCE, p_lower
 from museviz.experiments.sweeps import runs_table, windows_table
+from museviz.learners.baselines import BASELINES, rnn
 
 _KEYS = ["data", "model", "variant"]
 _FIGURES = ["accuracy", "layers", "units", "parameters", "seconds"]

@@ -12,12 +12,12 @@ from museviz import datasets
 from museviz._errors import InputError
 from museviz.datasets import Dataset, downloads
 from museviz.datasets.wording import counted
-from museviz.experiments.baselines import BASELINES, INSTALL_PEERS
 from museviz.experiments.cells import Cell, Protocol, baseline_cell, ial_cell, muse_cell
 from museviz.experiments.models import PRESETS, WHOLE, ablations
 from museviz.experiments.papers import quoted
 from museviz.ial import APPROACHES, IALSettings
 from museviz.ial.published import RUNS, TABLES
+from museviz.learners.baselines import BASELINES, INSTALL_PEERS
 from museviz.muse.model import MuseRNN
 
 # Table III's. The first chunk is predicted before any label has arrived, so it is not scored.

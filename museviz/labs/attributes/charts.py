@@ -6,9 +6,9 @@ import panel as pn
 from bokeh.models import Column
 
 from museviz.labs.attributes.player import AttributePlayer
-from museviz.plots.attributes import IMAGE_SIDE
-from museviz.plots.named_chart import Figure, NamedChart
-from museviz.plots.track_chart import row_range, set_rows
+from museviz.plots.attributes.figures import IMAGE_SIDE
+from museviz.plots.charts.named_chart import Figure, NamedChart
+from museviz.plots.charts.track_chart import row_range, set_rows
 
 HEIGHTS = {
     "tracks": (130, 66),

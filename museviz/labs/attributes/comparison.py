@@ -11,8 +11,8 @@ from museviz.labs.attributes.scene import number
 from museviz.labs.attributes.viewer import Picture, ResultViewer
 from museviz.labs.attributes.work import Own, approach_runs, comparison_of, data_for
 from museviz.labs.shared.jobs import Cancelled, Job, Worker
-from museviz.plots.attribute_details import draw_approaches, summarise_approaches
-from museviz.plots.named_chart import Figure
+from museviz.plots.attributes.details import draw_approaches, summarise_approaches
+from museviz.plots.charts.named_chart import Figure
 
 _COLUMNS = ("mean", "std", "min", "max", "quoted")
 

@@ -20,10 +20,10 @@ from museviz.labs.shared.address import read_query
 from museviz.labs.shared.cache import CACHE
 from museviz.labs.shared.encoding import to_json
 from museviz.labs.shared.jobs import Job, Worker
-from museviz.plots.attribute_details import draw_order_image
-from museviz.plots.attribute_steps import network_of
-from museviz.plots.attribute_tracks import draw_ad, draw_epochs, draw_errors
-from museviz.plots.named_chart import Figure
+from museviz.plots.attributes.details import draw_order_image
+from museviz.plots.attributes.steps import network_of
+from museviz.plots.attributes.tracks import draw_ad, draw_epochs, draw_errors
+from museviz.plots.charts.named_chart import Figure
 
 PLACE = {
     "step": Setting("step", 0, "Step", "The cursor, counted from 1.", bounds=(1, 10**6)),

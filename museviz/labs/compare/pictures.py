@@ -10,12 +10,12 @@ import pandas as pd
 from museviz.datasets import Dataset
 from museviz.datasets.export import to_csv
 from museviz.datasets.wording import counted
-from museviz.experiments.baselines import BASELINES, INSTALL_PEERS
 from museviz.experiments.cells import Cell, Result
 from museviz.experiments.models import PRESETS, WHOLE
 from museviz.experiments.statistics import spread
 from museviz.experiments.sweeps import runs_table, windows_table
 from museviz.labs.compare.question import MAX_RIVER_FEATURES, Question
+from museviz.learners.baselines import BASELINES, INSTALL_PEERS
 from museviz.plots.series import RAMP, axis_label, looks, shown_scale
 
 Json = dict[str, Any]

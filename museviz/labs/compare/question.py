@@ -9,12 +9,12 @@ from typing import Any
 
 from museviz._settings import Setting
 from museviz.datasets import Dataset
-from museviz.experiments.baselines import BASELINES
 from museviz.experiments.cells import Cell
 from museviz.experiments.models import PRESETS, ablations
 from museviz.experiments.sweeps import plan
 from museviz.labs.shared.address import read_query, write_query
 from museviz.labs.stream.recipe import CATALOGUE, DELAY, MODEL_SETTINGS, OWN, PRESET, ROWS
+from museviz.learners.baselines import BASELINES
 from museviz.muse.model import MuseRNN
 
 # A grid takes the model's default and the first few others, so a finer one reuses a coarser one's runs.

@@ -20,7 +20,7 @@ from museviz.labs.shared.embedding import Embedded
 from museviz.labs.shared.jobs import Worker
 from museviz.labs.shared.lessons import LESSONS
 from museviz.labs.shared.status import Status
-from museviz.plots.palette import ACCENT
+from museviz.plots.charts.palette import ACCENT
 
 SIDEBAR_WIDTH = 264
 ROUTES = {"stream": "Stream", "attributes": "Attributes", "compare": "Compare"}

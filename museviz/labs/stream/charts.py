@@ -14,11 +14,11 @@ from bokeh.models import Column
 from cachetools import cached
 
 from museviz.labs.stream.film import Json
-from museviz.muse.run import Run
-from museviz.plots.stream import NAME_MARGIN
-from museviz.plots.stream_details import draw_features, draw_lives
-from museviz.plots.stream_tracks import TRACKS, draw_tracks
-from museviz.plots.track_chart import TrackChart, row_range, stacked
+from museviz.plots.charts.track_chart import TrackChart, row_range, stacked
+from museviz.plots.stream.details import draw_features, draw_lives
+from museviz.plots.stream.figures import NAME_MARGIN
+from museviz.plots.stream.tracks import TRACKS, draw_tracks
+from museviz.runs.run import Run
 
 CHART_TABS = ("tracks", "lives", "features")
 TRACK_HEIGHT = 68

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from museviz.muse import frames, metrics
+from museviz.muse.debugger import snapshot
+from museviz.muse.debugger.snapshot import Plane
+from museviz.muse.engine.state import State
 from museviz.muse.equations import Weights
-from museviz.muse.frames import Plane
 from museviz.muse.model import layer_of
-from museviz.muse.run import Run
-from museviz.muse.state import State
+from museviz.runs import metrics
+from museviz.runs.run import Run
 
 MAX_POINTS = 6000
 Json = dict[str, Any]
@@ -68,9 +69,9 @@ def _sketch(run: Run, state: State, index: int) -> Json:
         "units": layer.units.tolist(),
         "activations": rounded(layer.mean_activations, 2),
         "sizes": rounded(np.linalg.norm(weights.V, axis=0), 2),
-        "inputs": rounded(frames.strengths(weights.U, features)),
-        "outputs": rounded(frames.strengths(weights.V.T, classes)),
-        "feedback": frames.feedback(weights, state.settings),
+        "inputs": rounded(snapshot.strengths(weights.U, features)),
+        "outputs": rounded(snapshot.strengths(weights.V.T, classes)),
+        "feedback": snapshot.feedback(weights, state.settings),
         "direct": _direct_strength(weights),
     }
 
@@ -87,12 +88,12 @@ def _direct_strength(weights: Weights) -> float | None:
 def _surface(state: State, plane: Plane, grid: int) -> Json:
     """Two bytes a cell: the likeliest class, and its lead over the next."""
     layer = layer_of(state, state.winner)
-    p = frames.surface(state, layer.weights, plane, grid).reshape(grid * grid, -1)
+    p = snapshot.surface(state, layer.weights, plane, grid).reshape(grid * grid, -1)
     cells = np.zeros((2, len(p)), np.uint8)
     if p.shape[1] > 1:
         top = np.sort(p, axis=1)
         cells[0], cells[1] = p.argmax(axis=1), 255 * (top[:, -1] - top[:, -2])
-    lines = rounded(frames.unit_lines(state, layer.weights, plane))
+    lines = rounded(snapshot.unit_lines(state, layer.weights, plane))
     return {"cells": base64.b64encode(cells.tobytes()).decode(), "lines": lines}
 
 

@@ -9,8 +9,8 @@ from museviz.labs.shared.controls import WIDE, button, text
 from museviz.labs.shared.jobs import Job, Worker
 from museviz.labs.stream.viewer import Picture, RunViewer
 from museviz.labs.stream.work import rehearse
-from museviz.muse.live import LiveRun
-from museviz.muse.run import Run
+from museviz.live.live_run import LiveRun
+from museviz.runs.run import Run
 
 REFRESH_SECONDS = 0.5
 

@@ -21,9 +21,9 @@ from museviz.labs.stream.takeaway import TakeAway
 from museviz.labs.stream.viewer import Picture, RunViewer
 from museviz.labs.stream.whatif import WhatIf
 from museviz.labs.stream.work import Own, cache_key, run_for
-from museviz.muse.live import LiveRun
+from museviz.live.live_run import LiveRun
 from museviz.muse.model import MuseRNN
-from museviz.muse.run import Run
+from museviz.runs.run import Run
 
 
 class StreamLab(Lab):

@@ -11,9 +11,9 @@ from museviz import datasets
 from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.labs.shared.address import IGNORED, read_query
+from museviz.muse.debugger.forks import FORBIDDABLE, FORCIBLE
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import CHUNK_SIZE, MuseSettings
-from museviz.muse.whatif import FORBIDDABLE, FORCIBLE
 
 OWN = "own"  # stands for data that was uploaded or handed to the lab
 MAX_FORKS = 6

@@ -10,8 +10,8 @@ from museviz.labs.shared.encoding import to_json
 from museviz.labs.stream import scene
 from museviz.labs.stream.charts import CHART_TABS, charts
 from museviz.muse.model import MuseRNN
-from museviz.muse.run import Run
-from museviz.plots.stream_net import choose_plane
+from museviz.plots.stream.net import choose_plane
+from museviz.runs.run import Run
 
 
 def report_html(run: Run, pinned: Run | None = None) -> str:

@@ -8,17 +8,17 @@ from collections.abc import Callable
 import numpy as np
 
 from museviz.labs.stream.film import Json, film, rounded
-from museviz.muse import frames
-from museviz.muse.explanation import Reason, event_reason
-from museviz.muse.frames import Plane
+from museviz.muse.debugger import snapshot
+from museviz.muse.debugger.forks import FORBIDDABLE
+from museviz.muse.debugger.sentences import Reason, event_reason
+from museviz.muse.debugger.snapshot import Plane
+from museviz.muse.engine.checkpoints import DIFFERS
 from museviz.muse.kernel.arrays import GROW, KINDS, PRUNE
 from museviz.muse.model import layer_of
-from museviz.muse.replay import DIFFERS
-from museviz.muse.run import Run
-from museviz.muse.whatif import FORBIDDABLE
-from museviz.plots import palette
-from museviz.plots.sketch import sketch
-from museviz.plots.stream_details import draw_drift_test
+from museviz.plots.charts import palette
+from museviz.plots.charts.sketch import sketch
+from museviz.plots.stream.details import draw_drift_test
+from museviz.runs.run import Run
 
 KEYFRAMES = 160
 MAX_REASONS = 400
@@ -34,7 +34,7 @@ def scene(
     reasons: int = MAX_REASONS,
 ) -> Json:
     events, lives = run.events, run.lives
-    by_layer = lives.assign(place=frames.places(lives)).groupby("layer")
+    by_layer = lives.assign(place=snapshot.places(lives)).groupby("layer")
     return {
         "name": run.name,
         "first": run.rows.start,
@@ -42,8 +42,8 @@ def scene(
         "accuracy": finite(run.accuracy),
         "features": run.feature_names,
         "classes": [str(label) for label in run.classes],
-        "inputs": frames.node_names(run.feature_names, "inputs"),
-        "outputs": frames.node_names([str(label) for label in run.classes], "classes"),
+        "inputs": snapshot.node_names(run.feature_names, "inputs"),
+        "outputs": snapshot.node_names([str(label) for label in run.classes], "classes"),
         "image": run.data.image_shape if run.data is not None else None,
         "colours": {"classes": palette.CLASSES, "layers": palette.LAYERS},
         "plane": plane and plane._asdict(),
@@ -73,7 +73,7 @@ def stretch(
     """The film of some rows, and the reasons for their events: all of them, or the rarer kinds first."""
     first, end = start + run._shift, stop + run._shift
     rows = (
-        frames.keyframe_rows(run, first, end, keyframes)
+        snapshot.keyframe_rows(run, first, end, keyframes)
         if run.data is not None
         else [run._start.row, run._end.row]
     )
@@ -140,7 +140,7 @@ def unit(run: Run, plane: Plane | None, row: int, layer_number: int, number: int
         "R": rounded(weights.R[at]),
         "V": rounded(weights.V[:, at]),
         "b": round(float(weights.b[at]), 3),
-        "line": plane and rounded(frames.unit_lines(state, weights, plane)[at]),
+        "line": plane and rounded(snapshot.unit_lines(state, weights, plane)[at]),
     }
 
 

@@ -10,7 +10,7 @@ from museviz import storage
 from museviz.datasets.export import to_csv
 from museviz.labs.shared.controls import WIDE, code_block, download, text
 from museviz.labs.stream.report import report_html
-from museviz.muse.run import Run
+from museviz.runs.run import Run
 
 
 class TakeAway:

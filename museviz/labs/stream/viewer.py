@@ -17,10 +17,10 @@ from museviz.labs.stream import scene
 from museviz.labs.stream.charts import CHART_TABS, charts
 from museviz.labs.stream.player import TABS, Player
 from museviz.labs.stream.recipe import ROW
-from museviz.muse.frames import Plane
+from museviz.muse.debugger.snapshot import Plane
 from museviz.muse.kernel.arrays import KINDS
-from museviz.muse.run import Run
-from museviz.plots.stream_net import choose_plane
+from museviz.plots.stream.net import choose_plane
+from museviz.runs.run import Run
 
 # A run is shown as soon as it has this many keyframes. The finer film follows its tracks.
 FIRST_KEYFRAMES = 12

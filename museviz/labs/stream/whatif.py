@@ -13,9 +13,9 @@ from museviz.datasets.wording import counted
 from museviz.labs.shared.controls import WIDE, Controls, button, text
 from museviz.labs.shared.status import Status
 from museviz.labs.stream.recipe import MODEL_SETTINGS, Recipe
-from museviz.muse.run import Run
+from museviz.muse.debugger.forks import FORBIDDABLE
 from museviz.muse.settings import FIXED
-from museviz.muse.whatif import FORBIDDABLE
+from museviz.runs.run import Run
 
 _ORDER = Setting(
     "order", "none", "At the cursor", "Force an event at this row, or forbid one that happens here."

@@ -14,7 +14,7 @@ from museviz.labs.shared.cache import CACHE
 from museviz.labs.shared.jobs import Job
 from museviz.labs.stream.recipe import OWN, Recipe
 from museviz.muse.model import MuseRNN
-from museviz.muse.run import Run, begin, prequential
+from museviz.runs.run import Run, begin, prequential
 
 PARTIAL_SECONDS = 2.0
 

@@ -1,0 +1,1 @@
+"""Every kind of model behind one call, `prequential`, and the baselines."""

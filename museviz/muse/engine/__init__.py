@@ -1,0 +1,1 @@
+"""What drives the compiled step: the state, chunks of rows, the end of a window, and checkpoints."""

@@ -1,0 +1,95 @@
+"""Test, then train, chunk by chunk. The compiled step takes each stretch in which only units can change."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from museviz.muse.engine import batches, window_end
+from museviz.muse.engine.state import State
+from museviz.muse.engine.tracer import Tracer
+from museviz.muse.kernel.arrays import Batch
+from museviz.muse.kernel.step import HOLD, PREDICT, SCORE, TEST_THEN_TRAIN, TRAIN
+
+
+def feed(state: State, X: np.ndarray, labels: np.ndarray, chunk_size: int, tracer: Tracer) -> np.ndarray:
+    """Predict rows, learn from each chunk that they complete, and return their ROW records."""
+    batch = begin_batch(state, X, labels)
+    advance(state, batch, batches.end_of(batch), chunk_size, tracer)
+    return batch.rows
+
+
+def begin_batch(state: State, X: np.ndarray, labels: np.ndarray) -> Batch:
+    batch = state.new_batch(X, labels)
+    oldest = window_end.oldest_needed(state)
+    kept = (batches.part_of(old, oldest, batch.first) for old in state.recent)
+    state.recent = (*(old for old in kept if len(old.rows)), batch)
+    return batch
+
+
+def advance(state: State, batch: Batch, end: int, chunk_size: int, tracer: Tracer) -> None:
+    """Go on through the latest batch, up to row `end`."""
+    while (row := state.row) < end:
+        if row - state.learned >= chunk_size:
+            settle(state, tracer)
+        stop = min(apply_changes(state, end), _admit_features(state, batch, end))
+        if state.learned != row or not _take_whole_chunks(state, batch, stop, chunk_size, tracer):
+            chunk_end = state.learned + chunk_size
+            state.step(batches.part_of(batch, row, min(stop, chunk_end)), PREDICT, tracer)
+            if stop >= chunk_end:
+                settle(state, tracer)
+
+
+def _take_whole_chunks(state: State, batch: Batch, stop: int, chunk_size: int, tracer: Tracer) -> bool:
+    """As many as bring no new class, up to the first that calls for a decision. False if there is none."""
+    row = state.row
+    available = (_next_new_class(state, batch, stop) - row) // chunk_size
+    quiet = (window_end.next_decision(state) - row) // chunk_size
+    if available > quiet:
+        last = row + quiet * chunk_size
+        state.step(batches.part_of(batch, row, last + chunk_size), TEST_THEN_TRAIN | HOLD, tracer, chunk_size)
+        window_end.decide(state, tracer)
+        state.step(batches.part_of(batch, last, last + chunk_size), TRAIN, tracer)
+    elif available:
+        state.step(
+            batches.part_of(batch, row, row + available * chunk_size), TEST_THEN_TRAIN, tracer, chunk_size
+        )
+    return available > 0
+
+
+def settle(state: State, tracer: Tracer) -> None:
+    """The labels of the waiting rows arrive: score the layers, check for drift, then train the winner."""
+    if state.learned == state.row:
+        return
+    chunk = state.gather(state.learned, state.row)
+    state.widen(state.net.U.shape[2], max(len(state.net.feedback), int(chunk.rows["label"].max()) + 1))
+    state.step(chunk, SCORE, tracer)
+    window_end.decide(state, tracer)
+    state.step(chunk, TRAIN, tracer)
+
+
+def apply_changes(state: State, end: int) -> int:
+    """Take up a what-if's settings when their row has come, and return the row up to which they hold."""
+    while state.changes and state.changes[0][0] <= state.row:
+        state.settings, state.changes = state.changes[0][1], state.changes[1:]
+        state.widen(state.net.U.shape[2], len(state.net.feedback))
+    return min(end, state.changes[0][0]) if state.changes else end
+
+
+def _admit_features(state: State, batch: Batch, end: int) -> int:
+    """Widen the net for the features that this row is the first to have; return the next such row."""
+    known = state.net.U.shape[2]
+    if known == batch.X.shape[1]:
+        return end
+    present = ~np.isnan(batches.part_of(batch, state.row, end).X[:, known:])
+    added = int(np.flatnonzero(present[0]).max(initial=-1)) + 1
+    state.widen(known + added, len(state.net.feedback))
+    later = np.flatnonzero(present[:, added:].any(axis=1))
+    return state.row + int(later[0]) if len(later) else end
+
+
+def _next_new_class(state: State, batch: Batch, end: int) -> int:
+    known = len(state.net.feedback)
+    if known == len(state.classes):
+        return end
+    later = np.flatnonzero(batches.part_of(batch, state.row, end).rows["label"] >= known)
+    return state.row + int(later[0]) if len(later) else end

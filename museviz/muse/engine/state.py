@@ -1,0 +1,147 @@
+"""All that a model is at one moment. A copy of it carries on exactly as the original does."""
+
+from __future__ import annotations
+
+import copy
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from museviz.muse.engine import batches
+from museviz.muse.engine.link_layout import Layout
+from museviz.muse.engine.net import (
+    LayerArrays,
+    copy_net,
+    layout_of,
+    new_net,
+    new_work,
+    settings_record,
+    widen,
+    widen_layers,
+)
+from museviz.muse.engine.tracer import NoTracer, Tracer
+from museviz.muse.kernel import step
+from museviz.muse.kernel.arrays import Batch, Net
+from museviz.muse.settings import MuseSettings
+
+
+class BestLayer(NamedTuple):
+    """A copy of the winner at the end of the most accurate window so far: the paper's l_M.
+
+    When layers are reused, it is from the latest window that gave no warning.
+    """
+
+    arrays: LayerArrays
+    accuracy: float
+    layer: int
+
+
+@dataclass
+class State:
+    settings: MuseSettings
+    # On a live stream these two lists run ahead of the net, which widens when it reaches the row in question.
+    features: tuple[str, ...]
+    classes: tuple[Any, ...]
+    net: Net
+    recent: tuple[Batch, ...] = ()
+    best: BestLayer | None = None
+    watch_from: int = 0  # the drift test reads no row before this
+    warned_windows: int = 0  # how many of the latest windows the warning buffer holds
+    changes: tuple[tuple[int, MuseSettings], ...] = ()  # a what-if's settings, each from its row on
+
+    def __post_init__(self) -> None:
+        self._work = new_work(self.net)
+
+    @staticmethod
+    def new(settings: MuseSettings, features: tuple[str, ...], classes: tuple[Any, ...]) -> State:
+        net = new_net(settings, len(features), len(classes))
+        state = State(settings, features, classes, net, watch_from=settings.window)
+        state.step(state.new_batch(np.empty((0, len(features))), np.empty(0)), step.BEGIN, NoTracer())
+        return state
+
+    @property
+    def row(self) -> int:
+        """The next row to predict."""
+        return self.net.clock["predicted"].item()
+
+    @property
+    def learned(self) -> int:
+        """Rows from this one up to `row` are waiting for their labels."""
+        return self.net.clock["learned"].item()
+
+    @property
+    def winner(self) -> int:
+        return self.net.clock["winner"].item()
+
+    @property
+    def size(self) -> int:
+        """Bytes that a copy keeps alive, beyond the data."""
+        said = sum(b.rows.nbytes + b.votes.nbytes + b.feedback.nbytes for b in self.recent)
+        best = self.best.arrays.values() if self.best else ()
+        return said + sum(array.nbytes for array in (*self.net, *best))
+
+    def copy(self) -> State:
+        twin = copy.copy(self)
+        twin.net = copy_net(self.net)
+        twin._work = new_work(twin.net)
+        return twin
+
+    def detach(self) -> None:
+        """Take own copies of the recent rows, so that holding this state does not hold a whole data set."""
+        if self.recent:
+            first, *arrays = self.gather(self.recent[0].first, self.row)
+            self.recent = (Batch(first, *(array.copy() for array in arrays)),)  # type: ignore[union-attr]
+
+    def widen(self, features: int, classes: int) -> None:
+        """Shape the arrays for that many features and classes, and for the settings."""
+        net, old, new = self.net, layout_of(self.net), Layout.of(self.settings, features, classes)
+        if (features, classes, new) != (net.U.shape[2], len(net.feedback), old):
+            self.net = widen(net, features, classes, new)
+            self._work = new_work(self.net)
+            if self.best:
+                arrays = widen_layers(self.best.arrays, features, classes, old, new)
+                self.best = self.best._replace(arrays=arrays)
+
+    def new_batch(self, X: np.ndarray, labels: np.ndarray) -> Batch:
+        return batches.new_batch(self.row, X, labels, len(self.classes), self.settings.max_layers)
+
+    def gather(self, start: int, stop: int) -> Batch:
+        return batches.gather(self.recent, start, stop, len(self.features), len(self.classes))
+
+    def step(self, batch: Batch, phases: int, tracer: Tracer, chunk_size: int = 0) -> None:
+        """Take a batch through some phases of the compiled step; as one chunk, unless told otherwise."""
+        machine_code()(*self._arguments(batch, phases, tracer, chunk_size))
+
+    def _arguments(self, batch: Batch, phases: int, tracer: Tracer, chunk_size: int) -> tuple[Any, ...]:
+        X = np.ascontiguousarray(batch.X, np.float64).view()
+        X.flags.writeable = False
+        trace = tracer.reserve(2 * len(X) if phases & (step.TRAIN | step.REHEARSE) else 0)
+        batch = Batch(batch.first, X, batch.rows, batch.votes, batch.feedback)
+        config = settings_record(self.settings)
+        return self.net, config, self._work, batch, trace, chunk_size or max(len(X), 1), phases
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        """Predict rows whose labels do not come, each fed the prediction before it. Nothing is changed."""
+        moving = {name: getattr(self.net, name).copy() for name in ("clock", "feedback", "recent")}
+        ahead = State(self.settings, self.features, self.classes, self.net._replace(**moving))
+        batch = self.new_batch(X, np.full(len(X), -1))
+        ahead.step(batch, step.PREDICT, NoTracer())
+        return np.vstack([batch.feedback[:, : len(ahead.net.feedback)], ahead.net.feedback])[1:]
+
+
+@functools.cache
+def machine_code() -> Callable[..., None]:
+    """`step.advance` without Numba's look at the arguments' types, which takes as long as fifty rows.
+
+    So every caller must pass these very types: contiguous arrays, as `new_net` and `new_batch` make them.
+    """
+    advance: Any = step.advance
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return advance
+    state = State(MuseSettings(), ("x",), (), new_net(MuseSettings(), 1, 0))
+    advance(*state._arguments(state.new_batch(np.empty((0, 1)), np.empty(0)), step.PREDICT, NoTracer(), 1))
+    return advance.get_overload(advance.signatures[0])

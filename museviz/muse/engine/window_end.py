@@ -1,0 +1,182 @@
+"""What happens at the end of a window: the best-layer memory, the drift test and layer growth."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import NamedTuple
+
+import numpy as np
+
+from museviz.muse.drift import DRIFT, WARNING, DriftCheck, check_burst, check_drift
+from museviz.muse.engine import batches
+from museviz.muse.engine.net import LayerArrays, copy_layer, copy_net, with_layer
+from museviz.muse.engine.state import BestLayer, State
+from museviz.muse.engine.tracer import NoTracer, Tracer
+from museviz.muse.kernel.arrays import (
+    DRIFTED,
+    FORBID,
+    FORCE,
+    LAYER_CAP,
+    NEW_LAYER,
+    REUSE,
+    VETO,
+    WARNED,
+    Batch,
+)
+from museviz.muse.kernel.step import PREDICT, REHEARSE, SCORE
+
+BUFFERED_WINDOWS = 2
+
+
+class _Found(NamedTuple):
+    check: DriftCheck
+    cut_row: int
+
+
+def next_decision(state: State) -> int:
+    """The next row whose label calls for `decide`."""
+    window = state.settings.window
+    return min([(state.learned // window + 1) * window - 1, *_forced_rows(state)])
+
+
+def decide(state: State, tracer: Tracer) -> None:
+    """Close each window that the scored chunk passed, and add the layers that a what-if forces."""
+    window = state.settings.window
+    for end in range((state.learned // window + 1) * window, state.row + 1, window):
+        _close_window(state, tracer, end)
+    for row in _forced_rows(state):
+        if row < state.row:
+            _add_layer(state, tracer, row, forced=True)
+
+
+def oldest_needed(state: State) -> int:
+    """No row before this one will be tested or rehearsed again."""
+    window = state.settings.window
+    return (state.learned // window - max(state.warned_windows, 1)) * window
+
+
+def _forced_rows(state: State) -> list[int]:
+    return [
+        row
+        for row, kind, verdict in state.net.orders.tolist()
+        if (kind, verdict) == (NEW_LAYER, FORCE) and row >= state.learned
+    ]
+
+
+def _vetoed(state: State, tracer: Tracer, row: int, kind: int) -> bool:
+    if (row, kind, FORBID) not in state.net.orders.tolist():
+        return False
+    tracer.add_event(row=row, effective=state.row, kind=VETO, source=kind)
+    return True
+
+
+def _close_window(state: State, tracer: Tracer, end: int) -> None:
+    row, window, reusing = end - 1, state.settings.window, state.settings.reuse_layers
+    rows = batches.rows_of(state.recent, max(end - 2 * window, min(state.watch_from, end - window)), end)
+    errors = batches.mistakes(rows)
+    labelled = window if len(errors) == len(rows) else np.count_nonzero(rows["label"][-window:] >= 0)
+    latest = errors[len(errors) - labelled :]
+    accuracy = 1 - np.count_nonzero(latest) / len(latest) if len(latest) else None
+    if accuracy is not None and not reusing and (state.best is None or accuracy >= state.best.accuracy):
+        _remember_winner(state, accuracy)
+    found = _test(state, tracer, rows, errors, len(latest), end) if state.watch_from < end else None
+    if found and found.check.state == WARNING and not _vetoed(state, tracer, row, WARNED):
+        tracer.add_event(row=row, effective=state.row, kind=WARNED)
+        state.warned_windows = min(state.warned_windows + 1, BUFFERED_WINDOWS)
+        return
+    if found and found.check.state == DRIFT and not _vetoed(state, tracer, row, DRIFTED):
+        _meet_drift(state, tracer, found, end)
+    state.warned_windows = 0
+    if accuracy is not None and reusing:
+        _remember_winner(state, accuracy)
+
+
+def _remember_winner(state: State, accuracy: float) -> None:
+    state.best = BestLayer(copy_layer(state.net, state.winner), float(accuracy), state.winner)
+
+
+def _test(
+    state: State, tracer: Tracer, rows: np.ndarray, errors: np.ndarray, latest: int, end: int
+) -> _Found | None:
+    """The drift test over `rows`, if enough have labels. The last window holds `latest` of the `errors`."""
+    first, window = end - len(rows), state.settings.window
+    length = max(window // 10, 10) if state.settings.burst_test else 1
+    if len(errors) < 2 * length or (length > 1 and not latest):
+        return None
+    check = check_burst(errors, length, len(errors) - latest) if length > 1 else check_drift(errors)
+    cut = check.cut if len(errors) == len(rows) else int(np.flatnonzero(rows["label"] >= 0)[check.cut])
+    tracer.add_check(end - 1, first, first + cut, check)
+    return _Found(check, first + cut)
+
+
+def _meet_drift(state: State, tracer: Tracer, found: _Found, end: int) -> None:
+    settings, row = state.settings, end - 1
+    tracer.add_event(row=row, effective=state.row, kind=DRIFTED)
+    state.watch_from = end
+    if not settings.grow_layers or (settings.reuse_layers and _reuse_layer(state, tracer, found, end)):
+        return
+    if _add_layer(state, tracer, row) and state.warned_windows and not settings.reuse_layers:
+        buffer = state.gather(end - (state.warned_windows + 1) * settings.window, end - settings.window)
+        state.step(buffer, REHEARSE, tracer)
+
+
+def _reuse_layer(state: State, tracer: Tracer, found: _Found, end: int) -> bool:
+    """Hand over to the layer that erred least after the cut, if its answers would have shown no drift."""
+    since = state.gather(found.cut_row, end)
+    votes, labels = since.votes[:, : len(state.net.layers)].copy(), since.rows["label"]
+    if state.best:
+        # A layer that fits only because it has since relearned has lost its concept: ask its earlier self.
+        votes[:, state.best.layer] = _answers(state, state.best.arrays, since)
+    errors = (votes != labels[:, None])[labels >= 0].mean(axis=0)
+    layer, row = int(errors.argmin()), end - 1
+    if errors[layer] > found.check.error_before + found.check.drift_bound or _vetoed(
+        state, tracer, row, REUSE
+    ):
+        return False
+    layers = state.net.layers
+    state.net.clock["winner"], layers["score"][layer] = layer, layers["score"].max()
+    tracer.add_event(
+        row=row,
+        effective=state.row,
+        kind=REUSE,
+        layer=layer,
+        units=layers["units"][layer],
+        source=state.best.layer if state.best else -1,
+        score=1 - errors[layer],
+    )
+    return True
+
+
+def _answers(state: State, layer: LayerArrays, rows: Batch) -> np.ndarray:
+    """What a layer that learns nothing says to these rows, when it is told each label at once."""
+    trial = dataclasses.replace(state, net=copy_net(state.net._replace(**layer)))
+    trial.net.clock["winner"] = 0
+    batch = trial.new_batch(rows.X, rows.rows["label"])
+    trial.step(batch, PREDICT | SCORE, NoTracer(), 1)
+    return batch.rows["predicted"]
+
+
+def _add_layer(state: State, tracer: Tracer, row: int, forced: bool = False) -> bool:
+    when = {"row": row, "effective": state.row, "forced": forced}
+    count, winner = len(state.net.layers), state.winner
+    if count == state.settings.max_layers:
+        tracer.add_event(kind=LAYER_CAP, **when)
+        return False
+    if _vetoed(state, tracer, row, NEW_LAYER):
+        return False
+    # Only a what-if can ask for a layer before any window has ended.
+    best = state.best or BestLayer(copy_layer(state.net, winner), 1.0, winner)
+    state.net = with_layer(state.net, best.arrays, best.accuracy, row)
+    if state.settings.reuse_layers:
+        # The copy is there to keep the old concept, so it waits with no score while the winner goes on.
+        state.net.clock["winner"], state.net.layers["score"][count] = winner, 0.0
+    tracer.add_event(
+        kind=NEW_LAYER,
+        layer=count,
+        units=state.net.layers["units"][count],
+        source=best.layer,
+        score=best.accuracy,
+        candidates=count * state.settings.reuse_layers,
+        **when,
+    )
+    return True

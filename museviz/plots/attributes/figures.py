@@ -1,0 +1,79 @@
+"""The attribute lab's figures, each one call from a result.
+
+They show the pass that found the groups, if there was one; `final=True` shows the pass that learned them.
+Steps count from 0, as in `result.steps`.
+"""
+
+from __future__ import annotations
+
+import pandas as pd
+import panel as pn
+
+from museviz._errors import InputError
+from museviz.ial.ordering import checked_step
+from museviz.ial.published import TABLES
+from museviz.ial.result import IALResult
+from museviz.plots.attributes.details import (
+    draw_approaches,
+    draw_candidates,
+    draw_order_image,
+    draw_subnetworks,
+)
+from museviz.plots.attributes.steps import network_of
+from museviz.plots.attributes.tracks import draw_ad, draw_epochs, draw_errors
+from museviz.plots.charts.named_chart import Figure, NamedChart
+from museviz.plots.charts.track_chart import row_range
+
+IMAGE_SIDE = 300
+
+
+def step_errors(result: IALResult, other: IALResult | None = None, *, final: bool = False) -> pn.pane.Bokeh:
+    """The errors by step, with the groups as bands: the paper's Figs. 3–8. `other` is drawn behind."""
+    return _pane(draw_errors(result, final, other), 260)
+
+
+def step_ad(result: IALResult, *, final: bool = False) -> pn.pane.Bokeh:
+    """The AD of the features imported so far, after each step."""
+    return _pane(draw_ad(result, final), 180)
+
+
+def candidates(result: IALResult, step: int) -> pn.pane.Bokeh:
+    """The AD that each remaining feature would give at place `step` of the order; the chosen is starred."""
+    return _pane(draw_candidates(result, checked_step(step, len(result.feature_names))), 220)
+
+
+def epochs(result: IALResult, step: int, *, final: bool = False) -> pn.pane.Bokeh:
+    """One step's errors by epoch, with each new hidden unit and each reason for stopping."""
+    parts = network_of(result, final).parts
+    step = checked_step(step, len(parts))
+    return _pane(draw_epochs(parts[step], step + 1), 220)
+
+
+def subnetworks(result: IALResult, *, final: bool = False) -> pn.pane.Bokeh:
+    """The network: each step's features, the hidden units that it kept and pruned, and its output weights."""
+    return _pane(draw_subnetworks(result, final), 300)
+
+
+def order_image(result: IALResult) -> pn.pane.Bokeh:
+    """The order of import on the image whose pixels the features are."""
+    if result.image_shape is None:
+        raise InputError("These features are not pixels. If they are, give the Dataset an image_shape.")
+    pane = _pane(draw_order_image(result, result.image_shape), IMAGE_SIDE + 27)
+    pane.object.update(sizing_mode="fixed", width=IMAGE_SIDE + 62)
+    pane.sizing_mode = None
+    return pane
+
+
+def approaches(runs: pd.DataFrame) -> pn.pane.Bokeh:
+    """Test errors, from `sweep(name, "ial", approach=[...], seeds=n)`, beside the published ones."""
+    if not isinstance(runs, pd.DataFrame) or not {"data", "approach", "test_error"} <= set(runs.columns):
+        raise InputError('Give the table of sweep(name, "ial", approach=list(APPROACHES), seeds=5).')
+    if runs["data"].nunique() != 1:
+        raise InputError("This figure shows one data set. Give the rows of one.")
+    return _pane(draw_approaches(runs, TABLES.get(runs["data"].iloc[0])), 260)
+
+
+def _pane(figure: Figure, height: int) -> pn.pane.Bokeh:
+    chart = NamedChart(row_range(1, figure.last + 1), height)
+    chart.show_figure(figure)
+    return pn.pane.Bokeh(chart.plot, sizing_mode="stretch_width")

@@ -1,0 +1,128 @@
+"""The debugger's drawings: the lives of units, which features drifted, and one drift test."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from museviz._errors import InputError
+from museviz.experiments.feature_drift import discriminability_by_window
+from museviz.muse.debugger.sentences import latest_check
+from museviz.muse.debugger.snapshot import places
+from museviz.plots.charts.drawing import Drawing
+from museviz.plots.charts.palette import ACCENT, BAD, MUTED, WARN, layer_colour
+from museviz.runs import metrics
+from museviz.runs.run import Run
+
+MAX_LIVES = 2000
+MAX_FEATURES = 24
+# From dark for a feature that tells nothing to bright for the one that tells most.
+_GLOW = (
+    "#1d1147",
+    "#3b0f70",
+    "#641a80",
+    "#8c2981",
+    "#b73779",
+    "#de4968",
+    "#f7705c",
+    "#fe9f6d",
+    "#fecf92",
+    "#fcfdbf",
+)
+
+
+def draw_lives(run: Run, start: int, stop: int) -> Drawing:
+    lives = run.lives.assign(
+        place=places(run.lives), end=run.lives["pruned"].fillna(run.rows.stop).astype(int)
+    )
+    heights = lives.groupby("layer")["place"].max() + 1
+    gap = max(1, int(heights.sum()) // 40)
+    tops = -((heights + gap).cumsum() - heights - gap)
+    ticks = {float(tops[layer] - heights[layer] / 2): f"L{layer}" for layer in heights.index}
+    drawing = Drawing("Lives of units", float((tops - heights).min()), 0, ticks)
+    drawing.key("stronger colour: more active")
+    low, high = lives["mean_activation"].quantile([0.02, 0.98])
+    lives = lives[(lives["born"] < stop) & (lives["end"] >= start)]
+    if len(lives) > MAX_LIVES:
+        drawing.key(f"the {MAX_LIVES:,} longest of {len(lives):,}: zoom in for all")
+        lives = lives.loc[(lives["end"] - lives["born"]).nlargest(MAX_LIVES).index]
+    top = lives["layer"].map(tops) - lives["place"]
+    # A life of a few rows still gets a visible bar.
+    box = {
+        "left": lives["born"],
+        "right": np.maximum(lives["end"], lives["born"] + (stop - start) / 500),
+        "top": top,
+    }
+    shade = ((lives["mean_activation"] - low) / (high - low or 1)).clip(0, 1)
+    colours = [layer_colour(layer) for layer in lives["layer"]]
+    drawing.add("bands", **box, bottom=top - 0.85, colour=colours, alpha=0.25 + 0.75 * shade)
+    texts = [
+        f"layer {life.layer}, unit {life.unit}\nborn at row {life.born:,}"
+        + (f", pruned at {life.end:,}" if life.end < run.rows.stop else "")
+        + f"\nmean activation {life.mean_activation:.3f}"
+        for life in lives.itertuples()
+    ]
+    drawing.add("notes", **box, bottom=top - 1, text=texts)
+    pruned = lives["end"] < run.rows.stop
+    drawing.mark(lives["end"][pruned], top[pruned] - 0.42, BAD, "x", 6)
+    drawing.key("× pruned", BAD)
+    drawing.rule(np.array(run.drifts) - 0.5, MUTED, "dashed")
+    return drawing
+
+
+def draw_features(run: Run, start: int, stop: int) -> Drawing:
+    offset = run.rows.start
+    table = discriminability_by_window(run._replayer.source.data, start - offset, stop - offset)
+    total = table.shape[1]
+    if total > MAX_FEATURES:
+        table = table[table.replace(np.inf, np.nan).std().fillna(0).nlargest(MAX_FEATURES).index]
+    ticks = {-k - 0.5: name if len(name) < 17 else name[:15] + "…" for k, name in enumerate(table.columns)}
+    drawing = Drawing("Discriminability (AD) by window", -table.shape[1], 0, ticks)
+    values = table.to_numpy()
+    brightest = values[np.isfinite(values)].max(initial=0) or 1.0
+    drawing.key("■ 0: tells nothing", _GLOW[2])
+    drawing.key(f"■ brightest: {brightest:.2f}", _GLOW[6])
+    if total > MAX_FEATURES:
+        drawing.key(f"the {MAX_FEATURES} of {total:,} features that change most")
+    for k, (name, column) in enumerate(table.items()):
+        known = column.dropna()
+        left, right = known.index.left + offset - 0.5, known.index.right + offset - 0.5
+        box = {"left": left, "top": -k - 0.04}
+        # Each band reaches under its neighbour, or the page would show through the seam.
+        under = np.where(np.roll(left, -1) == right, np.roll(right, -1), right)
+        shades = (np.minimum(known.to_numpy() / brightest, 0.999) * len(_GLOW)).astype(int)
+        drawing.add("bands", **box, right=under, bottom=-k - 0.96, colour=np.array(_GLOW)[shades], alpha=1)
+        texts = [
+            f"{name}\nrows {w.left + offset:,}–{w.right + offset - 1:,}\nAD {ad:.3f}"
+            for w, ad in known.items()
+        ]
+        drawing.add("notes", **box, right=right, bottom=-k - 1, text=texts)
+    drawing.rule(np.array(run.drifts) - 0.5, "#33d6c0", "dashed")
+    if run.drifts:
+        drawing.key("┆ true drift", "#1fa08f")
+    return drawing
+
+
+def draw_drift_test(run: Run, row: int) -> Drawing:
+    """The latest test at or before `row`: its errors, its cut, and how far the later error had to rise."""
+    check = latest_check(run, run._model_row(row))
+    if check is None:
+        raise InputError(f"No drift test has run by row {row:,}: the first comes after two windows.")
+    first, cut, stop = (int(check[name]) - run._shift for name in ("first", "cut_row", "row"))
+    # The test may reach back before the rows of a second call, or of a live run's horizon.
+    borders = np.unique(np.linspace(max(first, run.rows.start), stop + 1, 41, dtype=int))
+    local = borders - run.rows.start
+    errors = np.nan_to_num(1 - metrics.rates(run._record.rows, local[:-1], local[1:])["accuracy"])
+    before, after = float(check["error_before"]), float(check["error_after"])
+    warning, drift = (min(1, before + float(check[name])) for name in ("warning_bound", "drift_bound"))
+    top = min(1, float(np.ceil(10 * max(errors.max(), drift)) / 10))
+    drawing = Drawing("Error", 0, top, {0: "0%", top: f"{top:.0%}"})
+    drawing.add("bands", left=borders[:-1], right=borders[1:], bottom=0, top=errors, colour=MUTED, alpha=0.3)
+    drawing.rule(cut, MUTED, "solid")
+    drawing.line([cut, stop + 1], [warning] * 2, WARN, "dashed", 1.2)
+    drawing.line([cut, stop + 1], [drift] * 2, BAD, width=1.2)
+    drawing.line([first, cut, cut, stop + 1], [before, before, after, after], ACCENT, width=2)
+    drawing.key("━ mean", ACCENT)
+    drawing.key("╌ warning", WARN)
+    drawing.key("─ drift", BAD)
+    drawing.key("│ cut")
+    return drawing

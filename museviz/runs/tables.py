@@ -1,0 +1,129 @@
+"""A run's record as tables. Here rows take the run's numbering, and layers and units count from 1."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from museviz.muse.drift import STATES
+from museviz.muse.engine.net import count_parameters
+from museviz.muse.kernel.arrays import GROW, KINDS, NEW_LAYER, PRUNE
+from museviz.runs import metrics
+
+if TYPE_CHECKING:
+    from museviz.runs.run import Run
+
+GAUGE_COLUMNS = ("value", "mean", "sd", "min_mean", "min_sd", "factor", "level", "limit")
+FIT_COLUMNS = ("value", "level", "limit")  # all that a gauge holds when growing to fit
+CHECK_COLUMNS = ("error_before", "error_after", "gap", "warning_bound", "drift_bound")
+
+
+def _numbers(indices: np.ndarray) -> pd.arrays.IntegerArray:
+    return pd.arrays.IntegerArray(indices.astype(np.int64) + 1, indices < 0)
+
+
+def events_table(run: Run) -> pd.DataFrame:
+    events = run._record.events
+    events = events[np.argsort(events["row"], kind="stable")]
+    kind, gauge = events["kind"], events["gauge"]
+
+    def only(where: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return np.where(where, values, np.nan)
+
+    table = pd.DataFrame(
+        {
+            "row": events["row"] - run._shift,
+            "kind": np.array(KINDS, object)[kind],
+            "layer": _numbers(events["layer"]),
+            "unit": _numbers(events["unit"]),
+            "units": _numbers(events["units"] - 1),
+            "effective": events["effective"] - run._shift,
+            "forced": events["forced"],
+            **{
+                name: only(gauge["read"] & (~gauge["fit"] | (name in FIT_COLUMNS)), gauge[name])
+                for name in GAUGE_COLUMNS
+            },
+            **{name: only(kind == GROW, events[name]) for name in ("gini_before", "gini_after")},
+            "activation": only(kind == PRUNE, events["activation"]),
+            "saliency": only(kind == PRUNE, events["saliency"]),
+            "copy_of": _numbers(np.where(kind == NEW_LAYER, events["source"], -1)),
+        }
+    )
+    causes = checks_table(run).set_index("row")[["cut_row", *CHECK_COLUMNS]].reindex(table["row"])
+    for name, values in causes.items():
+        table[name] = only(~gauge["read"] & ~events["forced"], values.to_numpy(float))
+    return table
+
+
+def checks_table(run: Run) -> pd.DataFrame:
+    """A row for each drift test."""
+    table = pd.DataFrame(run._record.checks)
+    table[["row", "first", "cut_row"]] -= run._shift
+    table["state"] = np.array(STATES, object)[run._record.checks["state"]]
+    return table
+
+
+def sizes_table(run: Run) -> pd.DataFrame:
+    """The units of each layer (columns) at the start, and after each row (index) that changed them."""
+    events = run._record.events
+    events = events[np.isin(events["kind"], (GROW, PRUNE, NEW_LAYER))]
+    events = events[np.argsort(events["row"], kind="stable")]
+    initial = run._start.net.layers["units"]
+    sizes = np.full((len(events) + 1, run.layers), np.nan)
+    sizes[0] = np.pad(initial, (0, run.layers - len(initial)))
+    sizes[np.arange(1, len(sizes)), events["layer"]] = events["units"]
+    rows = np.maximum(np.append(0, events["row"]), run._record.first) - run._shift
+    table = pd.DataFrame(sizes, index=rows, columns=range(1, run.layers + 1)).ffill().astype(int)
+    return table[~table.index.duplicated(keep="last")]
+
+
+def windows_table(run: Run) -> pd.DataFrame:
+    record, window = run._record, run.settings.window
+    end = record.first + len(record.rows)
+    borders = np.unique([record.first, *range(-(-record.first // window) * window, end, window), end])
+    starts, stops = borders[:-1] - record.first, borders[1:] - record.first
+    last_rows = borders[1:] - 1 - run._shift
+    sizes = run._sizes.reindex(last_rows, method="ffill").to_numpy()
+    layers, units = (sizes > 0).sum(axis=1), sizes.sum(axis=1)
+    checks = checks_table(run).set_index("row").reindex(last_rows)
+    return pd.DataFrame(
+        {
+            "start": borders[:-1] - run._shift,
+            "stop": last_rows + 1,
+            **metrics.rates(record.rows, starts, stops),
+            "layers": layers,
+            "units": units,
+            "parameters": count_parameters(run._end.net, run.settings, layers, units),
+            "winner": record.rows["winner"][stops - 1].astype(int) + 1,
+            "drift": checks["state"].fillna("untested").to_numpy(),
+            **{name: checks[name].to_numpy() for name in ("gap", "warning_bound", "drift_bound")},
+        }
+    )
+
+
+def lives_table(run: Run) -> pd.DataFrame:
+    lives: dict[tuple[int, int], list[float]] = {}
+    for layer, count in enumerate(run._start.net.layers["units"]):
+        for unit in run._start.net.units[layer, :count]:
+            lives[layer, unit["id"]] = [unit["born"], np.nan, np.nan]
+    columns = ["row", "kind", "layer", "unit", "units", "activation"]
+    for row, kind, layer, unit, units, activation in run._record.events[columns].tolist():
+        if kind == PRUNE:
+            lives[layer, unit][1:] = row, activation
+        elif kind in (GROW, NEW_LAYER):
+            for born in [unit] if kind == GROW else range(units):
+                lives[layer, born] = [row, np.nan, np.nan]
+    for layer, count in enumerate(run._end.net.layers["units"]):
+        for unit in run._end.net.units[layer, :count]:
+            lives[layer, unit["id"]][2] = unit["activation_sum"] / max(unit["seen"], 1)
+    names, values = np.array(list(lives)) + 1, np.array(list(lives.values()))
+    table = {
+        "layer": names[:, 0],
+        "unit": names[:, 1],
+        "born": values[:, 0].astype(np.int64) - run._shift,
+        "pruned": pd.array(values[:, 1] - run._shift, dtype="Int64"),
+        "mean_activation": values[:, 2],
+    }
+    return pd.DataFrame(table).sort_values(["layer", "unit"], ignore_index=True)
