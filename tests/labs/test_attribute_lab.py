@@ -18,8 +18,8 @@ from museviz.experiments import sweep
 from museviz.ial.published import TABLES
 from museviz.labs import AttributeLab
 from museviz.labs.attributes import work
+from museviz.labs.attributes.downloads import steps_table
 from museviz.labs.attributes.recipe import LINK_FIELDS, Recipe
-from museviz.labs.attributes.takeaway import steps_table
 from museviz.labs.shared.address import write_query
 from museviz.labs.shared.cache import CACHE
 from museviz.plots.charts.named_chart import scaled_drawing
@@ -104,10 +104,10 @@ def test_a_malformed_message_changes_nothing(result, message):
 def test_the_exported_script_gives_the_result_on_show():
     lab = finished(
         AttributeLab("glass", approach="ad", order="9-...-1", seed=2, step=4, tab="export"),
-        lambda lab: lab._takeaway and lab._takeaway._code.object,
+        lambda lab: lab._export and lab._export._code.object,
     )
     names = {}
-    exec(lab._takeaway._code.object, names)
+    exec(lab._export._code.object, names)
     assert (names["result"].notation, names["result"].test_error) == (
         lab.result.notation,
         lab.result.test_error,

@@ -40,7 +40,9 @@ class Guest:
     async def scene(self):
         """The next run that the stream lab is sent. Like a page, it then waits for the tracks too."""
         scene = json.loads(await asyncio.wait_for(self._scenes.get(), 300))
-        player = next(model for model in self._models if model["attributes"].get("class_name") == "Player")
+        player = next(
+            model for model in self._models if model["attributes"].get("class_name") == "StreamPlayer"
+        )
         question = _map(ask="view", start=0, stop=0)
         await self._event("data_event", model={"id": player["id"]}, data=question)
         await asyncio.wait_for(self._charts.get(), 300)

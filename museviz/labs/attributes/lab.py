@@ -10,15 +10,17 @@ import panel as pn
 from museviz._errors import InputError
 from museviz.datasets import Dataset
 from museviz.ial import IALResult, format_groups
-from museviz.labs.attributes.comparison import Comparison
-from museviz.labs.attributes.recipe import LINK_FIELDS, OWN, PLANS, Recipe
+from museviz.labs.attributes.approaches_tab import ApproachesTab
+from museviz.labs.attributes.downloads import export_tab
+from museviz.labs.attributes.recipe import LINK_FIELDS, PLANS, Recipe
 from museviz.labs.attributes.sidebar import Sidebar
-from museviz.labs.attributes.takeaway import TakeAway
 from museviz.labs.attributes.viewer import PLACE, Picture, ResultViewer
-from museviz.labs.attributes.work import Own, data_for, result_for, saved_result
+from museviz.labs.attributes.work import data_for, result_for, saved_result
 from museviz.labs.shared.address import IGNORED
+from museviz.labs.shared.export_tab import ExportTab
 from museviz.labs.shared.frame import Lab
 from museviz.labs.shared.jobs import Job
+from museviz.labs.shared.own_data import OWN, Own
 from museviz.labs.shared.upload import Upload
 
 
@@ -54,17 +56,17 @@ class AttributeLab(Lab):
         if complaints and query is None:
             raise InputError(complaints[0].removeprefix(IGNORED))
 
-        self._own: Own | None = None  # the latest thing brought
-        self._shown_own: Own | None = None  # what had been brought when the picture on show was made
+        self._own: Own[IALResult] | None = None  # what the visitor brought last
+        self._shown_own: Own[IALResult] | None = None  # what the picture on show was made from
         self._worker, self._uploader = self._new_worker(), self._new_worker()
-        self._comparison = Comparison(self._viewer, self._new_worker())
-        self._takeaway: TakeAway | None = None
+        self._approaches = ApproachesTab(self._viewer, self._new_worker())
+        self._export: ExportTab[IALResult] | None = None
         self._controls = Sidebar(self._status, self._change, self._upload)
         self._dialogs = pn.Column(margin=0)
         self._sidebar[:] = self._controls.objects
         self._body[:] = [self._viewer.player, self._dialogs]
         if source is not None:
-            self._own = Own(source, "...  # yours")
+            self._own = _as_own(source, "...  # yours")
             settings = source.settings if isinstance(source, IALResult) else recipe.settings
             recipe = Recipe(OWN, settings, recipe.plan)
         self._status.note = "\n".join(complaints)
@@ -77,23 +79,26 @@ class AttributeLab(Lab):
 
     def _change(self, name: str, value: Any) -> None:
         if name == "data" and value == OWN and self._own:
-            self._open(self._own.thing, self._own.code)
+            self._load_own(self._own)
         else:
             self._load(self._recipe.changed(name, value))
 
     def _open(self, brought: Dataset | IALResult, code: str) -> None:
-        saved = isinstance(brought, IALResult)
-        self._own = Own(brought, code.removesuffix(".data") if saved else code)
-        self._load(Recipe(OWN, brought.settings if isinstance(brought, IALResult) else self._recipe.settings))
-        if isinstance(brought, Dataset):
-            self._status.note = " ".join(brought.notes)
+        is_result = isinstance(brought, IALResult)
+        self._load_own(_as_own(brought, code.removesuffix(".data") if is_result else code))
+
+    def _load_own(self, own: Own[IALResult]) -> None:
+        self._own = own
+        self._load(Recipe(OWN, own.result.settings if own.result else self._recipe.settings))
+        if own.data is not None:
+            self._status.note = " ".join(own.data.notes)
 
     def _load(self, recipe: Recipe, opening: bool = False) -> None:
         """Train a recipe and show it. Until that succeeds, the last good picture stays."""
         self._recipe, own = recipe, self._own
         if not opening:
             self._status.clear()
-        self._comparison.interrupt()
+        self._approaches.interrupt()
         self._controls.show(recipe, own)
 
         def work(job: Job) -> Picture | InputError:
@@ -119,7 +124,7 @@ class AttributeLab(Lab):
 
         self._worker.submit(work, done)
 
-    def _train(self, recipe: Recipe, own: Own | None, job: Job, opening: bool) -> Picture:
+    def _train(self, recipe: Recipe, own: Own[IALResult] | None, job: Job, opening: bool) -> Picture:
         if saved := saved_result(recipe, own):
             return Picture.prepare(recipe, saved, None, job)
         data = data_for(recipe, own, job)
@@ -146,7 +151,7 @@ class AttributeLab(Lab):
             self._load(Recipe(), opening=True)
 
     def _restore_controls(self) -> None:
-        """Put them back to the picture on show, after work that failed or was cancelled."""
+        """Put the controls back to the picture on show, after work that failed or was cancelled."""
         if picture := self._viewer.picture:
             self._recipe = picture.recipe
             if picture.recipe.data == OWN:
@@ -168,18 +173,22 @@ class AttributeLab(Lab):
             return
         self._publish({**picture.recipe.fields(), **viewer.fields()})
         if viewer.place["tab"] == "approaches" and not self._worker.busy:
-            self._comparison.show(picture, own, again)
+            self._approaches.show(picture, own, again)
         elif viewer.place["tab"] == "export":
-            if self._takeaway is None:
-                self._takeaway = TakeAway()
-                viewer.player.host("export", self._takeaway.layout)
+            if self._export is None:
+                self._export = export_tab()
+                viewer.player.host("export", self._export.layout)
             saved, step = saved_result(picture.recipe, own) is not None, viewer.index(picture.result)
             code = picture.recipe.python(own.code if own else "", saved, step, viewer.place["final"])
-            self._takeaway.show(picture.result, code)
+            self._export.show(picture.result, code)
 
     def _upload(self) -> None:
         self._uploader.cancel()
         self._dialogs[:] = [Upload(self._uploader, IALResult, self._open).dialog]
+
+
+def _as_own(brought: Dataset | IALResult, code: str) -> Own[IALResult]:
+    return Own(brought, code) if isinstance(brought, Dataset) else Own(None, code, brought)
 
 
 def _as_text(name: str, value: Any) -> str:

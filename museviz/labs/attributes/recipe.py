@@ -12,8 +12,8 @@ from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.ial import IALSettings, format_groups, parse_groups
 from museviz.labs.shared.address import read_query
+from museviz.labs.shared.own_data import OWN
 
-OWN = "own"  # stands for data that was uploaded or handed to the lab
 CATALOGUE = datasets.catalogue().query("kind == 'table'").set_index("name")
 
 # The caps decide how much work a training is, so a visitor gets no more than the sliders offer.

@@ -10,9 +10,9 @@ import panel_material_ui as pmui
 
 from museviz.datasets import diabetes
 from museviz.ial import APPROACHES
-from museviz.labs.attributes.recipe import CATALOGUE, DATA, OWN, SETTINGS, Recipe
-from museviz.labs.attributes.work import Own
+from museviz.labs.attributes.recipe import CATALOGUE, DATA, SETTINGS, Recipe
 from museviz.labs.shared.controls import WIDE, Controls, button, text
+from museviz.labs.shared.own_data import OWN, Own
 from museviz.labs.shared.status import Status
 
 _CHOICES = {
@@ -60,7 +60,7 @@ class Sidebar:
     def show(self, recipe: Recipe, own: Own | None) -> None:
         self._recipe, options, about = recipe, dict(self._tables), ""
         if own or recipe.data == OWN:
-            options[f"Yours: {own.thing.name if own else 'not uploaded'}"] = OWN
+            options[f"Yours: {own.name if own else 'not uploaded'}"] = OWN
         if recipe.data != OWN:
             entry = CATALOGUE.loc[recipe.data]
             about = f"{entry.description}\n{entry.rows:,} rows, {entry.features} features."

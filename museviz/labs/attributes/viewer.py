@@ -15,11 +15,11 @@ from museviz.labs.attributes import scene
 from museviz.labs.attributes.charts import Charts
 from museviz.labs.attributes.player import TABS, AttributePlayer
 from museviz.labs.attributes.recipe import CATALOGUE, PLANS, Recipe
-from museviz.labs.attributes.work import cache_key
 from museviz.labs.shared.address import read_query
 from museviz.labs.shared.cache import CACHE
 from museviz.labs.shared.encoding import to_json
 from museviz.labs.shared.jobs import Job, Worker
+from museviz.labs.shared.own_data import cache_key
 from museviz.plots.attributes.details import draw_order_image
 from museviz.plots.attributes.steps import network_of
 from museviz.plots.attributes.tracks import draw_ad, draw_epochs, draw_errors

@@ -6,55 +6,39 @@ import dataclasses
 import functools
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from museviz import datasets
-from museviz._errors import InputError
 from museviz.datasets import Dataset
 from museviz.ial import APPROACHES, IALResult, train
 from museviz.ial.network import SubNetwork
-from museviz.labs.attributes.recipe import CATALOGUE, OWN, Recipe
+from museviz.labs.attributes.recipe import CATALOGUE, Recipe
 from museviz.labs.shared import warmup
 from museviz.labs.shared.cache import CACHE
 from museviz.labs.shared.jobs import Job
+from museviz.labs.shared.own_data import OWN, Own, cache_key, own_data
 
 PARTIAL_SECONDS = 0.5
 _PHASE_BYTES = 600  # what Python spends on a phase, beside its arrays
 
 
-@dataclass(frozen=True)
-class Own:
-    """What one visitor brought, and the Python that reads it. It never enters the shared cache."""
-
-    thing: Dataset | IALResult
-    code: str
-
-
 def rehearse() -> None:
+    """Train on a tiny table, so that the compiled code is ready before a visitor needs it."""
     train(Dataset([[row % 2] for row in range(16)], [row % 2 for row in range(16)]), "batch", batch_units=1)
 
 
-def cache_key(recipe: Recipe, *more: object) -> tuple[object, ...] | None:
-    return None if recipe.data == OWN else (recipe, *more)
-
-
-def saved_result(recipe: Recipe, own: Own | None) -> IALResult | None:
+def saved_result(recipe: Recipe, own: Own[IALResult] | None) -> IALResult | None:
     """The finished result that the visitor brought, if the recipe asks for just that."""
-    if own and isinstance(own.thing, IALResult) and recipe == Recipe(OWN, own.thing.settings):
-        return own.thing
+    if own and own.result and recipe == Recipe(OWN, own.result.settings):
+        return own.result
     return None
 
 
-def data_for(recipe: Recipe, own: Own | None, job: Job) -> Dataset:
+def data_for(recipe: Recipe, own: Own[IALResult] | None, job: Job) -> Dataset:
     if recipe.data == OWN:
-        if own is None:
-            raise InputError("This link was made with someone's own data. Upload that file to see it.")
-        if isinstance(own.thing, IALResult):
-            raise InputError("A saved result holds no rows, so it cannot be trained again. Upload its table.")
-        return own.thing
+        return own_data(own, "A saved result holds no rows, so it cannot be trained again. Upload its table.")
     progress = job.progress(f"Downloading {CATALOGUE['title'][recipe.data]}")
     load = functools.partial(datasets.load, recipe.data, progress=progress)
     return CACHE.get(("table", recipe.data), job, load, lambda data: data.X.nbytes)
@@ -108,7 +92,7 @@ def approach_runs(recipe: Recipe, data: Dataset, seeds: int, job: Job) -> Iterat
 
 
 def comparison_of(recipe: Recipe) -> Recipe:
-    """Without what the five approaches do not depend on."""
+    """The recipe with its approach, seed and plan reset, since the comparison does not depend on them."""
     settings = recipe.settings.changed(approach=Recipe().settings.approach, seed=0)
     return dataclasses.replace(recipe, settings=settings, plan=None)
 

@@ -26,8 +26,9 @@ from museviz.labs.shared.controls import Controls, text
 from museviz.labs.shared.embedding import Embedded
 from museviz.labs.shared.frame import Lab
 from museviz.labs.shared.jobs import Job
+from museviz.labs.shared.own_data import OWN
 from museviz.labs.stream.lab import StreamLab
-from museviz.labs.stream.recipe import CATALOGUE, OWN
+from museviz.labs.stream.recipe import CATALOGUE
 from museviz.labs.stream.work import rehearse
 
 _SOFT: dict[str, Any] = {"styles": {"opacity": "0.72"}, "margin": (0, 14, 4, 14)}

@@ -13,7 +13,8 @@ from museviz.experiments.cells import Cell
 from museviz.experiments.models import PRESETS, ablations
 from museviz.experiments.sweeps import plan
 from museviz.labs.shared.address import read_query, write_query
-from museviz.labs.stream.recipe import CATALOGUE, DELAY, MODEL_SETTINGS, OWN, PRESET, ROWS
+from museviz.labs.shared.own_data import OWN
+from museviz.labs.stream.recipe import CATALOGUE, DELAY, MODEL_SETTINGS, PRESET, ROWS
 from museviz.learners.baselines import BASELINES
 from museviz.muse.model import MuseRNN
 

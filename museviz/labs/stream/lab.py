@@ -12,15 +12,16 @@ from museviz.datasets import Dataset, parse_segments
 from museviz.labs.shared.address import IGNORED
 from museviz.labs.shared.frame import Lab
 from museviz.labs.shared.jobs import Job
+from museviz.labs.shared.own_data import OWN, Own, cache_key
 from museviz.labs.shared.upload import Upload
 from museviz.labs.stream.composer import FIRST_OFFER, Composer
+from museviz.labs.stream.downloads import ShownRuns, export_tab
 from museviz.labs.stream.following import Follower
-from museviz.labs.stream.recipe import LINK_FIELDS, OWN, Fork, Recipe
+from museviz.labs.stream.recipe import LINK_FIELDS, Fork, Recipe
 from museviz.labs.stream.sidebar import Sidebar
-from museviz.labs.stream.takeaway import TakeAway
 from museviz.labs.stream.viewer import Picture, RunViewer
 from museviz.labs.stream.whatif import WhatIf
-from museviz.labs.stream.work import Own, cache_key, run_for
+from museviz.labs.stream.work import recipe_of, run_for
 from museviz.live.live_run import LiveRun
 from museviz.muse.model import MuseRNN
 from museviz.runs.run import Run
@@ -54,7 +55,7 @@ class StreamLab(Lab):
         if unknown := fields.keys() - LINK_FIELDS.keys() - self._viewer.place.keys():
             raise InputError(f"The stream lab has no field called {min(unknown)!r}.")
         self._shown = self._recipe
-        self._own: Own | None = None
+        self._own: Own[Run] | None = None
         self._parent: Run | None = None
         self._tabs: dict[str, Any] = {}
         self._worker, self._uploader = self._new_worker(), self._new_worker()
@@ -103,7 +104,7 @@ class StreamLab(Lab):
         self._own = Own(brought.data, code, brought) if isinstance(brought, Run) else Own(brought, code)
         if self.run is not None:
             self._viewer.forget_place()
-        self._load(self._own.recipe() or self._recipe.changed("data", OWN))
+        self._load(recipe_of(self._own) or self._recipe.changed("data", OWN))
         self._status.note = " ".join(self._own.data.notes) if self._own.data else ""
 
     def _change(self, name: str, value: Any) -> None:
@@ -149,13 +150,15 @@ class StreamLab(Lab):
         fresh = viewer.tab not in self._tabs
         if fresh:
             actions = (self._fork, self._undo, self._pin)
-            self._tabs[viewer.tab] = TakeAway() if viewer.tab == "export" else WhatIf(self._status, *actions)
+            self._tabs[viewer.tab] = (
+                export_tab() if viewer.tab == "export" else WhatIf(self._status, *actions)
+            )
         tab, row = self._tabs[viewer.tab], viewer.cursor(run)
         if isinstance(tab, WhatIf):
             tab.show(run, self._shown, row, viewer.pinned)
         else:
             own_code = self._own.code if self._own else Own.code
-            tab.show(run, viewer.pinned, self._shown.python(own_code, row, viewer.view(run)))
+            tab.show(ShownRuns(run, viewer.pinned), self._shown.python(own_code, row, viewer.view(run)))
         if fresh:
             viewer.player.host(viewer.tab, tab.layout)
 
@@ -168,7 +171,7 @@ class StreamLab(Lab):
         base = self._shown
         if not self._controls and self._follower.hold():
             # A live run is forked as it stands now.
-            self._own = Own(run.data, run=run)
+            self._own = Own(run.data, result=run)
             base = Recipe.of_own(run._start.settings, run.chunk_size)
         try:
             self._load(

@@ -11,11 +11,11 @@ from museviz import datasets
 from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.labs.shared.address import IGNORED, read_query
+from museviz.labs.shared.own_data import OWN
 from museviz.muse.debugger.forks import FORBIDDABLE, FORCIBLE
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import CHUNK_SIZE, MuseSettings
 
-OWN = "own"  # stands for data that was uploaded or handed to the lab
 MAX_FORKS = 6
 PRESETS = {"paper": MuseRNN().settings, "tuned": MuseRNN.tuned().settings}
 CATALOGUE = datasets.catalogue().set_index("name")

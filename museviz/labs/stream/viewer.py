@@ -15,7 +15,7 @@ from museviz.labs.shared.encoding import to_json
 from museviz.labs.shared.jobs import Job, Worker
 from museviz.labs.stream import scene
 from museviz.labs.stream.charts import CHART_TABS, charts
-from museviz.labs.stream.player import TABS, Player
+from museviz.labs.stream.player import TABS, StreamPlayer
 from museviz.labs.stream.recipe import ROW
 from museviz.muse.debugger.snapshot import Plane
 from museviz.muse.kernel.arrays import KINDS
@@ -77,7 +77,7 @@ class RunViewer:
         }
         # A link to a row opens paused there, unless it is a lesson's.
         opening = {"halt": self.place.get("halt", "").split(","), "play": "lesson" in query}
-        self.player = Player(self._answer, self.place | opening)
+        self.player = StreamPlayer(self._answer, self.place | opening)
 
     @property
     def tab(self) -> str:

@@ -4,52 +4,42 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from museviz import datasets
-from museviz._errors import InputError
 from museviz.datasets import Dataset
 from museviz.labs.shared import warmup
 from museviz.labs.shared.cache import CACHE
 from museviz.labs.shared.jobs import Job
-from museviz.labs.stream.recipe import OWN, Recipe
+from museviz.labs.shared.own_data import OWN, Own, cache_key, own_data
+from museviz.labs.stream.recipe import Recipe
 from museviz.muse.model import MuseRNN
 from museviz.runs.run import Run, begin, prequential
 
 PARTIAL_SECONDS = 2.0
 
 
-@dataclass(frozen=True)
-class Own:
-    """What one visitor brought. It never enters the shared cache."""
-
-    data: Dataset | None
-    code: str = "...  # your data"
-    run: Run | None = None  # shown as it is, until a control changes
-
-    @property
-    def name(self) -> str:
-        return self.run.name if self.run else self.data.name if self.data else ""
-
-    def recipe(self) -> Recipe | None:
-        return Recipe.of_own(self.run._start.settings, self.run.chunk_size) if self.run else None
+def recipe_of(own: Own[Run]) -> Recipe | None:
+    """The recipe of the finished run that the visitor brought, if they brought one."""
+    run = own.result
+    return Recipe.of_own(run._start.settings, run.chunk_size) if run else None
 
 
 def rehearse() -> None:
+    """Learn two rows, so that the compiled code is ready before a visitor needs it."""
     prequential(MuseRNN(), Dataset([[0.0], [1.0]], [0, 1]))
 
 
-def cache_key(recipe: Recipe | None, *more: object) -> tuple[object, ...] | None:
-    return None if recipe is None or recipe.data == OWN else (recipe, *more)
-
-
 def run_for(
-    recipe: Recipe, own: Own | None, job: Job, on_partial: Callable[[Run], None], parent: Run | None = None
+    recipe: Recipe,
+    own: Own[Run] | None,
+    job: Job,
+    on_partial: Callable[[Run], None],
+    parent: Run | None = None,
 ) -> Run:
     """`on_partial` gets the run so far every few seconds. A fork's `parent` is found unless it is given."""
     warmup.wait(rehearse, job)
-    if own and own.run and recipe == own.recipe():
-        return own.run
+    if own and own.result and recipe == recipe_of(own):
+        return own.result
 
     def compute() -> Run:
         if recipe.forks:
@@ -66,13 +56,9 @@ def run_for(
     return CACHE.get(cache_key(recipe), job, compute, _size_of)
 
 
-def _data_for(recipe: Recipe, own: Own | None, job: Job) -> Dataset:
+def _data_for(recipe: Recipe, own: Own[Run] | None, job: Job) -> Dataset:
     if recipe.data == OWN:
-        if own is None:
-            raise InputError("This link was made with someone's own data. Upload that file to see it.")
-        if own.data is None:
-            raise InputError("This run was saved without its data, so it cannot be run with other settings.")
-        return own.data
+        return own_data(own, "This run was saved without its data, so it cannot be run with other settings.")
 
     def load() -> Dataset:
         if recipe.composed:

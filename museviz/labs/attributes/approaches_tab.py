@@ -1,4 +1,4 @@
-"""The tab of the five approaches."""
+"""The tab that compares the five approaches."""
 
 from __future__ import annotations
 
@@ -9,15 +9,16 @@ import pandas as pd
 from museviz.ial.published import RUNS, PublishedTable
 from museviz.labs.attributes.scene import number
 from museviz.labs.attributes.viewer import Picture, ResultViewer
-from museviz.labs.attributes.work import Own, approach_runs, comparison_of, data_for
+from museviz.labs.attributes.work import approach_runs, comparison_of, data_for
 from museviz.labs.shared.jobs import Cancelled, Job, Worker
+from museviz.labs.shared.own_data import Own
 from museviz.plots.attributes.details import draw_approaches, summarise_approaches
 from museviz.plots.charts.named_chart import Figure
 
 _COLUMNS = ("mean", "std", "min", "max", "quoted")
 
 
-class Comparison:
+class ApproachesTab:
     """Runs the approaches for the picture on show, once the tab is open, and shows them seed by seed."""
 
     def __init__(self, viewer: ResultViewer, worker: Worker) -> None:
