@@ -6,10 +6,10 @@ import itertools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from museviz.drawings.palette import ACCENT, CLASSES, MUTED
 from museviz.experiments.models import MODELS, WHOLE
 from museviz.ial import APPROACHES, IALSettings
 from museviz.muse.settings import CHUNK_SIZE, MuseSettings
-from museviz.plots.charts.palette import ACCENT, CLASSES, MUTED
 
 # A heat map runs through these from its lowest value to its highest. They are stops of viridis.
 RAMP = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")

@@ -6,7 +6,7 @@ import pytest
 from bokeh import models
 
 import museviz as mv
-from museviz.plots.charts.palette import class_colour
+from museviz.drawings.palette import class_colour
 
 
 @pytest.fixture(scope="module")

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from museviz.drawings.palette import LAYERS, class_colour
 from museviz.ial import IALResult
 from museviz.ial.explanations import explain_part
 from museviz.ial.published import PublishedTable
 from museviz.plots.attributes.details import output_strengths
 from museviz.plots.attributes.steps import Step, network_of, steps_of
-from museviz.plots.charts.palette import LAYERS, class_colour
 
 # Every step's candidates grow with the square of the features. Beyond this many, they come step by step.
 MOST_FEATURES_AHEAD = 300

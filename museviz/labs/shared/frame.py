@@ -14,13 +14,13 @@ from panel.util import edit_readonly
 from panel.viewable import Viewer
 from tornado.websocket import WebSocketClosedError
 
+from museviz.drawings.palette import ACCENT
 from museviz.labs.shared import assets
 from museviz.labs.shared.address import write_query
 from museviz.labs.shared.embedding import Embedded
 from museviz.labs.shared.jobs import Worker
 from museviz.labs.shared.lessons import LESSONS
 from museviz.labs.shared.status import Status
-from museviz.plots.charts.palette import ACCENT
 
 SIDEBAR_WIDTH = 264
 ROUTES = {"stream": "Stream", "attributes": "Attributes", "compare": "Compare"}

@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from museviz.drawings import palette
+from museviz.drawings.sketch import sketch
 from museviz.labs.stream.film import Json, film, rounded
 from museviz.muse.debugger import snapshot
 from museviz.muse.debugger.forks import FORBIDDABLE
@@ -15,8 +17,6 @@ from museviz.muse.debugger.snapshot import Plane
 from museviz.muse.engine.checkpoints import DIFFERS
 from museviz.muse.kernel.arrays import GROW, KINDS, PRUNE
 from museviz.muse.model import layer_of
-from museviz.plots.charts import palette
-from museviz.plots.charts.sketch import sketch
 from museviz.plots.stream.details import draw_drift_test
 from museviz.runs.run import Run
 

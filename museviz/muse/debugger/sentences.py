@@ -59,7 +59,7 @@ class Explanation:
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        from museviz.plots.charts.sketch import sketch
+        from museviz.drawings.sketch import sketch
         from museviz.plots.stream.details import draw_drift_test
 
         items = []

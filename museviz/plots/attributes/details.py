@@ -5,14 +5,14 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
+from museviz.drawings.drawing import Drawing
+from museviz.drawings.palette import ACCENT, BAD, MUTED, class_colour
 from museviz.ial.published import PublishedTable
 from museviz.ial.result import IALResult
 from museviz.ial.settings import APPROACHES
 from museviz.plots.attributes.steps import steps_of
 from museviz.plots.attributes.tracks import by_feature
-from museviz.plots.charts.drawing import Drawing
 from museviz.plots.charts.named_chart import Figure, scaled_drawing
-from museviz.plots.charts.palette import ACCENT, BAD, MUTED, class_colour
 
 
 def draw_candidates(result: IALResult, place: int) -> Figure:

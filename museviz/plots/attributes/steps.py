@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from museviz.drawings.palette import MUTED, layer_colour
 from museviz.ial.network import Network, SubNetwork
 from museviz.ial.notation import abridged
 from museviz.ial.result import IALResult
-from museviz.plots.charts.palette import MUTED, layer_colour
 
 TOP = "ILIA2"
 

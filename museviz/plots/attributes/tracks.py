@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from museviz.drawings.drawing import Drawing
+from museviz.drawings.palette import ACCENT, BAD, GOOD, MUTED, WARN, layer_colour
 from museviz.ial.network import SubNetwork
 from museviz.ial.result import IALResult
 from museviz.plots.attributes.steps import TOP, Step, steps_of
-from museviz.plots.charts.drawing import Drawing
 from museviz.plots.charts.named_chart import Figure, scaled_drawing
-from museviz.plots.charts.palette import ACCENT, BAD, GOOD, MUTED, WARN, layer_colour
 
 # Each kind of row: its colour, its dashes, and how the legend shows those.
 ROWS = {

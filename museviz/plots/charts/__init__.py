@@ -1,1 +1,1 @@
-"""What every figure is made of: drawings, the charts that show them, and the palette."""
+"""The Bokeh charts that show drawings."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from bokeh import models
 
-from museviz.plots.charts.drawing import Drawing
+from museviz.drawings.drawing import Drawing
 from museviz.plots.charts.track_chart import AXIS, HEADER, TrackChart
 
 _MOST_LEVEL_NAMES = 12

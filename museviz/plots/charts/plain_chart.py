@@ -9,7 +9,7 @@ import panel as pn
 from bokeh import models, plotting
 
 from museviz._errors import InputError
-from museviz.plots.charts.palette import MUTED, class_colour
+from museviz.drawings.palette import MUTED, class_colour
 
 _DASHES = ("solid", "dashed", "dotted")
 

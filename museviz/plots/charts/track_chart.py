@@ -11,8 +11,8 @@ from typing import Any
 from bokeh import models
 from bokeh.model import Model
 
-from museviz.plots.charts.drawing import COLUMNS, Drawing
-from museviz.plots.charts.palette import MUTED
+from museviz.drawings.drawing import COLUMNS, Drawing
+from museviz.drawings.palette import MUTED
 
 HEADER = 19
 AXIS = 36

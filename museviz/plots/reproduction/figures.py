@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import holoviews as hv
 import pandas as pd
 
-from museviz.plots.charts.palette import ACCENT, BAD, MUTED, layer_colour
+from museviz.drawings.palette import ACCENT, BAD, MUTED, layer_colour
 from museviz.plots.comparison import whole_numbers
 from museviz.plots.series import looks
 

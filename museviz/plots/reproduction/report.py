@@ -15,13 +15,13 @@ from bokeh.themes import Theme
 
 from museviz import datasets
 from museviz._errors import InputError
+from museviz.drawings import palette
 from museviz.experiments import MODELS, Reproduction
 from museviz.experiments.papers import quoted, verdicts
 from museviz.experiments.papers.plan import PROTOCOL
 from museviz.experiments.statistics import SIGNIFICANCE
 from museviz.ial import APPROACHES
 from museviz.learners.baselines import nse, rnn, tree
-from museviz.plots.charts import palette
 from museviz.plots.reproduction import figures
 
 # Clear grounds and grey ink, so that one figure serves a light page and a dark one.

@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from museviz._errors import InputError
+from museviz.drawings.drawing import Drawing
+from museviz.drawings.palette import ACCENT, BAD, MUTED, WARN, layer_colour
 from museviz.experiments.feature_drift import discriminability_by_window
 from museviz.muse.debugger.sentences import latest_check
 from museviz.muse.debugger.snapshot import places
-from museviz.plots.charts.drawing import Drawing
-from museviz.plots.charts.palette import ACCENT, BAD, MUTED, WARN, layer_colour
 from museviz.runs import metrics
 from museviz.runs.run import Run
 

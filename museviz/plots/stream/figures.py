@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import panel as pn
 
-from museviz.plots.charts.drawing import Drawing
+from museviz.drawings.drawing import Drawing
 from museviz.plots.charts.track_chart import TrackChart, row_range, stacked
 from museviz.plots.stream.details import draw_drift_test, draw_features, draw_lives
 from museviz.plots.stream.tracks import draw_tracks

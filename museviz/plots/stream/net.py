@@ -11,13 +11,13 @@ from bokeh import models
 from bokeh.colors import RGB
 
 from museviz._errors import InputError
+from museviz.drawings.palette import MUTED, class_colour, layer_colour
 from museviz.experiments.feature_drift import sampled_discriminability
 from museviz.muse.debugger import snapshot
 from museviz.muse.debugger.snapshot import Plane
 from museviz.muse.engine.state import State
 from museviz.muse.model import Layer, layer_of
 from museviz.plots.charts.named_chart import shortened
-from museviz.plots.charts.palette import MUTED, class_colour, layer_colour
 from museviz.plots.charts.plain_chart import add_legend, plain_plot
 from museviz.runs.run import Run
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from museviz.drawings.drawing import Drawing
+from museviz.drawings.palette import ACCENT, BAD, GOOD, MUTED, WARN, layer_colour
 from museviz.muse.drift import ALPHA_DRIFT, ALPHA_WARNING
-from museviz.plots.charts.drawing import Drawing
-from museviz.plots.charts.palette import ACCENT, BAD, GOOD, MUTED, WARN, layer_colour
 from museviz.runs.run import Run
 from museviz.runs.signals import Signals
 

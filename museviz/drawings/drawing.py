@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from museviz.plots.charts.palette import MUTED
+from museviz.drawings.palette import MUTED
 
 COLUMNS = {
     "bands": ("left", "right", "bottom", "top", "colour", "alpha"),

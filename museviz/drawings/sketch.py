@@ -5,8 +5,8 @@ from __future__ import annotations
 import html
 from typing import Any
 
-from museviz.plots.charts.drawing import Drawing
-from museviz.plots.charts.palette import MUTED
+from museviz.drawings.drawing import Drawing
+from museviz.drawings.palette import MUTED
 
 WIDTH, HEIGHT, LEGEND = 300, 60, 15
 
