@@ -8,7 +8,7 @@ dependencies:
   - numpy>=2.0,<3
   - scipy>=1.13,<2
   - pandas>=2.2,<4
-  - numba>=0.61,<1
+  - numba>=0.61,<0.69  # We lean on its insides, so a new minor version is tried first.
   - panel>=1.9,<1.10
   - param>=2.2,<3
   - holoviews>=1.23,<2
@@ -21,6 +21,7 @@ dependencies:
   - joblib>=1.4,<2
   - cachetools>=5.3
   - orjson>=3.9,<4
+  - charset-normalizer>=3.4,<4
   - jupyterlab>=4.2,<5
   - pyarrow>=16
   - openpyxl>=3.1,<4

@@ -113,7 +113,7 @@ def _new_lines(path: Path, encoding: str | None, stop: threading.Event) -> Itera
     with path.open("rb") as file:
         while not stop.is_set():
             block = file.read(2**17)
-            if decoder is None and len(block) < 4:  # Too little to tell the encoding.
+            if decoder is None and len(block) < 4:  # Too little to hold a byte-order mark.
                 file.seek(0)
                 block = b""
             if not block:
@@ -124,19 +124,38 @@ def _new_lines(path: Path, encoding: str | None, stop: threading.Event) -> Itera
                 stop.wait(_POLL_SECONDS)
                 continue
             if decoder is None:
-                encoding = encoding or decoding.wide_encoding(block)
+                encoding = encoding or _wide_encoding(block)
                 if encoding is None and (b"\0" in block or block.startswith(decoding.GZIP)):
-                    raise InputError(_NOT_PLAIN)
-                errors = "replace" if encoding else "surrogateescape"
-                decoder = codecs.getincrementaldecoder(encoding or "utf-8-sig")(errors)
+                    raise InputError(f"{_NOT_PLAIN} {decoding.NAME_UTF_16}")
+                # The first accent may be hours away, so the first bytes cannot tell UTF-8 from Windows-1252.
+                # Latin-1 carries the bytes unchanged until their line is whole and can be decoded.
+                decoder = codecs.getincrementaldecoder(encoding or "latin-1")("replace")
             if not (text := decoder.decode(block)):
                 continue
             *lines, rest = re.split(r"\r\n?|\n", rest + (text.removeprefix("\n") if after_return else text))
-            after_return, count = text.endswith("\r"), count + len(lines)
+            if whole := list(lines if encoding else _decoded(lines)):
+                yield [line + "\n" for line in whole]
+            after_return, count = text.endswith("\r"), count + len(whole)
+            if len(whole) < len(lines):
+                cause = f"The text in line {count + 1:,} is neither UTF-8 nor Windows-1252."
+                raise InputError(f"{cause} {decoding.NAME_THE_ENCODING}")
             if len(rest) > limits.MAX_LINE_BYTES:
                 raise InputError(f"Line {count + 1:,} is longer than a row can be. Is it a table?")
-            if lines:
-                yield [_mended(line) + "\n" for line in lines]
+
+
+def _wide_encoding(start: bytes) -> str | None:
+    """UTF-16 and UTF-32 must be known at once, because their line endings are not single bytes."""
+    text = decoding.as_text(start[:4])
+    return text.encoding if text and text.encoding in ("utf_16", "utf_32") else None
+
+
+def _decoded(lines: list[str]) -> Iterator[str]:
+    """The text of lines that were carried as Latin-1, up to the first one that cannot be decoded."""
+    for line in lines:
+        text = line if line.isascii() else decoding.as_text(line.encode("latin-1"))
+        if text is None:
+            return
+        yield str(text)
 
 
 def _is_same_file(path: Path, descriptor: int, position: int) -> bool:
@@ -145,13 +164,6 @@ def _is_same_file(path: Path, descriptor: int, position: int) -> bool:
     except OSError:
         return False
     return os.path.samestat(now, os.fstat(descriptor)) and now.st_size >= position
-
-
-def _mended(line: str) -> str:
-    """A line that was not UTF-8 is read as Windows-1252."""
-    if line.isascii() or not re.search("[\udc80-\udcff]", line):
-        return line
-    return line.encode(errors="surrogateescape").decode("cp1252", errors="replace")
 
 
 @dataclasses.dataclass

@@ -48,7 +48,8 @@ SAME = {
     "money and minus": CLEAN.replace("2000", "$2000").replace("-4", "−4").replace("0.5", "50%"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
-    "utf-16 unmarked": CLEAN.encode("utf-16-be"),
+    "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "utf-32": CLEAN.encode("utf-32"),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "old mac": CLEAN.replace("\n", "\r"),
     "title": "Drinks, by the cup\n\n" + CLEAN,
@@ -158,7 +159,8 @@ LONG = "a,b,label\n\n" + "1.5,2,u\n2.5,3,v\n" * 200
         ("a,price\n" + "".join(f"1,{n}.5\n" for n in range(30)), "'price' looks continuous.*0.5 in line 2"),
         ("a,label\n1,u\n2,u\n", "'label' has a single class.*line 2"),
         ("a,day\n1,2020-01-01\n2,2020-01-02\n", "dates"),
-        ("a,b\n1,кошка\n2,собака\n".encode("cp1251"), "line 2.*encoding="),
+        ("a,b\n1,、\n2,猫\n".encode("shift_jis"), "UTF-8, UTF-16 or Windows-1252.*encoding="),
+        (CLEAN.encode("utf-16-be"), 'byte-order mark needs encoding="utf-16-le"'),
         (ARFF + "1,2,pink,tea\n1,2,red,café", "'pink' in line 9"),
         (ARFF + "{9 1}", "Line 9 is not a sparse row"),
         ("a,b,label\n1,5,2,u\n3,5,4,v\n", "Line 1 has 3 cells"),
@@ -196,11 +198,21 @@ def test_what_cannot_be_read_gets_its_cause(content, message):
         ("y,a,b\nu,inf,1\nv,1,2\n", {"target": 0, "drop": ["a"]}, [1, 2]),
         ("p:q\na:y\n1:u\n2:v\n", {"delimiter": ":", "skip_lines": 1}, [1, 2]),
         ("a,b\n1,кошка\n2,собака\n".encode("cp1251"), {"encoding": "cp1251"}, [1, 2]),
+        ("a,b\n1,u\n2,v\n".encode("utf-16-be"), {"encoding": "utf-16-be"}, [1, 2]),
     ],
     ids=lambda value: str(value)[:30],
 )
 def test_a_doubt_is_settled(content, options, first_column):
     np.testing.assert_array_equal(read(content, **options).X[:, 0], first_column)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("plain_rows", [1, 5000])
+def test_one_odd_sign_is_read_rightly_in_a_short_file_and_at_the_end_of_a_long_one(encoding, plain_rows):
+    for label in ["£", "€", "½", "°C", "œuf", "ÉTÉ"]:
+        data = read(("a;y\n" + "1;u\n" * plain_rows + f"2;{label}\n").encode(encoding))
+        assert data.y[-1] == label
+        assert any("Windows-1252" in note for note in data.notes) == (encoding == "cp1252")
 
 
 def test_an_upload_shows_what_was_understood_before_the_choice():
