@@ -9,7 +9,6 @@ import io
 import logging
 import os
 import tempfile
-import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -19,6 +18,7 @@ from typing import BinaryIO, TypeVar
 import platformdirs
 
 from museviz._errors import InputError
+from museviz._files import atomic_write
 from museviz._progress import Progress
 
 T = TypeVar("T")
@@ -76,16 +76,11 @@ def writable_folder() -> Path:
 def store(name: str, write: Callable[[BinaryIO], object]) -> None:
     """Keep a file for next time, whole or not at all. The data is in hand, so failing to is no error."""
     folder = writable_folder()
-    part = folder / f".{name}.{uuid.uuid4().hex}.part"
     try:
-        with part.open("wb") as file:
+        with atomic_write(folder / name) as file:
             write(file)
-        part.replace(folder / name)
     except OSError as error:
         log.warning("%s could not be kept in %s (%s). Set MUSEVIZ_DATA.", name, folder, error.strerror)
-    finally:
-        with contextlib.suppress(OSError):
-            part.unlink()
 
 
 @contextlib.contextmanager

@@ -5,13 +5,13 @@ from __future__ import annotations
 import contextlib
 import json
 import numbers
-import uuid
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from museviz._errors import InputError
+from museviz._files import atomic_write
 from museviz._progress import Progress
 from museviz.experiments.cells import Cell, Outcome, Result
 
@@ -96,8 +96,6 @@ def _read(path: Path) -> Outcome | None:
 
 
 def _write(path: Path, outcome: Outcome) -> None:
-    """Whole or not at all, so that an interruption leaves no half of a cell."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    part = path.with_suffix(f".{uuid.uuid4().hex}.part")
-    part.write_text(json.dumps(outcome), encoding="utf-8")
-    part.replace(path)
+    with atomic_write(path) as file:
+        file.write(json.dumps(outcome).encode())

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import io
 import os
-import secrets
 from pathlib import Path
 from typing import Any
 
 from museviz._errors import InputError
+from museviz._files import atomic_write
 from museviz.ial import IALResult
 from museviz.muse.model import MuseRNN
 from museviz.runs.run import Run
@@ -25,22 +24,13 @@ def save(thing: MuseRNN | Run | IALResult, path: str | os.PathLike[str], data: b
     """
     tree = contents.to_tree(thing, data)
     target = Path(os.path.realpath(_path(path)))
-    draft = target.parent / f".museviz-{secrets.token_hex(8)}.part"
     try:
         if target.exists() and not target.is_file():
             raise InputError(f"Cannot write {str(path)!r}: it is a folder or a device. Give a file's name.")
-        with draft.open("xb") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
+        with atomic_write(target) as file:
             archive.write(file, tree)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {str(path)!r}: {error.strerror}. Choose another place.") from error
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
 
 
 def load(path: str | os.PathLike[str]) -> Any:
