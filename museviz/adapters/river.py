@@ -7,8 +7,8 @@ from typing import Any
 
 from museviz._errors import InputError
 from museviz.adapters._shared import MUSE_DEFAULTS, keep_settings, needing, new_model, with_keywords
-from museviz.live.keyed_rows import KeyedEncoder
-from museviz.live.one_row_model import RowByRow
+from museviz.live.encoder import RowEncoder
+from museviz.live.one_row_model import OneRowModel
 from museviz.live.tape import HORIZON
 from museviz.muse.model import MuseRNN
 from museviz.runs.run import Run
@@ -57,12 +57,12 @@ class MuseRNNClassifier(base.Classifier):
         **settings: Any,
     ) -> None:
         keep_settings(self, MUSE_DEFAULTS, settings)
-        encoder = KeyedEncoder(features, classes)
+        encoder = RowEncoder.declared(features, classes)
         self.tuned, self.record, self.horizon = tuned, record, HORIZON.check(horizon)
         # Lists, because River's clone takes a tuple for a nested estimator.
         self.classes = None if classes is None else list(encoder.classes)
         self.features = None if features is None else list(encoder.features)
-        self._learner = RowByRow(new_model(self).settings, encoder, self.horizon if record else None)
+        self._learner = OneRowModel(new_model(self).settings, encoder, self.horizon if record else None)
 
     @property
     def _multiclass(self) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from museviz.live.keyed_rows import KeyedEncoder
+from museviz.live.encoder import RowEncoder
 from museviz.live.tape import Tape
 from museviz.muse.engine import batches, chunks, window_end
 from museviz.muse.engine.net import new_work, settings_record
@@ -19,22 +19,28 @@ from museviz.muse.kernel.arrays import PER_LAYER, Batch
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
 
-MAX_BLOCK = 1024
+# Learned rows are written into a block, which the engine allocates for up to this many rows at once.
+MAX_BLOCK_ROWS = 1024
 
 
-class RowByRow:
-    """With a `horizon`, a Tape takes the same rows in bulk, which costs far less than tracing each one."""
+class OneRowModel:
+    """Predicts and learns single rows. Most go straight to the compiled step; the rest go through the engine.
 
-    def __init__(self, settings: MuseSettings, encoder: KeyedEncoder, horizon: int | None = None) -> None:
+    With a `horizon`, the rows are also recorded. A second copy of the model learns them in bulk for that,
+    which costs far less than recording each row as it comes.
+    """
+
+    def __init__(self, settings: MuseSettings, encoder: RowEncoder, horizon: int | None = None) -> None:
         self.tape: Tape | None = None
         self._settings, self._encoder, self._horizon = settings, encoder, horizon
         self._declared_classes = tuple(encoder.classes)
         self._state: State | None = None
-        self._lane: _Lane | None = None
+        self._prepared: _PreparedStep | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        # A lane is views of the state's arrays, and a copy of a view is no longer one.
-        return {**self.__dict__, "_lane": None}
+        # The prepared step shares memory with the state's arrays. A pickled or copied one would not, so it
+        # is left out and prepared again when it is next needed.
+        return {**self.__dict__, "_prepared": None}
 
     def model(self) -> MuseRNN:
         """A copy of the model as it is now."""
@@ -45,88 +51,94 @@ class RowByRow:
         return MuseRNN._of(state)
 
     def predict(self, x: Any) -> tuple[Any, Sequence[Any], list[float]]:
-        """The likeliest label, which is None while no class is known; the classes; their probabilities."""
+        """The likeliest label (None while no class is known), the classes, and their probabilities."""
         encoder = self._encoder
         if self._state is None and encoder.classes:
-            # The first weights depend on the features, and only learning may settle those.
-            trial = RowByRow(self._settings, KeyedEncoder(encoder.features, encoder.classes))
-            trial._encoder.admit(x, None)
-            trial._begin()
+            # The first weights depend on the features, which a prediction must not fix. So until the first
+            # row is learned, a throwaway model answers.
+            trial = OneRowModel(self._settings, RowEncoder.declared(encoder.features, encoder.classes))
+            trial._encoder.row(x)
+            trial._create_state()
             return trial.predict(x)
-        values = encoder.known(x)
+        values = encoder.known_row(x)
         if self._state is None or not encoder.classes:
             return None, (), []
-        if self._lane is None:
-            self._lane = _Lane(self._state, None)
-        code, shares = self._lane.predict(values)
-        return self._state.classes[code], self._state.classes, shares
+        if self._prepared is None:
+            self._prepared = _PreparedStep(self._state, None)
+        code, probabilities = self._prepared.predict(values)
+        return self._state.classes[code], self._state.classes, probabilities
 
     def learn(self, x: Any, y: Any) -> None:
-        values, code = self._encoder.admit(x, y)
-        if self._lane is None or not self._lane.learn(values, code):
-            self._learn_in_full(values, code)
+        values, code = self._encoder.row_and_code(x, y)
+        if self._prepared is None or not self._prepared.learn(values, code):
+            self._learn_through_engine(values, code)
         if self.tape:
             self.tape.add_encoded(np.array(values, np.float64), code)
 
-    def _begin(self) -> State:
+    def _create_state(self) -> State:
         self._state = State.new(self._settings, tuple(self._encoder.features), self._declared_classes)
         if self._horizon:
             self.tape = Tape(self.model(), horizon=self._horizon, name="recorded", encoder=self._encoder)
         return self._state
 
-    def _learn_in_full(self, values: Sequence[float], code: int) -> None:
-        """For a row that may change the net's shape, or that the block of rows has no room for."""
-        state = self._state or self._begin()
-        block = self._lane.block if self._lane else None
+    def _learn_through_engine(self, values: Sequence[float], code: int) -> None:
+        """The slow way, for a row that may change the net's shape or that finds the block full."""
+        state = self._state or self._create_state()
+        block = self._prepared.block if self._prepared else None
         features, classes = tuple(self._encoder.features), tuple(self._encoder.classes)
         wider = (features, classes) != (state.features, state.classes)
         if block is None or wider or state.row == batches.end_of(block):
             # Blocks start small, or a stream that keeps bringing features would leave each nearly empty.
-            rows = 1 if block is None or wider else min(2 * len(block.rows), MAX_BLOCK)
+            rows = 1 if block is None or wider else min(2 * len(block.rows), MAX_BLOCK_ROWS)
             state.features, state.classes = features, classes
             block = chunks.begin_batch(state, np.zeros((rows, len(features))), np.full(rows, -1))
         at = state.row - block.first
         block.X[at], block.rows["label"][at] = values, code
-        self._lane = None
+        self._prepared = None
         chunks.advance(state, block, state.row + 1, 1, NoTracer())
-        self._lane = _Lane(state, block)
+        self._prepared = _PreparedStep(state, block)
 
 
-class _Lane:
-    """The compiled step with its arguments made ready, good until the net may next change shape."""
+class _PreparedStep:
+    """The compiled step with its arguments built once, because building them costs more than a row does.
+
+    It can be used until the block is full or the net may change shape. Without a block it only predicts.
+    """
 
     def __init__(self, state: State, block: Batch | None) -> None:
         net = self._net = state.net
-        self.block, self._row, self._stop = block, state.row, state.row
+        self.block, self._row, self._stop_row = block, state.row, state.row
         self._config, self._trace = settings_record(state.settings), NoTracer().arrays
         self._work, self._advance = new_work(net), machine_code()
         self._width, self._classes = len(state.features), len(state.classes)
-        # Predicting writes to the clock and its like, though never to a layer. So it is done on copies.
-        moving = {name: a for name, a in net._asdict().items() if name not in PER_LAYER and a.size}
-        self._ahead = net._replace(**{name: array.copy() for name, array in moving.items()})
-        self._copies = [(_bytes(getattr(self._ahead, name)), _bytes(a)) for name, a in moving.items()]
-        self._asked = np.zeros((1, self._width))
-        self._question = state.new_batch(_read_only(self._asked), np.full(1, -1))
-        self._answer, self._asking = self._question.rows["predicted"], threading.Lock()
+        # The step moves the row count and the fed-back output even when it only predicts. So predictions use
+        # a scratch net, which shares the layers with the real one and has its own copy of everything else.
+        unshared = {name: a for name, a in net._asdict().items() if name not in PER_LAYER and a.size}
+        self._scratch_net = net._replace(**{name: array.copy() for name, array in unshared.items()})
+        self._copies = [(_bytes(getattr(self._scratch_net, name)), _bytes(a)) for name, a in unshared.items()]
+        self._query_row = np.zeros((1, self._width))
+        self._query = state.new_batch(_read_only(self._query_row), np.full(1, -1))
+        self._predicted, self._query_lock = self._query.rows["predicted"], threading.Lock()
         if block is not None:
             self._X, self._labels = _read_only(block.X), block.rows["label"]
-            # A feature that has been named but always missing widens the net with its first value.
+            # A feature that has always been missing has no weights yet. Its first value will widen the net,
+            # so until then every row goes through the engine.
             if net.U.shape[2] == self._width:
-                self._stop = min(batches.end_of(block), window_end.next_decision(state))
+                self._stop_row = min(batches.end_of(block), window_end.next_decision(state))
 
     def predict(self, values: Sequence[float]) -> tuple[int, list[float]]:
-        ahead = self._ahead
-        with self._asking:
-            self._asked[0] = values
+        scratch = self._scratch_net
+        with self._query_lock:
+            self._query_row[0] = values
             for copy, original in self._copies:
                 copy[:] = original
-            self._advance(ahead, self._config, self._work, self._question, self._trace, 1, step.PREDICT)
-            return self._answer.item(), ahead.feedback.tolist()
+            self._advance(scratch, self._config, self._work, self._query, self._trace, 1, step.PREDICT)
+            return self._predicted.item(), scratch.feedback.tolist()
 
     def learn(self, values: Sequence[float], code: int) -> bool:
-        """False, and nothing done, if the row needs more than the compiled step."""
+        """Learn the row and return True, or do nothing and return False if it needs the engine."""
         row, block = self._row, self.block
-        if block is None or row >= self._stop or len(values) != self._width or code >= self._classes:
+        if block is None or row >= self._stop_row or len(values) != self._width or code >= self._classes:
             return False
         at = row - block.first
         block.X[at], self._labels[at] = values, code
@@ -138,6 +150,7 @@ class _Lane:
 
 
 def _bytes(array: np.ndarray) -> memoryview:
+    """The array's memory. Copying a few bytes through it is faster than assigning to the array."""
     return array.view(np.uint8).data.cast("B")
 
 

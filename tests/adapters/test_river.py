@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 import museviz as mv
 from museviz import storage
 from museviz.live.encoder import RowEncoder
-from museviz.live.keyed_rows import KeyedEncoder
 from tests.muse.helpers import drifting, same_model
 
 pytest.importorskip("river")
@@ -107,11 +106,11 @@ def test_neither_key_order_nor_predicting_changes_anything(tuned):
 
 @given(st.lists(st.dictionaries(st.sampled_from(["a", "b", "x10", "x2", 3]), VALUES), max_size=12))
 def test_the_quick_encoding_is_the_plain_one(rows):
-    quick = KeyedEncoder()
+    quick = RowEncoder(by_name=True)
     for x in rows:
         before = len(quick.features)
-        guess = quick.known(x)
-        values, _ = quick.admit(x, 0)
+        guess = quick.known_row(x)
+        values, _ = quick.row_and_code(x, 0)
         np.testing.assert_array_equal(values, RowEncoder(quick.features).row(x))
         np.testing.assert_array_equal(guess, values[:before])
 
