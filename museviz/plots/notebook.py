@@ -8,16 +8,14 @@ from __future__ import annotations
 import contextlib
 import functools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import bokeh
 import panel as pn
-from bokeh.models import UIElement
 from bokeh.settings import settings
-from panel.io.notebook import patch_inline_stylesheets
-from panel.io.resources import Resources, bundle_resources, set_resource_mode
-from pyviz_comms import PYVIZ_PROXY, JupyterCommManager
+
+from museviz.plots import panel_patches
 
 T = TypeVar("T")
 
@@ -32,7 +30,7 @@ def shell() -> Any:
 
 
 def without_output() -> contextlib.AbstractContextManager[Any]:
-    """Drops what an extension displays as it starts, which is its links to the CDN."""
+    """Hide what an extension displays as it starts, because that output loads scripts from a CDN."""
     if shell() is None:
         return contextlib.nullcontext()
     from IPython.utils.capture import capture_output
@@ -40,16 +38,14 @@ def without_output() -> contextlib.AbstractContextManager[Any]:
     return capture_output(stdout=False, stderr=False)
 
 
-@contextlib.contextmanager
-def keeping_design() -> Iterator[None]:
-    """Importing the labs' widgets would restyle a notebook's later figures, and tie them to a CDN."""
-    design = pn.config.design
-    yield
-    if shell() is not None:
-        pn.config.design = design
+def keeping_design() -> contextlib.AbstractContextManager[None]:
+    """In a notebook, keep an import of the labs' widgets from restyling later figures."""
+    return contextlib.nullcontext() if shell() is None else panel_patches.keeping_design()
 
 
 def shown_offline(figure: Callable[..., T]) -> Callable[..., T]:
+    """Wrap a function that draws a figure, so that a notebook's page gets the scripts to show it."""
+
     @functools.wraps(figure)
     def prepare_and_draw(*arguments: Any, **keywords: Any) -> T:
         prepare_page()
@@ -63,11 +59,11 @@ def prepare_page(*scripts: Callable[[], str]) -> None:
     if (ipython := shell()) is None:
         return
     _start_panel()
-    page, cell = _asker(ipython)
+    page, cell = _page_and_cell(ipython)
     now = (page, cell, ipython.execution_count)
     for script in (_libraries, *scripts):
         before = _sent.get(script)
-        # A reloaded page is a new session. A cell that runs again loses what the saved file needs.
+        # Send it again after a reload, and when the cell whose output held it runs again and clears it.
         if before is None or before[0] != page or (cell and before[1] == cell and before != now):
             _sent[script] = now
             ipython.display_pub.publish({"application/javascript": script()})
@@ -75,7 +71,7 @@ def prepare_page(*scripts: Callable[[], str]) -> None:
 
 def on_rerun(callback: Callable[[], None]) -> None:
     """Call back once, when the cell that is running now is about to run again."""
-    if (ipython := shell()) is None or (cell := _asker(ipython)[1]) is None:
+    if (ipython := shell()) is None or (cell := _page_and_cell(ipython)[1]) is None:
         return
 
     def before_cell(info: Any) -> None:
@@ -86,7 +82,7 @@ def on_rerun(callback: Callable[[], None]) -> None:
     ipython.events.register("pre_run_cell", before_cell)
 
 
-def _asker(ipython: Any) -> tuple[str | None, str | None]:
+def _page_and_cell(ipython: Any) -> tuple[str | None, str | None]:
     """The page and the cell that the running code came from."""
     request = ipython.get_parent()
     return request.get("header", {}).get("session"), request.get("metadata", {}).get("cellId")
@@ -98,28 +94,17 @@ def _start_panel() -> None:
         pn.extension()
     # Ids that count from 1 would clash with those of another kernel's figures on the page.
     settings.simple_ids.set_value(False)
-    add_hook(_inline_styles)
-
-
-def add_hook(hook: Callable[[Any, Any], None]) -> None:
-    """Have Panel call `hook(view, root)` on all that it is about to show, at first and as it changes."""
-    if hook not in (hooks := pn.viewable.Viewable._preprocessing_hooks):
-        hooks.append(hook)
-
-
-def _inline_styles(_: Any, root: Any) -> None:
-    for model in root.select({"type": UIElement}):
-        patch_inline_stylesheets(model)
+    panel_patches.inline_styles()
 
 
 def _libraries() -> str:
-    with set_resource_mode("inline"):
-        sources = bundle_resources(None, Resources(mode="inline"), enable_mathjax=False).js_raw
+    """JavaScript that loads Bokeh and Panel, unless the page already has this version."""
+    sources, connection = panel_patches.library_scripts()
     calls = "".join(
         f"(function (Bokeh) {{\n{source}\n}}).call(window, window.Bokeh);\n" for source in sources
     )
     return (
         f"if (window.Bokeh?.version !== '{bokeh.__version__}' || !window.Bokeh.Panel) {{\n"
         f"window.Bokeh = undefined;\nwindow.esmsInitOptions = {{ shimMode: true }};\n{calls}}}\n"
-        f"{PYVIZ_PROXY}\n{JupyterCommManager.js_manager}"
+        f"{connection}"
     )

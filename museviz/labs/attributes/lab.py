@@ -17,8 +17,8 @@ from museviz.labs.attributes.sidebar import Sidebar
 from museviz.labs.attributes.viewer import PLACE, Picture, ResultViewer
 from museviz.labs.attributes.work import data_for, result_for, saved_result
 from museviz.labs.shared.address import IGNORED
+from museviz.labs.shared.base_lab import Lab
 from museviz.labs.shared.export_tab import ExportTab
-from museviz.labs.shared.frame import Lab
 from museviz.labs.shared.jobs import Job
 from museviz.labs.shared.own_data import OWN, Own
 from museviz.labs.shared.upload import Upload

@@ -22,10 +22,10 @@ from museviz.labs.compare.pictures import Picture
 from museviz.labs.compare.question import FIELDS, SLIDERS, STREAMS, VIEWS, Question
 from museviz.labs.shared import assets, warmup
 from museviz.labs.shared.address import IGNORED
+from museviz.labs.shared.base_lab import Lab
 from museviz.labs.shared.controls import Controls, text
-from museviz.labs.shared.embedding import Embedded
-from museviz.labs.shared.frame import Lab
 from museviz.labs.shared.jobs import Job
+from museviz.labs.shared.notebook_output import Embedded
 from museviz.labs.shared.own_data import OWN
 from museviz.labs.stream.lab import StreamLab
 from museviz.labs.stream.recipe import CATALOGUE

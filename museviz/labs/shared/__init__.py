@@ -1,1 +1,1 @@
-"""What the labs share: the frame, controls, background work, the cache, uploads and the transport."""
+"""What the labs share: a base class, controls, background work, the cache, uploads and the player."""

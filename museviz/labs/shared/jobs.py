@@ -16,7 +16,7 @@ from panel.io.state import set_curdoc
 from museviz._errors import InputError
 from museviz._progress import Progress
 from museviz.labs.shared.status import Status
-from museviz.labs.shared.write_queue import mend_write_queue
+from museviz.plots.panel_patches import mend_write_queue
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ import panel as pn
 from museviz._errors import InputError
 from museviz.datasets import Dataset, parse_segments
 from museviz.labs.shared.address import IGNORED
-from museviz.labs.shared.frame import Lab
+from museviz.labs.shared.base_lab import Lab
 from museviz.labs.shared.jobs import Job
 from museviz.labs.shared.own_data import OWN, Own, cache_key
 from museviz.labs.shared.upload import Upload

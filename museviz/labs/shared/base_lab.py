@@ -1,8 +1,7 @@
-"""The frame around every lab: its page, its address and its lifetime."""
+"""The base class of every lab, which looks after its page, its address and its lifetime."""
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -10,17 +9,16 @@ import panel as pn
 import panel_material_ui as pmui
 import param
 from panel.custom import JSComponent
-from panel.util import edit_readonly
 from panel.viewable import Viewer
-from tornado.websocket import WebSocketClosedError
 
 from museviz.drawings.palette import ACCENT
 from museviz.labs.shared import assets
 from museviz.labs.shared.address import write_query
-from museviz.labs.shared.embedding import Embedded
 from museviz.labs.shared.jobs import Worker
 from museviz.labs.shared.lessons import LESSONS
+from museviz.labs.shared.notebook_output import Embedded
 from museviz.labs.shared.status import Status
+from museviz.plots import panel_patches
 
 SIDEBAR_WIDTH = 264
 ROUTES = {"stream": "Stream", "attributes": "Attributes", "compare": "Compare"}
@@ -39,11 +37,6 @@ PAGE_STYLE = {
     "& .MuiToolbar-root": {"minHeight": "52px"},
     "& .title": {"fontSize": "1.3rem", "fontWeight": 600},
 }
-
-
-def _is_worth_logging(record: logging.LogRecord) -> bool:
-    """A tab that closes while it is being written to is no error."""
-    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
 class Navigation(JSComponent):
@@ -77,7 +70,7 @@ class Lab(Viewer):
 
     @classmethod
     def page(cls, *arguments: Any) -> pmui.Page:
-        """The lab as a page for the visitor at hand, in the state that their link gives."""
+        """The lab as a page for the current visitor, in the state that their link gives."""
         given = pn.state.session_args or {}
         query = {name: values[-1].decode(errors="replace") for name, values in given.items() if values}
         return cls(*arguments, query=query)._framed(query)
@@ -128,12 +121,10 @@ class Lab(Viewer):
             theme_config=THEME,
             sx=PAGE_STYLE,
         )
-        # A page follows whether the whole server is busy, so every click would be sent to every visitor.
-        with edit_readonly(page):
-            page.busy = param.rx(False)
+        panel_patches.unlink_busy(page)
         page.param.watch(self._keep_theme, "dark_theme")
         if pn.state.curdoc is not None and pn.state.curdoc.session_context is not None:
-            logging.getLogger("asyncio").addFilter(_is_worth_logging)
+            panel_patches.silence_closed_sockets()
             pn.state.on_session_destroyed(lambda _: self.close())
         return page
 
