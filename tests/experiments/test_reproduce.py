@@ -18,6 +18,8 @@ from museviz.experiments.papers import ial_claims, muse_claims, plan
 from museviz.experiments.papers.verdicts import FAILS, HOLDS, UNTESTED, judge
 from museviz.experiments.statistics import p_lower
 from museviz.learners.baselines import BASELINES, rnn
+from museviz.plots.attributes.tracks import draw_errors
+from museviz.plots.reproduction.figures import first_pass
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -112,6 +114,16 @@ def test_a_failed_cell_is_reported_and_sinks_nothing(result):
     assert result.tables["failures"]["error"].tolist() == [f"RuntimeError: {MARKUP}"]
     table = result.tables["muse_table_3"].query("data == 'sea' and runs + failed > 0").set_index("model")
     assert table["failed"]["nse"] == 1 and table["accuracy"].drop("nse").notna().all()
+
+
+def test_the_report_draws_figs_3_to_8_as_the_attribute_lab_does():
+    trained = mv.ial.train(mv.datasets.load("glass"), seed=0)
+    steps = trained.first_pass_steps.assign(step=range(1, 10), feature=trained.ordering.order)
+    report, lab = first_pass(steps).drawing.parts, draw_errors(trained, final=False).drawing.parts
+    assert [line.tolist() for line in report["lines"]["ys"]] == [
+        pytest.approx(steps[column].tolist()) for column in ("training_error", "test_error")
+    ]
+    assert all(report["bands"][part] == lab["bands"][part] for part in ("left", "right", "colour"))
 
 
 def test_the_report_is_whole_and_keeps_text_as_text(result):

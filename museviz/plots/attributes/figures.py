@@ -21,8 +21,7 @@ from museviz.plots.attributes.details import (
 )
 from museviz.plots.attributes.steps import network_of
 from museviz.plots.attributes.tracks import draw_ad, draw_epochs, draw_errors
-from museviz.plots.charts.named_chart import Figure, NamedChart
-from museviz.plots.charts.track_chart import row_range
+from museviz.plots.charts.named_chart import Figure, plot_of
 
 IMAGE_SIDE = 300
 
@@ -74,6 +73,4 @@ def approaches(runs: pd.DataFrame) -> pn.pane.Bokeh:
 
 
 def _pane(figure: Figure, height: int) -> pn.pane.Bokeh:
-    chart = NamedChart(row_range(1, figure.last + 1), height)
-    chart.show_figure(figure)
-    return pn.pane.Bokeh(chart.plot, sizing_mode="stretch_width")
+    return pn.pane.Bokeh(plot_of(figure, height), sizing_mode="stretch_width")

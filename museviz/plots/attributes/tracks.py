@@ -28,35 +28,50 @@ _STOP_MARKS = {
 
 
 def draw_errors(result: IALResult, final: bool, other: IALResult | None = None) -> Figure:
-    """The paper's Figs. 3–8. The test error of `other` is drawn behind."""
+    """The errors of one pass, step by step. The test error of `other` is drawn behind."""
     steps = steps_of(result, final)
     # A pass is only compared with its like.
     others = steps_of(other, final or result.first_pass is None) if other else []
     errors = {rows: [getattr(step.part, f"{rows}_error") for step in steps] for rows in ROWS}
-    theirs = [step.part.test_error for step in others]
-    drawing = scaled_drawing("Rows misclassified", np.concatenate([*errors.values(), theirs]), "%")
-    shade_groups(drawing, result)
-    for rows, (colour, dash, sign) in ROWS.items():
-        _curve(drawing, steps, errors[rows], colour, dash, 2.2 if rows == "training" else 1.5)
-        drawing.key(f"{sign} {rows}", colour)
-    if other:
-        _curve(drawing, others, theirs, OTHER, "solid", 1, "square")
-        drawing.key(f"■ test, {other.title}", OTHER)
-    if len(result.groups) < len(result.feature_names):
-        drawing.key("▒ a group")
+    theirs = {step.x: step.part.test_error for step in others}
+    sizes = [len(group) for group in result.groups]
+    drawing = error_curves([step.x for step in steps], errors, sizes, theirs, other.title if other else "")
     _note_steps(
         drawing, steps, ["\n".join(f"{r} {errors[r][i]:.2f}%" for r in ROWS) for i in range(len(steps))]
     )
     return by_feature(drawing, result, max(step.x for step in steps + others))
 
 
+def error_curves(
+    x: list[int],
+    errors: dict[str, list[float]],
+    group_sizes: list[int],
+    other: dict[int, float] | None = None,
+    other_title: str = "",
+) -> Drawing:
+    """The paper's Figs. 3–8: a curve for each kind of row in `errors`, against the features imported."""
+    theirs = list((other or {}).values())
+    drawing = scaled_drawing("Rows misclassified", np.concatenate([*errors.values(), theirs]), "%")
+    _shade_groups(drawing, group_sizes)
+    for rows, values in errors.items():
+        colour, dash, sign = ROWS[rows]
+        _curve(drawing, x, values, colour, dash, 2.2 if rows == "training" else 1.5)
+        drawing.key(f"{sign} {rows}", colour)
+    if other:
+        _curve(drawing, list(other), theirs, OTHER, "solid", 1, "square")
+        drawing.key(f"■ test, {other_title}", OTHER)
+    if max(group_sizes) > 1:
+        drawing.key("▒ a group")
+    return drawing
+
+
 def draw_ad(result: IALResult, final: bool) -> Figure:
     steps, ad = steps_of(result, final), result.ordering.ad
     drawing = scaled_drawing("AD of the features so far", ad, from_zero=False)
-    shade_groups(drawing, result)
+    _shade_groups(drawing, [len(group) for group in result.groups])
     imports = [step for step in steps if step.features]
     values = ad[[step.x - 1 for step in imports]]
-    _curve(drawing, imports, np.minimum(values, drawing.high), MUTED, "solid", 2)
+    _curve(drawing, [step.x for step in imports], np.minimum(values, drawing.high), MUTED, "solid", 2)
     if np.isinf(values).any():
         drawing.key("infinite values are drawn at the top")
     _note_steps(drawing, imports, [f"AD {value:.4f}" for value in values])
@@ -102,14 +117,14 @@ def draw_epochs(part: SubNetwork, number: int) -> Figure:
     return Figure(drawing, f"epoch (growth stopped: {part.stop})", int(ends[-1]))
 
 
-def shade_groups(drawing: Drawing, result: IALResult) -> None:
+def _shade_groups(drawing: Drawing, sizes: list[int]) -> None:
     """A band behind each group of several features, and a strip under every group."""
     strip = 0.03 * (drawing.high - drawing.low)
-    for number, part in enumerate(result.network.subnetworks, 1):
-        span = {"left": part.imports.start + 0.56, "right": part.imports.stop + 0.44}
+    for number, (size, end) in enumerate(zip(sizes, np.cumsum(sizes), strict=True), 1):
+        span = {"left": end - size + 0.56, "right": end + 0.44}
         colour = layer_colour(number)
         drawing.add("bands", bottom=drawing.low - strip, top=drawing.low, colour=colour, alpha=0.9, **span)
-        if len(part.imports) > 1:
+        if size > 1:
             drawing.add("bands", bottom=drawing.low, top=drawing.high, colour=colour, alpha=0.17, **span)
 
 
@@ -120,17 +135,16 @@ def by_feature(drawing: Drawing, result: IALResult, last: int) -> Figure:
 
 def _curve(
     drawing: Drawing,
-    steps: list[Step],
+    x: list[int],
     y: object,
     colour: str,
     dash: str,
     width: float,
     marker: str = "circle",
 ) -> None:
-    x = [step.x for step in steps]
     drawing.line(x, y, colour, dash, width)
-    if len(steps) <= _MOST_MARKS:
-        drawing.mark(x, y, colour, marker, size=5 if len(steps) <= 24 else 3)
+    if len(x) <= _MOST_MARKS:
+        drawing.mark(x, y, colour, marker, size=5 if len(x) <= 24 else 3)
 
 
 def _note_steps(drawing: Drawing, steps: list[Step], texts: list[str]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from bokeh import models
 
 from museviz.drawings.drawing import Drawing
-from museviz.plots.charts.track_chart import AXIS, HEADER, TrackChart
+from museviz.plots.charts.track_chart import AXIS, HEADER, TrackChart, row_range
 
 _MOST_LEVEL_NAMES = 12
 _SLANT_HEIGHT = 40
@@ -48,6 +48,13 @@ class NamedChart(TrackChart):
             self._steps.desired_num_ticks = 34 if figure.names else 8
             below.update(axis_label=figure.axis, major_label_orientation=0.7 if slanted else 0)
             self.plot.height = self._height + 4 + AXIS + _SLANT_HEIGHT * slanted
+
+
+def plot_of(figure: Figure, height: int) -> models.Plot:
+    """A figure that is shown once, on an x axis of its own."""
+    chart = NamedChart(row_range(1, figure.last + 1), height)
+    chart.show_figure(figure)
+    return chart.plot
 
 
 def shortened(name: str, length: int) -> str:

@@ -8,8 +8,12 @@ import holoviews as hv
 import pandas as pd
 
 from museviz.drawings.palette import ACCENT, BAD, MUTED, layer_colour
+from museviz.plots.attributes.tracks import error_curves
+from museviz.plots.charts.named_chart import Figure
 from museviz.plots.comparison import whole_numbers
 from museviz.plots.series import looks
+
+_MOST_NAMED_FEATURES = 12
 
 
 def layers_over_time(growth: pd.DataFrame) -> hv.Overlay:
@@ -73,21 +77,10 @@ def parameters_against_deep_rnn(shapes: pd.DataFrame, titles: Mapping[str, str])
     )
 
 
-def errors_by_step(steps: pd.DataFrame) -> hv.Overlay:
-    """IAL's Figs. 3–8, for one data set. Each group of two or more features is shaded."""
-    top = 1.25 * steps[["training_error", "test_error"]].max(axis=None)
-    groups = [own["step"] for _, own in steps.groupby("group") if len(own) > 1]
-    shades = hv.Rectangles([(group.min() - 0.4, 0, group.max() + 0.4, top) for group in groups])
-    curves = [
-        hv.Curve(steps, "step", column, label=label).opts(color=colour, line_dash=dash, line_width=1.5)
-        for column, label, colour, dash in (
-            ("training_error", "training", ACCENT, "solid"),
-            ("test_error", "test", BAD, "dashed"),
-        )
-    ]
-    figure = hv.Overlay([shades.opts(color=MUTED, alpha=0.2, line_width=0), *curves])
-    figure.opts(xlabel="Features imported", ylabel="Error (%)", ylim=(0, top), legend_cols=2)
-    if len(steps) <= 12:
-        ticks = [(row.step, str(row.feature)) for row in steps.itertuples()]
-        figure.opts(xticks=ticks, xlabel="Feature imported")
-    return figure
+def first_pass(steps: pd.DataFrame) -> Figure:
+    """IAL's Figs. 3–8 for one data set, as the attribute lab draws them."""
+    errors = {rows: steps[f"{rows}_error"].tolist() for rows in ("training", "test")}
+    drawing = error_curves(steps["step"].tolist(), errors, steps.groupby("group").size().tolist())
+    if len(steps) > _MOST_NAMED_FEATURES:
+        return Figure(drawing, "features imported", len(steps))
+    return Figure(drawing, "feature, in the order of import", len(steps), list(map(str, steps["feature"])))

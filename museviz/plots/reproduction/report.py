@@ -22,6 +22,7 @@ from museviz.experiments.papers.plan import PROTOCOL
 from museviz.experiments.statistics import SIGNIFICANCE
 from museviz.ial import APPROACHES
 from museviz.learners.baselines import nse, rnn, tree
+from museviz.plots.charts.named_chart import plot_of
 from museviz.plots.reproduction import figures
 
 # Clear grounds and grey ink, so that one figure serves a light page and a dark one.
@@ -50,6 +51,8 @@ def reproduction_report(result: Reproduction) -> str:
         raise InputError(f"Give what museviz.experiments.reproduce returns, not {type(result).__name__}.")
     titles = datasets.catalogue().set_index("name")["title"].to_dict()
     drawn = {key: _rendered(figure) for key, figure in _figures(result.tables, titles).items()}
+    for (data, split), steps in _groups(result.tables["ial_figures_3_8"], ["data", "split"]):
+        drawn[f"steps {data} {split}"] = plot_of(figures.first_pass(steps), 180)
     script, places = components(drawn, theme=Theme(json={"attrs": _THEME})) if drawn else ("", {})
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "page"),
@@ -84,8 +87,6 @@ def _figures(tables: dict[str, pd.DataFrame], titles: dict[str, str]) -> dict[st
             drawn[f"units {data} {model}"] = figures.units_over_time(own)
     for model, shapes in _groups(tables["muse_figure_6"], "model"):
         drawn[f"parameters {model}"] = figures.parameters_against_deep_rnn(shapes, titles)
-    for (data, split), steps in _groups(tables["ial_figures_3_8"], ["data", "split"]):
-        drawn[f"steps {data} {split}"] = figures.errors_by_step(steps)
     return drawn
 
 
