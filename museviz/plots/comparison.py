@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import holoviews as hv
 import pandas as pd
@@ -11,6 +12,7 @@ from bokeh.palettes import interp_palette
 
 from museviz._errors import InputError
 from museviz.experiments.statistics import spread
+from museviz.plots import sweep_charts
 from museviz.plots.notebook import without_output
 from museviz.plots.series import RAMP, axis_label, looks, shown_scale
 
@@ -18,6 +20,14 @@ with without_output():
     hv.extension("bokeh", logo=False)
 
 _FRAME = {"frame_width": 480, "frame_height": 300, "show_grid": True}
+# For each element: how many of its columns are keys, the further columns that it carries, and its options.
+_ELEMENTS: dict[str, tuple[int, list[str], dict[str, Any]]] = {
+    "Area": (1, [], {"line_width": 0, "show_legend": False}),
+    "Curve": (1, [], {"tools": ["hover"]}),
+    "Scatter": (1, [], {"tools": ["hover"]}),
+    "Points": (2, ["colour", "low", "high"], {"tools": ["hover"]}),
+    "Segments": (4, ["colour"], {}),
+}
 
 
 def heat_map(
@@ -45,14 +55,8 @@ def bands(table: pd.DataFrame, value: str = "accuracy", by: str = "model") -> hv
     """From a sweep with `windows=True`: the mean along the stream, in a band from lowest to highest."""
 
     def draw(points: pd.DataFrame) -> hv.Dimensioned:
-        areas, lines = [], []
-        for name, look in looks(points[by]).items():
-            own = points[points[by] == name]
-            area = hv.Area(own, ("row", "Row"), [("low", axis_label(value)), "high"], label=look.title)
-            areas.append(area.opts(color=look.colour, alpha=0.18, line_width=0, show_legend=False))
-            line = hv.Curve(own, ("row", "Row"), ("mean", axis_label(value)), label=look.title)
-            lines.append(line.opts(color=look.colour, line_dash=look.dash, tools=["hover"]))
-        return hv.Overlay(areas + lines).opts(legend_position="right", xformatter=whole_numbers())
+        chart = sweep_charts.bands(points, value, by, looks(points[by]))
+        return _overlay(chart).opts(legend_position="right", xformatter=whole_numbers())
 
     return _panels(table, [by, "row"], value, draw)
 
@@ -61,11 +65,7 @@ def side_by_side(table: pd.DataFrame, value: str = "accuracy", by: str = "model"
     """For each model, or each value of `by`, a dot at the mean and a line from the lowest to the highest."""
 
     def draw(rows: pd.DataFrame) -> hv.Dimensioned:
-        rows = _with_looks(rows, by)[::-1]
-        axes = [("mean", axis_label(value)), ("title", axis_label(by))]
-        dots = hv.Points(rows, axes, ["colour", "low", "high"]).opts(color="colour", size=10, tools=["hover"])
-        ranges = hv.Segments(rows.assign(end=rows["title"]), ["low", "title", "high", "end"], "colour")
-        return dots * ranges.opts(color="colour", line_width=2)
+        return _overlay(sweep_charts.side_by_side(rows, value, by, looks(rows[by])))
 
     return _panels(table, [by], value, draw)
 
@@ -75,18 +75,8 @@ def speed(table: pd.DataFrame, by: str = "model") -> hv.Dimensioned:
     rates = _summaries(table, [by], "rows_per_second").set_index(["data", by])["mean"].rename("rate")
 
     def draw(rows: pd.DataFrame) -> hv.Dimensioned:
-        rows = _with_looks(rows, by).join(rates, on=["data", by])
-        axes = ("rate", axis_label("rows_per_second")), ("mean", axis_label("accuracy"))
-        dots = [
-            hv.Scatter([(row.rate, row.mean)], *axes, label=row.title).opts(
-                color=row.colour,
-                size=11,
-                tools=["hover"],
-                marker="circle" if row.dash == "solid" else "diamond",
-            )
-            for row in rows.itertuples()
-        ]
-        return hv.Overlay(dots).opts(logx=True, legend_position="right", padding=0.08)
+        chart = sweep_charts.speed(rows.join(rates, on=["data", by]), by, looks(rows[by]))
+        return _overlay(chart).opts(legend_position="right", padding=0.08)
 
     return _panels(table, [by], "accuracy", draw)
 
@@ -95,8 +85,17 @@ def whole_numbers() -> NumeralTickFormatter:
     return NumeralTickFormatter(format="0,0")
 
 
-def _with_looks(rows: pd.DataFrame, by: str) -> pd.DataFrame:
-    return rows.join(pd.DataFrame(looks(rows[by]).values(), index=rows.index))
+def _overlay(chart: sweep_charts.Chart) -> hv.Overlay:
+    elements = []
+    for mark in chart.marks:
+        keys, more, options = _ELEMENTS[mark.element]
+        x, y, *rest = mark.columns
+        dimensions = [(x, chart.x_label), (y, chart.y_label), *rest, *more]
+        element = getattr(hv, mark.element)(
+            mark.table, dimensions[:keys], dimensions[keys:], label=mark.label
+        )
+        elements.append(element.opts(**mark.style, **options))
+    return hv.Overlay(elements).opts(logx=chart.log_x)
 
 
 def _summaries(table: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:

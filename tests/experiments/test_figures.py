@@ -31,6 +31,11 @@ def test_a_band_runs_from_the_lowest_seed_to_the_highest():
     ]
 
 
+def test_a_figure_takes_a_colour_of_the_users(table):
+    [dots, _] = hv.render(plots.side_by_side(table).opts(hv.opts.Points(color="red"))).renderers
+    assert dots.glyph.fill_color == "red"
+
+
 @pytest.mark.parametrize("name", ["heat_map", "side_by_side", "speed"])
 def test_each_data_set_gets_a_panel_with_named_axes(table, name):
     both = table.iloc[[*range(len(table))] * 2].assign(data=["{one}"] * len(table) + ["two"] * len(table))

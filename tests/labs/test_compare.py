@@ -15,6 +15,7 @@ from museviz.datasets import downloads
 from museviz.experiments.cells import Cell
 from museviz.labs import CompareLab
 from museviz.labs.compare import work
+from museviz.labs.compare.pictures import Picture
 from museviz.labs.compare.question import FIELDS, VIEWS, Question
 from museviz.labs.stream.recipe import Recipe
 from museviz.learners.baselines import BASELINES
@@ -67,6 +68,26 @@ def test_the_python_on_show_makes_the_same_runs(view):
     pd.testing.assert_frame_equal(names["table"][columns], lab.table[columns])
 
 
+def test_the_lab_shows_the_chart_that_its_python_draws():
+    lab = CompareLab(LINES, view="seeds", seeds=2)
+    marks = picture_of(lab)["cards"][0]["chart"]["marks"]
+    figure = mv.plots.bands(mv.sweep(LINES, ["paper", "no-change"], seeds=2, windows=True, jobs=1))
+    assert [(type(part).__name__, part.label) for part in figure] == [
+        (m["element"], m["label"]) for m in marks
+    ]
+    for part, mark in zip(figure, marks, strict=True):
+        assert mark["style"].items() <= part.opts.get().kwargs.items()
+        for column, values in mark["table"].items():
+            assert values == pytest.approx(part[column], abs=1e-3)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_view_has_its_cards_before_any_run_has_ended(view):
+    question = Question({"view": view})
+    picture = json.loads(Picture(question, question.cells(LINES), [], len(LINES)).json())
+    assert picture["cards"] and not picture["headline"] and not picture["finished"]
+
+
 def test_visitors_share_their_work(computed):
     labs = [CompareLab(LINES, size=3) for _ in range(3)]
     assert len({json.dumps(picture_of(lab)["cards"]) for lab in labs}) == 1 and len(computed) == 9
@@ -111,7 +132,7 @@ def test_a_failed_run_is_marked_and_the_others_show(monkeypatch):
     work.OUTCOMES.clear()
     monkeypatch.setitem(BASELINES, "no-change", dataclasses.replace(BASELINES["no-change"], predict=None))
     picture = picture_of(CompareLab(LINES, view="seeds", seeds=2))
-    assert picture["notes"][-1].startswith("1 run failed") and picture["cards"][0]["series"]
+    assert picture["notes"][-1].startswith("1 run failed") and picture["cards"][0]["chart"]["marks"]
 
 
 def test_each_field_of_a_link_is_checked_alone():

@@ -7,6 +7,14 @@ import pytest
 
 expect = pytest.importorskip("playwright.sync_api").expect
 DONE = '.answer[aria-busy="false"]'
+# How many marks of one kind the page's charts hold.
+MARKS = """(glyph) => Bokeh.documents.flatMap((page) => page.roots()).flatMap((plot) => plot.renderers ?? [])
+    .filter((mark) => mark.visible && mark.glyph.type === glyph)
+    .reduce((sum, mark) => sum + (glyph === "Scatter" ? mark.data_source.get_length() : 1), 0)"""
+
+
+def wait_for_marks(page, glyph, count):
+    page.wait_for_function(f"({MARKS})({glyph!r}) === {count}")
 
 
 def test_the_grid_fills_in_and_the_keyboard_opens_a_run(visit):
@@ -22,14 +30,20 @@ def test_the_grid_fills_in_and_the_keyboard_opens_a_run(visit):
 def test_every_view_draws_within_a_narrow_dark_page_and_keeps_its_address(visit):
     page = visit("compare?size=3&seeds=2&rows=1000&theme=dark", width=1024, height=768)
     page.get_by_role("tab", name="η × ε").focus()
-    for view, mark, count in (("seeds", "polygon", 4), ("ablations", ".dot", 18), ("race", "circle", None)):
+    for view, mark, count in (("seeds", "VArea", 4), ("ablations", "Scatter", 18), ("race", "Scatter", None)):
         page.keyboard.press("ArrowRight")
         page.wait_for_selector(f'{DONE} [data-view="{view}"]')
-        expect(page.locator(f".deck {mark}")).to_have_count(count or page.locator("tbody tr").count())
+        wait_for_marks(page, mark, count or page.locator("tbody tr").count())
         assert f"view={view}" in page.url and "theme=dark" in page.url
         assert all(
             box["x"] + box["width"] <= 1024 for box in (c.bounding_box() for c in page.locator(".card").all())
         )
+    rivals = page.locator("tbody tr").count()
+    expect(page.locator(".dot-names span")).to_have_count(rivals)
+    page.locator(".bands-card .fill").hover()
+    expect(page.locator(".legend b").first).to_have_text(re.compile(r"\d"))
+    page.locator(".legend button").first.click()
+    wait_for_marks(page, "Line", rivals - 1)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
     assert {"paper", "tuned", "rnn"} <= set(pd.read_csv(download.value.path())["model"])

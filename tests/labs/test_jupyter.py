@@ -147,6 +147,8 @@ def test_the_compare_lab_fills_in_and_opens_a_run(notebook):
     accuracy = cells.first.inner_text()
     cells.first.click()
     expect(ready(book.page).locator(".overall b").first).to_have_text(f"{accuracy}%")
+    book.page.get_by_role("tab", name="Seeds").click()
+    expect(book.page.locator(".bands-card canvas").first).to_be_visible()
 
 
 def test_figures_show_from_one_call_and_again_after_a_reload(notebook):

@@ -10,12 +10,14 @@ import pandas as pd
 from museviz.datasets import Dataset
 from museviz.datasets.export import to_csv
 from museviz.datasets.wording import counted
+from museviz.drawings.palette import MUTED
 from museviz.experiments.cells import Cell, Result
 from museviz.experiments.models import PRESETS, WHOLE
 from museviz.experiments.statistics import spread
 from museviz.experiments.sweeps import runs_table, windows_table
 from museviz.labs.compare.question import MAX_RIVER_FEATURES, Question
 from museviz.learners.baselines import BASELINES, INSTALL_PEERS
+from museviz.plots import sweep_charts
 from museviz.plots.series import RAMP, axis_label, looks, shown_scale
 
 Json = dict[str, Any]
@@ -25,6 +27,15 @@ _NOTES = {
     "ablations": "Without unit growth a layer has one unit, which the paper's activation leaves without a "
     "gradient. That loss is an effect of the formula, and no proof that growth helps.",
 }
+
+
+def _drawn(chart: sweep_charts.Chart) -> Json:
+    """A chart as JSON, with only the columns that its marks use."""
+    marks = []
+    for mark in chart.marks:
+        used = [name for name in mark.table if name in (*mark.columns, *mark.style.values())]
+        marks.append(mark._asdict() | {"table": mark.table[used].to_dict("list")})
+    return {"chart": chart._asdict() | {"marks": marks}, "ink": MUTED}
 
 
 class Picture:
@@ -104,14 +115,18 @@ class Picture:
         firsts = {cell.labels["model"]: cell for cell in reversed(self._cells)}
         runs, cards, headline = runs_table(self._good), [], []
         for value in _MEASURES:
-            found = self._spread(runs, ["model"], value).set_index("model")
+            summary = self._spread(runs, ["model"], value)
+            found = summary.set_index("model")
+            whole = found["mean"][found.index == WHOLE].tolist()
+            chart = _drawn(sweep_charts.side_by_side(summary, value, "model", self._looks, whole))
             rows = [
                 {**look._asdict(), "link": self._question.stream_link(firsts[name])}
                 | (found.loc[name].to_dict() if name in found.index else {})
                 for name, look in self._looks.items()
             ]
             call = f"side_by_side(table, {value!r})"
-            cards.append({"kind": "dots", "title": axis_label(value), "rows": rows, "span": 2, "call": call})
+            card = {"kind": "dots", "title": axis_label(value), "rows": rows, "span": 2, "call": call}
+            cards.append(card | chart)
             if value == "accuracy" and WHOLE in found.index:
                 headline = [[f"{found['mean'][WHOLE]:.1f}%", "whole model"]]
                 if (losses := found["mean"] - found["mean"][WHOLE]).min() < 0:
@@ -126,19 +141,26 @@ class Picture:
         headline = [
             [f"{row['accuracy']:.1f}%", f"best: {row['title']}"] for row in rows[:1] if "accuracy" in row
         ]
+        timed = [
+            (cell.labels["model"], run["rows_per_second"], run["accuracy"])
+            for cell, _ in self._good
+            if "rows_per_second" in (run := self._run(cell))
+        ]
+        rates = pd.DataFrame(timed, columns=["model", "rate", "mean"])
         scatter = {
             "kind": "scatter",
             "title": "Accuracy against speed",
             "hint": "top right is best",
             "call": "speed(table)",
-            "x": axis_label("rows_per_second"),
-            "y": axis_label("accuracy"),
+            **_drawn(sweep_charts.speed(rates, "model", self._looks)),
         }
-        table = {"kind": "table", "title": "Standings", "columns": ["accuracy", "rows_per_second"]}
-        return headline, [
-            *self._bands(accuracy=6),
-            *({**c, "rows": rows, "span": 3} for c in (scatter, table)),
-        ]
+        table = {
+            "kind": "table",
+            "title": "Standings",
+            "columns": ["accuracy", "rows_per_second"],
+            "rows": rows,
+        }
+        return headline, [*self._bands(accuracy=6), *({**card, "span": 3} for card in (scatter, table))]
 
     def _absent_rivals(self) -> list[str]:
         absent = [baseline for name, baseline in BASELINES.items() if name not in self._looks]
@@ -162,12 +184,7 @@ class Picture:
         cards = []
         for value, span in spans.items():
             points = self._spread(windows, ["model", "row"], value)
-            series = [
-                self._looks[name]._asdict()
-                | own.drop(columns="model").to_dict("list")
-                | {"leads": name in (*PRESETS, WHOLE)}
-                for name, own in points.groupby("model", sort=False)
-            ]
+            chart = sweep_charts.bands(points, value, "model", self._looks, list(self._data.drifts[:100]))
             cards.append(
                 {
                     "kind": "bands",
@@ -175,12 +192,10 @@ class Picture:
                     "hint": "the mean, in a band from the lowest seed to the highest"
                     * (several and span > 2),
                     "call": f"bands(windows, {value!r})",
-                    "y": axis_label(value),
                     "counts": value != "accuracy",
-                    "rows": len(self._data),
-                    "drifts": self._data.drifts[:100],
-                    "series": series,
+                    "x_limits": {"start": 0, "end": len(self._data)},
                     "span": span,
+                    **_drawn(chart),
                 }
             )
         return cards

@@ -20,7 +20,7 @@ function makeCard(first) {
     setText(hint, card.hint ?? "");
     content.show(card);
   };
-  return { el, show };
+  return { el, show, chart: content.chart };
 }
 
 export function render({ model, el }) {
@@ -60,11 +60,14 @@ export function render({ model, el }) {
     csv.disabled = !picture?.csv;
   }
 
+  const disposeCharts = () => cards.forEach((card) => card.chart?.dispose());
+
   function showPicture() {
     const before = picture?.view;
     picture = model.picture ? JSON.parse(model.picture) : null;
     if (picture) {
       if (picture.view !== before) {
+        disposeCharts();
         cards = picture.cards.map(makeCard);
         deck.replaceChildren(...cards.map((card) => card.el));
         deck.dataset.view = picture.view;
@@ -78,6 +81,7 @@ export function render({ model, el }) {
     showState();
   }
 
+  model.on("remove", disposeCharts);
   model.on("picture", showPicture);
   model.on(["view", "busy"], showState);
   showPicture();
