@@ -7,9 +7,16 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
+LONGEST = ("test_installation.py", "test_jupyter.py", "test_notebooks.py")
+
 
 def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="fail the run if any test is skipped")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, so that no worker is still busy with one when the others have finished."""
+    items.sort(key=lambda item: item.path.name not in LONGEST)
 
 
 def pytest_sessionfinish(session):

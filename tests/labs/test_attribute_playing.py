@@ -34,7 +34,7 @@ def test_the_lesson_opens_playing_and_ends_on_a_group(visit, glass):
     assert shaded == [len(group) for group in glass.groups if len(group) > 1] != []
 
 
-def test_each_step_adds_a_subnetwork_and_changes_the_candidates(visit, glass):
+def test_each_step_adds_a_subnetwork_and_a_click_on_one_gives_its_epochs_and_reason(visit, glass):
     page = ready(visit("attributes?step=1"))
     at_step(page, 1)
     record_text(page)
@@ -53,9 +53,8 @@ def test_each_step_adds_a_subnetwork_and_changes_the_candidates(visit, glass):
         )
     assert veiled[0] < veiled[1] < veiled[2]
 
-
-def test_a_click_on_a_step_gives_its_epochs_and_its_reason(visit, glass):
-    page = ready(visit("attributes?step=1"))
+    page.keyboard.press("Home")
+    at_step(page, 1)
     step = int(glass.first_pass_steps["joined"].idxmax())
     point_at(page, step + 1, 9, click=True)
     at_step(page, step + 1)

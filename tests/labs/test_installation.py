@@ -37,13 +37,16 @@ def test_an_installed_copy_serves_every_lab_and_runs_the_command_line(visit, tmp
     def call(*command):
         return subprocess.check_output(list(map(str, command)), cwd=tmp_path, env=variables, text=True)
 
-    call(sys.executable, "-m", "venv", environment)
-    pip, museviz = environment / "bin" / "pip", environment / "bin" / "museviz"
+    # uv fetches the declared dependencies in seconds, and pip then installs museviz as a user would.
+    uv, pip = (sys.executable, "-m", "uv"), (sys.executable, "-m", "pip")
+    python, museviz = environment / "bin" / "python", environment / "bin" / "museviz"
+    call(sys.executable, "-m", "venv", "--without-pip", environment)
+    call(*uv, "pip", "install", "--python", python, "--requirements", ROOT / "pyproject.toml")
     if source == "wheel":
-        call(pip, "wheel", "--no-deps", ROOT)
-        call(pip, "install", *tmp_path.glob("museviz-*.whl"))
+        call(*uv, "build", "--wheel", "--python", python, "--out-dir", tmp_path, ROOT)
+        call(*pip, "--python", python, "install", *tmp_path.glob("museviz-*.whl"))
     else:
-        call(pip, "install", "--no-compile", requirement)
+        call(*pip, "--python", python, "install", "--no-compile", requirement)
         variables |= make_read_only(environment, tmp_path)
 
     assert json.loads(call(museviz, "run", "lines", "--json"))["accuracy"] > 0.9

@@ -164,7 +164,7 @@ def test_a_pinned_run_is_compared_with_the_next(visit):
 
 
 def test_making_your_own_drift(visit):
-    page = ready(visit("stream?data=xor-2000_disc-1000"))
+    page = ready(visit("stream?data=xor-2000_disc-1000&row=0"))
     page.get_by_text("Compose", exact=True).click()
     page.get_by_text("Add a segment").click()
     expect(page.get_by_text("Remove", exact=True)).to_have_count(3)

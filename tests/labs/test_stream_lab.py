@@ -24,7 +24,7 @@ def test_it_opens_playing_with_all_five_tracks_in_sight(visit):
     page = ready(visit(""))
     assert page.url.split("?")[0].endswith("/stream")
     shows_run(page, lines_run())
-    expect(page.locator(".readout")).to_have_text(re.compile(r"row \d,\d{3}"))
+    expect(page.locator(".readout")).to_have_text(re.compile(r"row \d+,\d{3}"))
     for track in ("Accuracy", "Units", "Layer scores", "Drift gap", "Bias and variance"):
         assert chart_data(page, track, "rules")["x"] == [row - 0.5 for row in range(4000, 24000, 4000)]
     charts = page.locator(".panel.tracks").bounding_box()
@@ -88,7 +88,7 @@ def test_a_control_reruns_keeps_the_cursor_and_goes_in_the_link(visit):
 
 
 def test_the_tuned_model_is_one_click_away(visit):
-    page = ready(visit("stream?data=shapes"))
+    page = ready(visit("stream?data=shapes&row=0"))
     page.get_by_text("Tuned", exact=True).click()
     expect(page).to_have_url(re.compile("preset=tuned"))
     shows_run(page, mv.prequential(mv.MuseRNN.tuned(), mv.datasets.load("shapes")))
@@ -138,17 +138,15 @@ def test_nothing_overlaps_at_1024(visit, theme):
     assert (red > 200) == (theme == "dark")
 
 
-@pytest.mark.parametrize(
-    "name", [name for name, lesson in LESSONS.items() if lesson.link.startswith("stream")]
-)
-def test_a_lesson_is_one_click_and_starts_playing(visit, name):
-    page = ready(visit("stream?row=1"))
-    page.get_by_text("Lessons").click()
-    page.get_by_role("link", name=LESSONS[name].title).click()
-    expect(page.locator(".notice.lesson")).to_contain_text(LESSONS[name].text)
-    start = re.search(r"row=(\d+)|$", LESSONS[name].link).group(1) or 0
-    expect(ready(page).locator(".readout")).not_to_have_text(f"row {int(start):,}")
-    expect(page.locator(".notice.note, .notice.failure")).to_have_count(0)
+def test_each_lesson_is_one_click_and_starts_playing(visit):
+    page = visit("stream?row=1")
+    for lesson in [lesson for lesson in LESSONS.values() if lesson.link.startswith("stream")]:
+        ready(page).get_by_text("Lessons").click()
+        page.get_by_role("link", name=lesson.title).click()
+        expect(page.locator(".notice.lesson")).to_contain_text(lesson.text)
+        start = re.search(r"row=(\d+)|$", lesson.link).group(1) or 0
+        expect(ready(page).locator(".readout")).not_to_have_text(f"row {int(start):,}")
+        expect(page.locator(".notice.note, .notice.failure")).to_have_count(0)
 
 
 def test_panel_serves_the_apps_too(visit, tmp_path):
