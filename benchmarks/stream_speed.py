@@ -94,7 +94,7 @@ def long() -> list[bool]:
         tenth = timed(train, make, data[:500_000])[1]
         run, seconds = timed(train, make, data)
         early, late = (run.windows["accuracy"][rows].mean() for rows in (slice(100, 500), slice(-400, None)))
-        net = run._end.net
+        net = run.replay.end.state.net
         print(
             f"  {name}: {late:.1%} right, {run.layers} layers, {run.units} units, {len(run.events):,} events"
         )

@@ -8,9 +8,10 @@ from museviz._errors import InputError
 from museviz.datasets import Dataset
 from museviz.datasets.reader import read_table
 from museviz.experiments import sweep
+from museviz.learners.prequential import prequential
 from museviz.live.live_run import LiveRun
 from museviz.muse.model import MuseRNN
-from museviz.runs.run import Run, prequential
+from museviz.runs.run import Run
 from museviz.storage import load
 
 __all__ = [

@@ -7,7 +7,7 @@ import difflib
 import functools
 import numbers
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -80,6 +80,9 @@ def setting(default: Any, label: str, help: str, **limits: Any) -> Any:
 @dataclasses.dataclass(frozen=True)
 class Settings:
     """Base of frozen dataclasses whose fields come from `setting`. Every value is checked."""
+
+    # The settings that shape a model's arrays or its past, so that a fork cannot change them.
+    fixed: ClassVar[tuple[str, ...]] = ()
 
     def __post_init__(self) -> None:
         for name, declared in self.declared().items():

@@ -1,30 +1,86 @@
-"""Imports run one way."""
+"""Imports run one way, and views use only what a Run offers them."""
 
 import ast
+import re
 from pathlib import Path
 
 import museviz
 
 PACKAGE = Path(museviz.__file__).parent
-TIERS = ["datasets", "muse ial", "storage", "experiments adapters", "plots", "labs", "cli"]
+TIERS = [
+    "datasets drawings",
+    "runs",
+    "muse ial",
+    "learners",
+    "live storage",
+    "experiments adapters",
+    "plots",
+    "labs",
+    "cli",
+]
 TIER = {name: tier for tier, names in enumerate(TIERS) for name in names.split()}
 
 
-def imported_packages(path):
-    """Those of museviz that a module imports when it is loaded."""
-    for node in ast.parse(path.read_text(encoding="utf-8")).body:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            names = ((prefix + alias.name + ".").split(".") for alias in node.names)
-            yield from (parts[1] for parts in names if parts[0] == "museviz" and parts[1] in TIER)
+def parsed(*packages):
+    for package in packages:
+        for path in sorted((PACKAGE / package).rglob("*.py")):
+            yield path.relative_to(PACKAGE).as_posix(), ast.parse(path.read_text(encoding="utf-8"))
+
+
+def imports(node, function=""):
+    """Each dotted name that is imported anywhere under `node`, with the function that imports it."""
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        assert not getattr(node, "level", 0), "Imports are absolute."
+        prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+        yield from ((prefix + alias.name, function) for alias in node.names)
+    for child in ast.iter_child_nodes(node):
+        yield from imports(child, node.name if isinstance(node, ast.FunctionDef) else function)
+
+
+def test_every_package_has_a_tier():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(TIER)
 
 
 def test_a_package_imports_only_from_lower_tiers():
-    imports = {
-        (package, other, path.name)
+    upwards = {
+        (path, other, function)
         for package in TIER
-        for path in (PACKAGE / package).rglob("*.py")
-        for other in imported_packages(path)
-        if other != package
+        for path, tree in parsed(package)
+        for name, function in imports(tree)
+        if name.startswith("museviz.") and (other := name.split(".")[1]) in TIER
+        if other != package and TIER[other] >= TIER[package]
     }
-    assert imports and [found for found in imports if TIER[found[1]] >= TIER[found[0]]] == []
+    assert {(other, function) for _, other, function in upwards} == {("storage", "save")}, upwards
+
+
+def test_the_algorithm_stands_on_the_equations_and_the_drift_test():
+    source = (PACKAGE / "muse/algorithm.py").read_text(encoding="utf-8")
+    used = {name.split(".")[2] for name, _ in imports(ast.parse(source)) if name.startswith("museviz.muse.")}
+    assert used == {"equations", "drift", "settings"}
+    assert len(source.splitlines()) <= 260 and not re.search("numba|tuned|kalman", source, re.IGNORECASE)
+
+
+def test_views_do_not_import_the_compiled_engine():
+    inside = ("museviz.muse.engine", "museviz.muse.kernel", "museviz.muse.debugger")
+    found = [(path, name) for path, tree in parsed("labs", "plots") for name, _ in imports(tree)]
+    assert found and [one for one in found if one[1].startswith(inside)] == []
+
+
+def test_views_touch_no_private_field_of_a_run_or_a_model():
+    def attributes(tree):
+        return [node for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
+
+    def of_self(node):
+        return getattr(node.value, "id", "") in ("self", "cls")
+
+    private = {"recording", "rows_before"}  # These two count rows as the learner does.
+    for _, tree in parsed("runs", "muse", "ial", "learners", "live"):
+        private |= {node.attr for node in attributes(tree) if of_self(node) and re.match("_[a-z]", node.attr)}
+    assert "_state" in private
+    touched = {
+        (path, ast.unparse(node))
+        for path, tree in parsed("labs", "plots")
+        for node in attributes(tree)
+        if node.attr in private and not of_self(node) and ast.unparse(node) != "training.recording"
+    }
+    assert touched == set()

@@ -12,7 +12,7 @@ from museviz._settings import Setting
 from museviz.adapters._shared import MUSE_DEFAULTS, keep_settings, needing, new_model, with_keywords
 from museviz.datasets import Dataset
 from museviz.ial.rows import Scaler
-from museviz.runs.run import prequential
+from museviz.learners.prequential import prequential
 
 with needing("scikit-learn"):
     from sklearn.base import BaseEstimator, ClassifierMixin

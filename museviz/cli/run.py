@@ -7,7 +7,8 @@ import typer
 
 import museviz as mv
 from museviz.cli import common
-from museviz.muse.settings import CHUNK_SIZE, MuseSettings
+from museviz.muse.settings import MuseSettings
+from museviz.runs.learner import CHUNK_SIZE
 
 Tuned = Annotated[bool, typer.Option("--tuned", help="Start from the tuned model, not the paper's.")]
 model_flags = common.setting_flags([CHUNK_SIZE, *MuseSettings.declared().values()])

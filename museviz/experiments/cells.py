@@ -76,7 +76,13 @@ class Protocol:
 
 def muse_cell(labels: Mapping[str, Any], data: Dataset, settings: MuseSettings, protocol: Protocol) -> Cell:
     options = {**protocol.options(data), "settings": settings.as_dict()}
-    return Cell(labels, data, score_muse, options, ("experiments/scoring.py", "muse/**/*.py", "_compiled.py"))
+    return Cell(
+        labels,
+        data,
+        score_muse,
+        options,
+        ("experiments/scoring.py", "muse/**/*.py", "runs/*.py", "learners/*.py", "_compiled.py"),
+    )
 
 
 def baseline_cell(labels: Mapping[str, Any], data: Dataset, name: str, seed: int, protocol: Protocol) -> Cell:

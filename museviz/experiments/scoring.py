@@ -11,9 +11,8 @@ import numpy as np
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.learners.baselines import BASELINES, rnn
+from museviz.learners.prequential import prequential
 from museviz.muse.model import MuseRNN
-from museviz.runs.run import prequential
-from museviz.runs.tables import sizes_table
 
 T = TypeVar("T")
 
@@ -27,7 +26,7 @@ def score_muse(
     right, labelled = np.zeros(len(data), bool), data.codes >= 0
     right[labelled] = run.predictions[labelled] == data.y[labelled]
     scores = _scores(right, data, window, skip, seconds)
-    sizes = sizes_table(run).reindex(np.array(scores["windows"]["row"]) - 1, method="ffill").to_numpy()
+    sizes = run.sizes.reindex(np.array(scores["windows"]["row"]) - 1, method="ffill").to_numpy()
     scores["windows"] |= {"layers": (sizes > 0).sum(axis=1).tolist(), "units": sizes.sum(axis=1).tolist()}
     size = {"layers": run.layers, "units": run.units, "parameters": run.parameters}
     return {**scores, **size, "layer_units": sizes.T.tolist()}

@@ -24,7 +24,8 @@ from museviz.experiments.running import run_cells
 from museviz.ial import IALSettings
 from museviz.learners.baselines import BASELINES, INSTALL_PEERS
 from museviz.muse.model import MuseRNN
-from museviz.muse.settings import CHUNK_SIZE, MuseSettings
+from museviz.muse.settings import MuseSettings
+from museviz.runs.learner import CHUNK_SIZE
 
 IAL = "ial"
 MAX_CELLS = 100_000

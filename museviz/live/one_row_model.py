@@ -13,11 +13,11 @@ from museviz.live.tape import Tape
 from museviz.muse.engine import batches, chunks, window_end
 from museviz.muse.engine.net import new_work, settings_record
 from museviz.muse.engine.state import State, machine_code
-from museviz.muse.engine.tracer import NoTracer
 from museviz.muse.kernel import step
 from museviz.muse.kernel.arrays import PER_LAYER, Batch
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
+from museviz.runs.tracer import NoTracer
 
 # Learned rows are written into a block, which the engine allocates for up to this many rows at once.
 MAX_BLOCK_ROWS = 1024

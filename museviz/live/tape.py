@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -10,17 +11,17 @@ import pandas as pd
 from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.datasets import Dataset
+from museviz.learners.kinds import fresh_learner, resumed_learner
 from museviz.live.encoder import RowEncoder
-from museviz.muse.engine import chunks
-from museviz.muse.engine.batches import stack
-from museviz.muse.engine.checkpoints import Checkpoints
-from museviz.muse.engine.state import State
-from museviz.muse.engine.tracer import NoTracer, Record, Tracer
-from museviz.muse.model import MuseRNN
-from museviz.muse.settings import CHUNK_SIZE
 from museviz.runs import metrics
+from museviz.runs.checkpoints import Checkpoints
+from museviz.runs.learner import CHUNK_SIZE, Learner
+from museviz.runs.record import Record, stack
+from museviz.runs.replay import Replay
 from museviz.runs.run import Run
 from museviz.runs.source import labels_of
+from museviz.runs.tracer import NoTracer, Tracer
+from museviz.runs.training import Recording
 
 HORIZON = Setting("horizon", 100_000, "Horizon", "Recent rows kept for time travel.", bounds=(100, 10**7))
 MAX_SUMMARIES = 2000
@@ -35,7 +36,7 @@ class Tape:
 
     def __init__(
         self,
-        model: MuseRNN,
+        model: Any,
         chunk_size: int = 1,
         horizon: int = HORIZON.default,
         name: str = "live",
@@ -44,20 +45,17 @@ class Tape:
         self.chunk_size, self.horizon, self.name = CHUNK_SIZE.check(chunk_size), HORIZON.check(horizon), name
         if 8 * self.chunk_size > self.horizon:
             raise InputError(f"horizon must be at least eight chunks: {8 * self.chunk_size:,} rows.")
-        self._settings = model.settings
-        self._state = model._state.copy() if model._state else None
-        self._shift = model.rows_seen
-        self._encoder = encoder or RowEncoder(model.feature_names, model.classes)
+        self._learner = learner = resumed_learner(model)
+        self._untrained = None if learner else copy.deepcopy(model)
+        self._rows_before = learner.row if learner else 0
+        known = (learner.features[: learner.width[0]], learner.classes[: learner.width[1]]) if learner else ()
+        self._encoder = encoder or RowEncoder(*known)
+        self.rows = 0  # how many rows have been predicted
         self._waiting: list[tuple[np.ndarray, int]] = []
-        self._stretch = self.horizon // 8 // self.chunk_size * self.chunk_size
-        # Stretches of at least `_stretch` rows, but for the last: the state before it, its rows, its record.
-        self._reels: list[tuple[State, np.ndarray, Record]] = []
+        self._stretch_rows = self.horizon // 8 // self.chunk_size * self.chunk_size
+        # For each stretch: the learner before it, its rows and its record. Only the last may be short.
+        self._stretches: list[tuple[Learner, np.ndarray, Record]] = []
         self._earlier = pd.DataFrame()
-
-    @property
-    def rows(self) -> int:
-        """How many rows have been predicted."""
-        return self._state.row - self._shift if self._state else 0
 
     def add(self, x: Any, y: Any) -> None:
         row = self._encoder.row(x)
@@ -68,7 +66,7 @@ class Tape:
     def add_encoded(self, row: np.ndarray, code: int) -> None:
         """For a caller that shares the encoder, and has used it already."""
         self._waiting.append((row, code))
-        if len(self._waiting) >= self._stretch:
+        if len(self._waiting) >= self._stretch_rows:
             self.learn()
 
     def learn(self, last: bool = False) -> None:
@@ -79,22 +77,23 @@ class Tape:
         rows, self._waiting = self._waiting[:count], self._waiting[count:]
         features, classes = tuple(self._encoder.features), tuple(self._encoder.classes)
         X = stack([row[None] for row, _ in rows], len(features), np.nan)
-        if self._state is None:
-            self._state = State.new(self._settings, features[: len(rows[0][0])], ())
-        state = self._state
-        state.features, state.classes = features, classes
-        chunks.settle(state, NoTracer())
-        before = state.copy()
-        tracer = Tracer(state.row, count, STRIDE, state.settings.max_layers)
-        said = chunks.feed(state, X, np.array([code for _, code in rows]), self.chunk_size, tracer)
-        chunks.settle(state, tracer)
-        self._keep(before, X, tracer.record(said, len(state.net.layers)))
+        if self._learner is None:
+            self._learner = fresh_learner(self._untrained, features[: len(rows[0][0])], ())
+        learner = self._learner
+        learner.features, learner.classes = features, classes
+        learner.settle(NoTracer())
+        before = learner.copy()
+        tracer = Tracer(learner.row, count, STRIDE, learner.max_parts)
+        said = learner.feed(X, np.array([code for _, code in rows]), self.chunk_size, tracer)
+        learner.settle(tracer)
+        self.rows += count
+        self._keep(before, X, tracer.record(said, len(learner.sizes)))
 
     def run(self) -> Run | None:
         """The rows inside the horizon, numbered from the stream's start; None before the first label."""
-        if self._state is None or not self._state.classes:
+        if self._learner is None or not self._learner.classes:
             return None
-        return self._run_of(self._reels, self._state.copy())
+        return self._run_of(self._stretches, self._learner.copy())
 
     def windows(self) -> pd.DataFrame:
         """The whole stream's accuracies and sizes. The older a row of this table, the more it may span."""
@@ -102,17 +101,17 @@ class Tape:
         recent = [_summary(run)] if run else []
         return pd.concat([self._earlier, *recent], ignore_index=True)
 
-    def _keep(self, before: State, X: np.ndarray, record: Record) -> None:
-        reels = self._reels
-        if reels and len(reels[-1][1]) < self._stretch:
-            before, earlier_X, earlier_record = reels.pop()
+    def _keep(self, before: Learner, X: np.ndarray, record: Record) -> None:
+        stretches = self._stretches
+        if stretches and len(stretches[-1][1]) < self._stretch_rows:
+            before, earlier_X, earlier_record = stretches.pop()
             X, record = stack([earlier_X, X], X.shape[1], np.nan), Record.join([earlier_record, record])
         before.detach()
-        reels.append((before, X, record))
-        while sum(len(X) for _, X, _ in reels[1:]) >= self.horizon:
-            oldest = reels.pop(0)
+        stretches.append((before, X, record))
+        while sum(len(X) for _, X, _ in stretches[1:]) >= self.horizon:
+            oldest = stretches.pop(0)
             if oldest[0].classes:
-                self._summarise(self._run_of([oldest], reels[0][0]))
+                self._summarise(self._run_of([oldest], stretches[0][0]))
 
     def _summarise(self, run: Run) -> None:
         table = pd.concat([self._earlier, _summary(run)], ignore_index=True)
@@ -124,17 +123,17 @@ class Tape:
             table = merged
         self._earlier = table
 
-    def _run_of(self, reels: list[tuple[State, np.ndarray, Record]], end: State) -> Run:
-        record = Record.join([record for _, _, record in reels])
+    def _run_of(self, stretches: list[tuple[Learner, np.ndarray, Record]], end: Learner) -> Run:
+        record = Record.join([record for _, _, record in stretches])
         data = Dataset(
-            stack([X for _, X, _ in reels], len(end.features), np.nan),
+            stack([X for _, X, _ in stretches], len(end.features), np.nan),
             labels_of(record.rows["label"], end.classes),
             feature_names=end.features,
             classes=end.classes,
             name=self.name,
         )
-        checkpoints = Checkpoints([state for state, _, _ in reels])
-        return Run(self.name, [], data, self.chunk_size, record, checkpoints, end, self._shift)
+        checkpoints = Checkpoints([learner for learner, _, _ in stretches])
+        return Run.of(Replay(Recording(data, self.chunk_size, record, checkpoints, end), self._rows_before))
 
 
 def _summary(run: Run) -> pd.DataFrame:

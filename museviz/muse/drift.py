@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from museviz.muse.equations import hoeffding_bound
+from museviz.runs.record import DRIFT, STABLE, WARNING
+from museviz.runs.record import STATES as STATES
 
 ALPHA_DRIFT = 1e-4
 ALPHA_WARNING = 5e-4
-STABLE, WARNING, DRIFT = range(3)
-STATES = ("stable", "warning", "drift")
 
 
 class DriftCheck(NamedTuple):

@@ -191,3 +191,78 @@ def rescore(scores: np.ndarray, right: np.ndarray, epsilon: float) -> np.ndarray
 def hoeffding_bound(before: int, after: int, alpha: float) -> float:
     """The rise in error between two stretches of rows that chance exceeds with probability under `alpha`."""
     return math.sqrt((1 / before + 1 / after) * math.log(1 / alpha) / 2)
+
+
+class Moments:
+    """The running mean and deviation of a number or of each feature, by Welford's update. NaN is left out."""
+
+    def __init__(self, shape: int | tuple[()] = ()) -> None:
+        self.count, self.mean, self.squares = np.zeros(shape), np.zeros(shape), np.zeros(shape)
+        self.sd = np.zeros(shape)
+
+    def add(self, value: Any) -> None:
+        present = value == value
+        change = np.where(present, value - self.mean, 0)
+        self.count = self.count + present
+        n = np.maximum(self.count, 1)
+        self.mean = self.mean + change / n
+        self.squares = self.squares + change**2 * (n - 1) / n
+        self.sd = np.sqrt(self.squares / n)
+
+
+class Gauge(Moments):
+    """The moments of a layer's bias or variance, and the least that each has been since the last restart."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.value, self.min_mean, self.min_sd = 0.0, math.inf, math.inf
+
+    def add(self, value: float) -> None:
+        super().add(value)
+        self.value = value
+        self.min_mean, self.min_sd = min(self.min_mean, float(self.mean)), min(self.min_sd, float(self.sd))
+
+    def numbers(self, factor: float) -> dict[str, Any]:
+        """What an explanation shows of a test whose threshold is min_mean + factor × min_sd."""
+        return {**vars(self), "factor": factor}
+
+    def restart(self) -> None:
+        """The next value sets both minima."""
+        self.min_mean = self.min_sd = math.inf
+
+
+class SplitMix:
+    """Draws from [-1, 1) by SplitMix64, as the compiled model does, so that both make the same units."""
+
+    def __init__(self, seed: int) -> None:
+        self.state = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
+
+    def draw(self, count: int) -> np.ndarray:
+        step = 0x9E3779B97F4A7C15
+        z = np.uint64(self.state) + np.uint64(step) * np.arange(1, count + 1, dtype=np.uint64)
+        self.state = (self.state + step * count) % 2**64
+        z = (z ^ (z >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+        z = (z ^ (z >> 27)) * np.uint64(0x94D049BB133111EB)
+        return ((z ^ (z >> 31)) >> 11) / 2.0**52 - 1
+
+
+def no_units(features: int, classes: int) -> Weights:
+    """A layer that is waiting for its first unit."""
+    U, R, V = np.zeros((0, features)), np.ones((0, classes)), np.zeros((classes, 0))
+    return Weights(U, np.zeros(0), R, V, np.zeros(classes), S=max(classes, 2))
+
+
+def with_unit(layer: Weights, U: np.ndarray, b: float, V: np.ndarray) -> Weights:
+    """The layer with one more unit. Its feedback weights start at 1, where they equal the printed term."""
+    R = np.vstack([layer.R, np.ones((1, len(layer.c)))])
+    return replace(
+        layer, U=np.vstack([layer.U, U]), b=np.append(layer.b, b), R=R, V=np.column_stack([layer.V, V])
+    )
+
+
+def without_unit(layer: Weights, unit: int, activation: float) -> Weights:
+    """The last unit takes the place of `unit`, and `c` takes over what it gave at that activation."""
+    kept = np.arange(len(layer.b))
+    kept[unit] = kept[-1]
+    kept, c = kept[:-1], layer.c + layer.V[:, unit] * activation
+    return replace(layer, U=layer.U[kept], b=layer.b[kept], R=layer.R[kept], V=layer.V[:, kept], c=c)

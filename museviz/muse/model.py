@@ -10,9 +10,9 @@ import numpy as np
 
 from museviz._errors import InputError
 from museviz.datasets import Dataset
-from museviz.muse.engine.net import count_parameters, weights_of
+from museviz.muse.engine.net import weights_of
 from museviz.muse.engine.state import State
-from museviz.muse.equations import Weights
+from museviz.muse.equations import Weights, learned
 from museviz.muse.settings import TUNED, MuseSettings
 from museviz.runs.source import Source, labels_of
 
@@ -42,6 +42,16 @@ def layer_of(state: State, index: int) -> Layer:
         ages=state.row - units["born"],
         mean_activations=units["activation_sum"] / np.maximum(units["seen"], 1),
     )
+
+
+def count_parameters(
+    like: Weights, settings: MuseSettings, layers: np.ndarray, units: np.ndarray
+) -> np.ndarray:
+    """How many learned weights a net has with that many layers and units, if its layers are like this one."""
+    features, classes = like.U.shape[1], len(like.c)
+    feedback = classes if settings.hyperplane and settings.learned_feedback else 0
+    links = sum(array.size for name, array in learned(like).items() if name.startswith("direct"))
+    return units * (features + 1 + feedback + classes) + layers * (classes + links)
 
 
 class MuseRNN:
@@ -94,7 +104,9 @@ class MuseRNN:
         if self._state is None:
             return 0
         units = self._state.net.layers["units"]
-        return int(count_parameters(self._state.net, self.settings, np.array(len(units)), units.sum()))
+        return int(
+            count_parameters(weights_of(self._state.net, 0), self.settings, np.array(len(units)), units.sum())
+        )
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Probabilities of `classes` for the next rows, each fed the prediction before it. Learns nothing."""

@@ -1,16 +1,20 @@
-"""The settings of MUSE-RNN and of the test-then-train protocol."""
+"""The settings of MUSE-RNN, and its two presets."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
-from museviz._settings import Setting, Settings, setting
+from museviz._errors import InputError
+from museviz._settings import Settings, setting
 from museviz.muse.kernel.constants import MEMORY_FEATURES
 
 
 @dataclass(frozen=True)
 class MuseSettings(Settings):
     """The defaults are the paper's model, with the values of its authors' errata."""
+
+    fixed: ClassVar = ("seed", "window", "max_layers", "max_units")
 
     eta: float = setting(
         0.5,
@@ -112,13 +116,23 @@ TUNED = MuseSettings(
     max_units=40,
 )
 
-# These shape the arrays or the past, so a running model cannot change them.
-FIXED = ("seed", "window", "max_layers", "max_units")
-
-CHUNK_SIZE = Setting(
-    "chunk_size",
-    1,
-    "Labels every",
-    "This many rows are predicted before their labels arrive.",
-    bounds=(1, 10**9),
+# The settings that only the tuned model has. `Algorithm` takes all the others.
+TUNED_ONLY = (
+    "kalman",
+    "forgetting",
+    "direct_links",
+    "input_memory",
+    "ridge_units",
+    "normalised_step",
+    "grow_to_fit",
+    "burst_test",
+    "reuse_layers",
 )
+
+
+def paper_settings(**keywords: Any) -> MuseSettings:
+    """The paper's preset with some values changed. A change of ours cannot be switched on."""
+    settings = MuseSettings().changed(**keywords)
+    if ours := [name for name in settings.differences(MuseSettings()) if name in TUNED_ONLY]:
+        raise InputError(f"{ours[0]} is not part of the paper's model. Use museviz.MuseRNN for it.")
+    return settings

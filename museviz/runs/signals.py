@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from museviz.muse.engine.tracer import Record
-from museviz.muse.kernel.arrays import BIAS, VARIANCE
 from museviz.runs import metrics, tables
+from museviz.runs.record import GROWTH, PRUNING, Record
 
 if TYPE_CHECKING:
     from museviz.runs.run import Run
@@ -43,55 +42,53 @@ def signals(run: Run, start: int, stop: int, points: int) -> Signals:
     record = _record_for(run, start, stop, stride)
     # The record's bins that overlap the stretch, and which of ours each falls in.
     kept = slice(np.searchsorted(record.bins, start, "right") - 1, np.searchsorted(record.bins, stop))
-    homes = starts[np.maximum(record.bins[kept] - start, 0) // stride] - run._shift
+    homes = starts[np.maximum(record.bins[kept] - start, 0) // stride]
     scores = pd.DataFrame(record.scores[kept], columns=range(1, record.scores.shape[1] + 1))
     span = max(MIN_SPAN, 2 * stride)
-    first, end = start - run._shift, stop - run._shift
     return Signals(
-        start=first,
-        stop=end,
+        start=start,
+        stop=stop,
         stride=stride,
         span=span,
         accuracy=_accuracy(run, np.minimum(starts + stride, stop), span),
-        sizes=_sizes(run, first, end, stride),
+        sizes=_sizes(run, start, stop, stride),
         scores=scores.groupby(homes).mean(),
         winners=_winners(run, start, stop, stride),
-        bias=_nearest(record.gauges[kept, BIAS], homes),
-        variance=_nearest(record.gauges[kept, VARIANCE], homes),
+        bias=_nearest(record.gauges[kept, GROWTH], homes),
+        variance=_nearest(record.gauges[kept, PRUNING], homes),
         by_fit=bool(record.gauges["fit"][kept].any()),
-        checks=_checks(run, first, end, stride),
-        marks=_marks(run, first, end, stride),
+        checks=_checks(run, start, stop, stride),
+        marks=_marks(run, start, stop, stride),
     )
 
 
 def _record_for(run: Run, start: int, stop: int, stride: int) -> Record:
     """The stored record if its bins are fine enough, or else a replay."""
-    record = run._record
+    record = run.record
     stored = len(record.rows) / len(record.bins)
-    return record if run.data is None or 2 * stride >= stored else run._replayer.detail(start, stop, stride)
+    return record if run.data is None or 2 * stride >= stored else run.replay.detail(start, stop, stride)
 
 
 def _accuracy(run: Run, stops: np.ndarray, span: int) -> pd.DataFrame:
-    ends = stops - run._record.first
-    rates = metrics.rates(run._record.rows, np.maximum(ends - span, 0), ends)
-    return pd.DataFrame(rates, index=stops - 1 - run._shift)
+    ends = stops - run.record.first
+    rates = metrics.rates(run.record.rows, np.maximum(ends - span, 0), ends)
+    return pd.DataFrame(rates, index=stops - 1)
 
 
-def _sizes(run: Run, first: int, end: int, stride: int) -> pd.DataFrame:
-    sizes = run._sizes
-    inside = sizes.loc[first + 1 : end - 1]
-    if len(inside) > 2 * (end - first) // stride:
+def _sizes(run: Run, start: int, stop: int, stride: int) -> pd.DataFrame:
+    sizes = run.sizes
+    inside = sizes.loc[start + 1 : stop - 1]
+    if len(inside) > 2 * (stop - start) // stride:
         total = inside.sum(axis=1).groupby(inside.index // stride)
         inside = inside.loc[np.unique([total.idxmin(), total.idxmax(), total.tail(1).index])]
-    return sizes.reindex(np.unique([first, *inside.index, end]), method="ffill")
+    return sizes.reindex(np.unique([start, *inside.index, stop]), method="ffill")
 
 
 def _winners(run: Run, start: int, stop: int, stride: int) -> pd.DataFrame:
-    offset = run._record.first
-    winners = np.ascontiguousarray(run._record.rows["winner"][start - offset : stop - offset])
+    winners = np.ascontiguousarray(run.record.between(start, stop)["winner"])
     usual = np.array([np.bincount(winners[i : i + stride]).argmax() for i in range(0, len(winners), stride)])
     changes = np.flatnonzero(np.diff(usual, prepend=-1))
-    borders = np.append(start + changes * stride, stop) - run._shift
+    borders = np.append(start + changes * stride, stop)
     return pd.DataFrame({"stop": borders[1:], "layer": usual[changes] + 1}, index=borders[:-1])
 
 
@@ -104,17 +101,17 @@ def _nearest(gauges: np.ndarray, homes: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"layer": chosen["layer"] + 1, **values}, index=rows)
 
 
-def _checks(run: Run, first: int, end: int, stride: int) -> pd.DataFrame:
+def _checks(run: Run, start: int, stop: int, stride: int) -> pd.DataFrame:
     """Every test that fired, and of the others the nearest in each bin."""
-    checks = tables.checks_table(run).set_index("row").loc[first : end - 1]
+    checks = tables.checks_table(run).set_index("row").loc[start : stop - 1]
     nearness = checks["gap"] / checks["drift_bound"]
     nearest = nearness == nearness.groupby(checks.index // stride).transform("max")
     return checks[nearest | (checks["state"] != "stable")]
 
 
-def _marks(run: Run, first: int, end: int, stride: int) -> pd.DataFrame:
+def _marks(run: Run, start: int, stop: int, stride: int) -> pd.DataFrame:
     events = run.events
-    events = events.iloc[slice(*events["row"].searchsorted([first, end]))]
+    events = events.iloc[slice(*events["row"].searchsorted([start, stop]))]
     groups = events.groupby([events["row"].rename("bin") // stride, "kind"])
     marks = groups.agg(row=("row", "first"), layer=("layer", "first"), count=("row", "size"))
     return marks.reset_index("kind").set_index("row")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -45,7 +46,7 @@ def arrange(X: np.ndarray, names: Sequence[str], features: Sequence[str]) -> np.
 
 
 class Source:
-    """Serves `data` to a model whose row `first` is the data's first."""
+    """Serves `data` by row number, where its first row has the number `first`."""
 
     def __init__(self, data: Dataset, features: Sequence[str], classes: Sequence[Any], first: int) -> None:
         self.data, self.first, self.end = data, first, first + len(data)
@@ -53,6 +54,11 @@ class Source:
         self.features, self.classes = extended(features, self._names), extended(classes, data.classes)
         position = {label: k for k, label in enumerate(self.classes)}
         self._codes = np.array([*(position[label] for label in data.classes), -1], np.int16)
+
+    def starting_at(self, first: int) -> Source:
+        other = copy.copy(self)
+        other.first, other.end = first, first + len(self.data)
+        return other
 
     def rows(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
         part = slice(start - self.first, stop - self.first)

@@ -1,4 +1,4 @@
-"""A run's record as tables. Here rows take the run's numbering, and layers and units count from 1."""
+"""A run's record as tables. Here layers and units count from 1."""
 
 from __future__ import annotations
 
@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from museviz.muse.drift import STATES
-from museviz.muse.engine.net import count_parameters
-from museviz.muse.kernel.arrays import GROW, KINDS, NEW_LAYER, PRUNE
 from museviz.runs import metrics
+from museviz.runs.record import GROW, KINDS, NEW_LAYER, PRUNE, STATES
 
 if TYPE_CHECKING:
     from museviz.runs.run import Run
@@ -25,8 +23,7 @@ def _numbers(indices: np.ndarray) -> pd.arrays.IntegerArray:
 
 
 def events_table(run: Run) -> pd.DataFrame:
-    events = run._record.events
-    events = events[np.argsort(events["row"], kind="stable")]
+    events = run.record.events_by_row()
     kind, gauge = events["kind"], events["gauge"]
 
     def only(where: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -34,12 +31,12 @@ def events_table(run: Run) -> pd.DataFrame:
 
     table = pd.DataFrame(
         {
-            "row": events["row"] - run._shift,
+            "row": events["row"],
             "kind": np.array(KINDS, object)[kind],
             "layer": _numbers(events["layer"]),
             "unit": _numbers(events["unit"]),
             "units": _numbers(events["units"] - 1),
-            "effective": events["effective"] - run._shift,
+            "effective": events["effective"],
             "forced": events["forced"],
             **{
                 name: only(gauge["read"] & (~gauge["fit"] | (name in FIT_COLUMNS)), gauge[name])
@@ -59,43 +56,38 @@ def events_table(run: Run) -> pd.DataFrame:
 
 def checks_table(run: Run) -> pd.DataFrame:
     """A row for each drift test."""
-    table = pd.DataFrame(run._record.checks)
-    table[["row", "first", "cut_row"]] -= run._shift
-    table["state"] = np.array(STATES, object)[run._record.checks["state"]]
+    table = pd.DataFrame(run.record.checks)
+    table["state"] = np.array(STATES, object)[run.record.checks["state"]]
     return table
 
 
 def sizes_table(run: Run) -> pd.DataFrame:
-    """The units of each layer (columns) at the start, and after each row (index) that changed them."""
-    events = run._record.events
+    events = run.record.events_by_row()
     events = events[np.isin(events["kind"], (GROW, PRUNE, NEW_LAYER))]
-    events = events[np.argsort(events["row"], kind="stable")]
-    initial = run._start.net.layers["units"]
+    initial = run.replay.start.sizes
     sizes = np.full((len(events) + 1, run.layers), np.nan)
     sizes[0] = np.pad(initial, (0, run.layers - len(initial)))
     sizes[np.arange(1, len(sizes)), events["layer"]] = events["units"]
-    rows = np.maximum(np.append(0, events["row"]), run._record.first) - run._shift
+    rows = np.maximum(np.append(run.rows.start, events["row"]), run.rows.start)
     table = pd.DataFrame(sizes, index=rows, columns=range(1, run.layers + 1)).ffill().astype(int)
     return table[~table.index.duplicated(keep="last")]
 
 
 def windows_table(run: Run) -> pd.DataFrame:
-    record, window = run._record, run.settings.window
-    end = record.first + len(record.rows)
-    borders = np.unique([record.first, *range(-(-record.first // window) * window, end, window), end])
+    record, borders = run.record, run.replay.window_borders
     starts, stops = borders[:-1] - record.first, borders[1:] - record.first
-    last_rows = borders[1:] - 1 - run._shift
-    sizes = run._sizes.reindex(last_rows, method="ffill").to_numpy()
+    last_rows = borders[1:] - 1
+    sizes = run.sizes.reindex(last_rows, method="ffill").to_numpy()
     layers, units = (sizes > 0).sum(axis=1), sizes.sum(axis=1)
     checks = checks_table(run).set_index("row").reindex(last_rows)
     return pd.DataFrame(
         {
-            "start": borders[:-1] - run._shift,
+            "start": borders[:-1],
             "stop": last_rows + 1,
             **metrics.rates(record.rows, starts, stops),
             "layers": layers,
             "units": units,
-            "parameters": count_parameters(run._end.net, run.settings, layers, units),
+            "parameters": run.replay.end.parameters(layers, units),
             "winner": record.rows["winner"][stops - 1].astype(int) + 1,
             "drift": checks["state"].fillna("untested").to_numpy(),
             **{name: checks[name].to_numpy() for name in ("gap", "warning_bound", "drift_bound")},
@@ -105,25 +97,31 @@ def windows_table(run: Run) -> pd.DataFrame:
 
 def lives_table(run: Run) -> pd.DataFrame:
     lives: dict[tuple[int, int], list[float]] = {}
-    for layer, count in enumerate(run._start.net.layers["units"]):
-        for unit in run._start.net.units[layer, :count]:
-            lives[layer, unit["id"]] = [unit["born"], np.nan, np.nan]
+    start, end = run.replay.start, run.replay.end
+    for layer in range(len(start.sizes)):
+        part = start.part(layer)
+        for unit, age in zip(part.units - 1, part.ages, strict=True):
+            lives[layer, unit] = [run.rows.start - age, np.nan, np.nan]
     columns = ["row", "kind", "layer", "unit", "units", "activation"]
-    for row, kind, layer, unit, units, activation in run._record.events[columns].tolist():
+    for row, kind, layer, unit, units, activation in run.record.events[columns].tolist():
         if kind == PRUNE:
             lives[layer, unit][1:] = row, activation
         elif kind in (GROW, NEW_LAYER):
             for born in [unit] if kind == GROW else range(units):
                 lives[layer, born] = [row, np.nan, np.nan]
-    for layer, count in enumerate(run._end.net.layers["units"]):
-        for unit in run._end.net.units[layer, :count]:
-            lives[layer, unit["id"]][2] = unit["activation_sum"] / max(unit["seen"], 1)
-    names, values = np.array(list(lives)) + 1, np.array(list(lives.values()))
+    for layer in range(len(end.sizes)):
+        part = end.part(layer)
+        for unit, activation in zip(part.units - 1, part.mean_activations, strict=True):
+            lives[layer, unit][2] = activation
+    names, values = (
+        np.array(list(lives), int).reshape(-1, 2) + 1,
+        np.array(list(lives.values())).reshape(-1, 3),
+    )
     table = {
         "layer": names[:, 0],
         "unit": names[:, 1],
-        "born": values[:, 0].astype(np.int64) - run._shift,
-        "pruned": pd.array(values[:, 1] - run._shift, dtype="Int64"),
+        "born": values[:, 0].astype(np.int64),
+        "pruned": pd.array(values[:, 1], dtype="Int64"),
         "mean_activation": values[:, 2],
     }
     return pd.DataFrame(table).sort_values(["layer", "unit"], ignore_index=True)

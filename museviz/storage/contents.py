@@ -8,9 +8,9 @@ from typing import Any
 from museviz._errors import InputError
 from museviz.ial import IALResult, IALSettings
 from museviz.ial.state import from_state, to_state
-from museviz.muse.kernel.arrays import KINDS
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
+from museviz.runs.record import KINDS
 from museviz.runs.run import Run
 from museviz.storage import labels, runs, states
 from museviz.storage.checks import newer, read_settings, refusing, texts

@@ -6,30 +6,36 @@ from typing import Any
 
 import numpy as np
 
+from museviz._errors import InputError
 from museviz.datasets import Dataset
-from museviz.muse.drift import STATES
-from museviz.muse.engine.checkpoints import Checkpoints
+from museviz.learners.compiled import CompiledLearner
 from museviz.muse.engine.state import State
-from museviz.muse.engine.tracer import CHECK, Record
-from museviz.muse.kernel.arrays import EVENT, GAUGE, VETO
-from museviz.muse.settings import CHUNK_SIZE, FIXED
+from museviz.muse.settings import MuseSettings
+from museviz.runs.checkpoints import Checkpoints
+from museviz.runs.learner import CHUNK_SIZE
+from museviz.runs.record import CHECK, EVENT, GAUGE, STATES, VETO, Record
+from museviz.runs.replay import Replay
 from museviz.runs.run import Run
 from museviz.runs.source import labels_of
+from museviz.runs.training import Recording
 from museviz.storage import labels, states
 from museviz.storage.checks import require, shaped, table, texts, whole, within
 
 
 def to_tree(run: Run, with_data: bool) -> dict[str, Any]:
-    data = run.data if with_data else None
+    data, recording = run.data if with_data else None, run.replay.recording
+    start, end = recording.checkpoints.kept[0], recording.end
+    if not (isinstance(start, CompiledLearner) and isinstance(end, CompiledLearner)):
+        raise InputError(f"A run of {end.title} cannot be saved. Only a run of a museviz.MuseRNN can.")
     return {
         "name": run.name,
         "drifts": [int(row) for row in run.drifts],
         "chunk_size": run.chunk_size,
-        "shift": run._shift,
+        "shift": run.replay.rows_before,
         # The rows that a model holds are data too.
-        "start": states.to_tree(run._start, data is not None),
-        "end": states.to_tree(run._end, data is not None),
-        "record": vars(run._record),
+        "start": states.to_tree(start.state, data is not None),
+        "end": states.to_tree(end.state, data is not None),
+        "record": vars(recording.record),
         "data": None if data is None else _data_tree(data),
     }
 
@@ -39,21 +45,22 @@ def from_tree(tree: dict[str, Any], kinds: list[str]) -> Run:
     start, end = (states.from_tree(tree[name], kinds, data is not None) for name in ("start", "end"))
     require(start.features == end.features[: len(start.features)], "features")
     require(start.classes == end.classes[: len(start.classes)], "classes")
-    require(not set(start.settings.differences(end.settings)) & set(FIXED), "settings")
+    require(not set(start.settings.differences(end.settings)) & set(MuseSettings.fixed), "settings")
     require(isinstance(tree["name"], str), "name")
-    run = Run(
-        tree["name"],
-        [whole(row, "drifts") for row in tree["drifts"]],
+    recording = Recording(
         data,
         CHUNK_SIZE.check(tree["chunk_size"]),
         _read_record(tree["record"], kinds, start, end),
-        Checkpoints([start]),
-        end,
-        whole(tree["shift"], "shift", 0, start.row),
+        Checkpoints([CompiledLearner(start)]),
+        CompiledLearner(end),
     )
+    replay = Replay(recording, whole(tree["shift"], "shift", 0, start.row))
+    run = Run(tree["name"], [whole(row, "drifts") for row in tree["drifts"]], replay)
     if data is not None:
-        source = run._replayer.source
-        require((source.features, source.classes, source.end) == (end.features, end.classes, end.row), "data")
+        source = replay.source
+        require(
+            (source.features, source.classes, len(data)) == (end.features, end.classes, len(run.rows)), "data"
+        )
     # Events that contradict each other are found now, not when a page is half drawn.
     for name in ("events", "windows", "lives"):
         getattr(run, name)

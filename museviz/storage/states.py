@@ -14,8 +14,10 @@ from museviz.datasets.limits import MAX_FEATURES
 from museviz.muse.engine import window_end
 from museviz.muse.engine.net import LayerArrays, copy_net, new_net, with_layer
 from museviz.muse.engine.state import BestLayer, State
-from museviz.muse.kernel.arrays import FORBID, FORCE, KINDS, PER_LAYER, ROW, Batch, Net
-from museviz.muse.settings import FIXED, MuseSettings
+from museviz.muse.kernel.arrays import PER_LAYER, Batch, Net
+from museviz.muse.settings import MuseSettings
+from museviz.runs.forks import FORBID, FORCE
+from museviz.runs.record import KINDS, ROW
 from museviz.storage import labels
 from museviz.storage.checks import (
     MAX_COUNT,
@@ -56,7 +58,7 @@ def from_tree(tree: dict[str, Any], kinds: list[str], with_rows: bool = True) ->
         (whole(row, "changes"), read_settings(later, MuseSettings)) for row, later in tree["changes"]
     )
     for _, later in changes:
-        require(not set(later.differences(settings)) & set(FIXED), "changes")
+        require(not set(later.differences(settings)) & set(MuseSettings.fixed), "changes")
 
     net = Net(**_arrays(tree["net"], Net._fields, settings, len(features), len(classes)))
     _check_clock(net, new_net(settings, net.U.shape[2], len(net.feedback)))

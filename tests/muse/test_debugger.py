@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import museviz as mv
-from museviz.muse.engine import checkpoints
+from museviz.runs import checkpoints
 from tests.muse.helpers import both_presets, drifting, every_variant, same_model
 
 
@@ -30,7 +30,7 @@ def test_checkpoints_stay_within_their_budget(monkeypatch):
     data = drifting(200_000)
     monkeypatch.setattr(checkpoints, "CHECKPOINT_BYTES", 3_000_000)
     run = mv.prequential(mv.MuseRNN(), data)
-    states = run._checkpoints.states
+    states = run.replay.recording.checkpoints.kept
     assert len(states) > 2 and sum(state.size for state in states) <= 3_000_000
     assert np.array_equal(
         mv.prequential(run.model_at(190_001), data[190_001:]).predictions, run.predictions[190_001:]
@@ -39,7 +39,7 @@ def test_checkpoints_stay_within_their_budget(monkeypatch):
 
 def test_a_replay_that_differs_says_so():
     run = mv.prequential(mv.MuseRNN(), drifting(500))
-    run._record.rows["predicted"][100] += 1
+    run.record.rows["predicted"][100] += 1
     with pytest.warns(RuntimeWarning, match="other predictions"):
         run.model_at(200)
 

@@ -52,8 +52,8 @@ def test_a_warned_window_is_rehearsed_by_the_new_layer():
     runs = (flipped(share) for share in np.arange(0.08, 0.14, 0.002))
     run = next(run for run in runs if run.windows["drift"].tolist()[3:] == ["warning", "drift"])
     unwarned = run.fork(3999, forbid="warning")
-    assert run._end.net.layers["seen"][1] == 1001
-    assert unwarned._end.net.layers["seen"][1] == 1
+    assert run.replay.end.state.net.layers["seen"][1] == 1001
+    assert unwarned.replay.end.state.net.layers["seen"][1] == 1
     assert same_weights(run.model_at(5000).layers[0], unwarned.model_at(5000).layers[0])
 
 
@@ -63,7 +63,7 @@ def test_the_gini_check_passes_over_a_candidate_that_would_dominate():
     run = mv.prequential(mv.MuseRNN(eta=10, learning_rate=0, grow_units=False, prune_units=False), data)
     for row in range(10, 30):
         run = run.fork(row, force="grow")
-    grown = run._record.events
+    grown = run.record.events
     assert (grown["candidates"] > 1).any()
     assert ((grown["gini_after"] > grown["gini_before"]) | (grown["candidates"] == 10)).all()
     for event in grown[grown["candidates"] > 1]:

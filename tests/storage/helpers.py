@@ -35,7 +35,7 @@ def assert_same(one, other):
 
 def assert_same_run(one, other):
     assert (one.name, one.drifts, one.rows, repr(one)) == (other.name, other.drifts, other.rows, repr(other))
-    assert_same(one._record, other._record)
+    assert_same(one.record, other.record)
     assert all(getattr(one, name).equals(getattr(other, name)) for name in ("events", "windows", "lives"))
 
 

@@ -190,7 +190,7 @@ def test_fields_and_kinds_of_event_are_matched_by_name(run):
     tree["record"]["events"] = other
     loaded = load_tree(tree)
     assert_same_run(loaded, vetoed)
-    assert loaded._start.net.orders.tolist() == vetoed._start.net.orders.tolist()
+    assert loaded.replay.start.state.net.orders.tolist() == vetoed.replay.start.state.net.orders.tolist()
 
     tree["record"]["events"] = repack_fields(other[[name for name in names if name != "forced"]])
     assert not load_tree(tree).events["forced"].any()

@@ -13,7 +13,7 @@ import pytest
 
 import museviz as mv
 from museviz import storage
-from museviz.muse.settings import FIXED
+from museviz.muse.settings import MuseSettings
 from museviz.storage import archive
 from tests.muse.helpers import both_presets, drifting, every_variant, same_model
 from tests.storage.helpers import again, assert_same, assert_same_run, small_run, tree_of
@@ -78,7 +78,7 @@ def test_a_fork_from_one_preset_to_the_other():
     presets = mv.MuseRNN, mv.MuseRNN.tuned
     for first, then in (presets, presets[::-1]):
         changes = then().settings.differences(first().settings)
-        movable = {name: value for name, value in changes.items() if name not in FIXED}
+        movable = {name: value for name, value in changes.items() if name not in MuseSettings.fixed}
         assert_replays(small_run(first).fork(280, **movable))
 
 

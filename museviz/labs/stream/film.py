@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from museviz.muse.debugger import snapshot
-from museviz.muse.debugger.snapshot import Plane
-from museviz.muse.engine.state import State
-from museviz.muse.equations import Weights
-from museviz.muse.model import layer_of
+from museviz.plots.stream import layout
 from museviz.runs import metrics
 from museviz.runs.run import Run
+from museviz.runs.snapshot import Part, Plane, Snapshot
 
+# Rows × (features + 10) that replay in about half a second.
+REPLAY_BUDGET = 2_500_000
 MAX_POINTS = 6000
 Json = dict[str, Any]
 
@@ -24,35 +23,50 @@ def rounded(values: Any, digits: int = 3) -> list[Any]:
     return np.nan_to_num(np.asarray(values, float)).round(digits).tolist()
 
 
+def keyframe_rows(run: Run, start: int, stop: int, count: int) -> list[int]:
+    """Rows whose snapshots sum up a stretch: evenly spaced and after events, or else the checkpoints."""
+    if run.data is None:
+        return [run.rows.start, run.rows.stop]
+    if (stop - start) * (len(run.feature_names) + 10) > REPLAY_BUDGET or count <= 2:
+        kept = [row for row in run.replay.checkpoint_rows if start < row < stop]
+        return sorted({start, stop, *kept[:: -(-len(kept) // max(count, 16)) or 1]})
+    effective = np.unique(run.record.events["effective"])
+    effective = effective[(start < effective) & (effective < stop)]
+    even = np.linspace(start, stop, count, dtype=int)
+    return np.union1d(even, effective[:: -(-2 * len(effective) // count) or 1]).tolist()
+
+
 def film(run: Run, plane: Plane | None, rows: list[int], grid: int, check: Callable[[], None]) -> Json:
-    """The net at each of the model's `rows`. A frame shows at the row before, once that row is dealt with."""
+    """The net that predicted each of `rows`. A frame shows at the row before, once that row is dealt with."""
     made: Json = {"grid": grid, "frames": [], "sketches": [], "surfaces": []}
     sketches: dict[tuple[Any, ...], int] = {}
     surfaces: dict[tuple[int, int], int] = {}
-    ends = np.array(rows) - run._record.first
-    so_far = metrics.rates(run._record.rows, np.zeros_like(ends), ends)
-    states = run._replayer.states_at(rows) if run.data is not None else [run._start, run._end]
-    for at, state in enumerate(states):
+    ends = np.array(rows) - run.record.first
+    so_far = metrics.rates(run.record.rows, np.zeros_like(ends), ends)
+    replay = run.replay
+    for at, model in enumerate(
+        replay.snapshots(rows) if run.data is not None else [replay.start, replay.end]
+    ):
         check()
-        net, shown = state.net, []
-        for index in range(len(net.layers)):
+        shown = []
+        for index in range(len(model.sizes)):
             # Frozen layers are sent once.
-            key = (index, net.c[index].tobytes(), net.b[index].tobytes(), int(net.layers["units"][index]))
+            key = (index, model.stamp(index))
             if key not in sketches:
                 sketches[key] = len(made["sketches"])
-                made["sketches"].append(_sketch(run, state, index))
+                made["sketches"].append(_sketch(run, model.part(index)))
             shown.append(sketches[key])
-        view = (shown[state.winner], state.learned)
+        view = (shown[model.winner], rows[at] - model.waiting)
         if plane and view not in surfaces:
             surfaces[view] = len(made["surfaces"])
-            made["surfaces"].append(_surface(state, plane, grid))
+            made["surfaces"].append(_surface(model, plane, grid))
         accuracy, no_change = so_far["accuracy"][at], so_far["no_change"][at]
         figures = (accuracy, no_change, metrics.kappa(accuracy, no_change))
         made["frames"].append(
             {
-                "row": state.row - 1 - run._shift,
-                "winner": state.winner + 1,
-                "scores": rounded(net.layers["score"]),
+                "row": rows[at] - 1,
+                "winner": model.winner + 1,
+                "scores": rounded(model.scores),
                 "layers": shown,
                 "surface": surfaces.get(view),
                 "figures": [None if np.isnan(value) else round(float(value), 4) for value in figures],
@@ -62,44 +76,33 @@ def film(run: Run, plane: Plane | None, rows: list[int], grid: int, check: Calla
     return made
 
 
-def _sketch(run: Run, state: State, index: int) -> Json:
-    layer, features, classes = layer_of(state, index), len(run._end.features), len(run._end.classes)
-    weights = layer.weights
+def _sketch(run: Run, part: Part) -> Json:
+    has_links = part.direct is not None and part.direct.size
     return {
-        "units": layer.units.tolist(),
-        "activations": rounded(layer.mean_activations, 2),
-        "sizes": rounded(np.linalg.norm(weights.V, axis=0), 2),
-        "inputs": rounded(snapshot.strengths(weights.U, features)),
-        "outputs": rounded(snapshot.strengths(weights.V.T, classes)),
-        "feedback": snapshot.feedback(weights, state.settings),
-        "direct": _direct_strength(weights),
+        "units": part.units.tolist(),
+        "activations": rounded(part.mean_activations, 2),
+        "sizes": rounded(np.linalg.norm(part.outgoing, axis=0), 2),
+        "inputs": rounded(layout.strengths(part.incoming, len(run.feature_names))),
+        "outputs": rounded(layout.strengths(part.outgoing.T, len(run.classes))),
+        "feedback": layout.feedback_strength(part),
+        "direct": round(float(np.abs(np.asarray(part.direct)).mean()), 3) if has_links else None,
     }
 
 
-def _direct_strength(weights: Weights) -> float | None:
-    links = [
-        a.ravel()
-        for name, a in vars(weights).items()
-        if name.startswith("direct") and a is not None and a.size
-    ]
-    return round(float(np.abs(np.concatenate(links)).mean()), 3) if links else None
-
-
-def _surface(state: State, plane: Plane, grid: int) -> Json:
+def _surface(model: Snapshot, plane: Plane, grid: int) -> Json:
     """Two bytes a cell: the likeliest class, and its lead over the next."""
-    layer = layer_of(state, state.winner)
-    p = snapshot.surface(state, layer.weights, plane, grid).reshape(grid * grid, -1)
+    p = model.surface(plane, grid).reshape(grid * grid, -1)
     cells = np.zeros((2, len(p)), np.uint8)
     if p.shape[1] > 1:
         top = np.sort(p, axis=1)
         cells[0], cells[1] = p.argmax(axis=1), 255 * (top[:, -1] - top[:, -2])
-    lines = rounded(snapshot.unit_lines(state, layer.weights, plane))
+    lines = rounded(model.unit_lines(model.winner, plane))
     return {"cells": base64.b64encode(cells.tobytes()).decode(), "lines": lines}
 
 
 def _points(run: Run, plane: Plane, start: int, stop: int) -> list[list[float]]:
     """Columns of row, u, v, class and mistake, for some rows up to `stop`, from a little before `start`."""
-    record, source = run._record, run._replayer.source
+    record, source = run.record, run.replay.source
     start = max(record.first, start - 200)
     rows = np.arange(start, stop, -(-(stop - start) // MAX_POINTS) or 1) - record.first
     said = record.rows[rows]

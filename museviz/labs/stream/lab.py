@@ -172,7 +172,7 @@ class StreamLab(Lab):
         if not self._controls and self._follower.hold():
             # A live run is forked as it stands now.
             self._own = Own(run.data, result=run)
-            base = Recipe.of_own(run._start.settings, run.chunk_size)
+            base = Recipe.of_own(run.replay.start.settings, run.chunk_size)
         try:
             self._load(
                 base.forked(Fork(self._viewer.cursor(run) if row is None else row, tuple(changes.items())))

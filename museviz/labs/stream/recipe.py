@@ -12,9 +12,10 @@ from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.labs.shared.address import IGNORED, read_query
 from museviz.labs.shared.own_data import OWN
-from museviz.muse.debugger.forks import FORBIDDABLE, FORCIBLE
 from museviz.muse.model import MuseRNN
-from museviz.muse.settings import CHUNK_SIZE, MuseSettings
+from museviz.muse.settings import MuseSettings
+from museviz.runs.forks import FORBIDDABLE, FORCIBLE
+from museviz.runs.learner import CHUNK_SIZE
 
 MAX_FORKS = 6
 PRESETS = {"paper": MuseRNN().settings, "tuned": MuseRNN.tuned().settings}

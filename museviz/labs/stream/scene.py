@@ -9,16 +9,15 @@ import numpy as np
 
 from museviz.drawings import palette
 from museviz.drawings.sketch import sketch
-from museviz.labs.stream.film import Json, film, rounded
-from museviz.muse.debugger import snapshot
-from museviz.muse.debugger.forks import FORBIDDABLE
-from museviz.muse.debugger.sentences import Reason, event_reason
-from museviz.muse.debugger.snapshot import Plane
-from museviz.muse.engine.checkpoints import DIFFERS
-from museviz.muse.kernel.arrays import GROW, KINDS, PRUNE
-from museviz.muse.model import layer_of
-from museviz.plots.stream.details import draw_drift_test
+from museviz.labs.stream.film import Json, film, keyframe_rows, rounded
+from museviz.plots.stream import layout
+from museviz.runs.drift_drawing import draw_drift_test
+from museviz.runs.explanation import Reason
+from museviz.runs.forks import FORBIDDABLE
+from museviz.runs.record import GROW, KINDS, PRUNE
+from museviz.runs.replay import DIFFERS
 from museviz.runs.run import Run
+from museviz.runs.snapshot import Plane
 
 KEYFRAMES = 160
 MAX_REASONS = 400
@@ -34,7 +33,7 @@ def scene(
     reasons: int = MAX_REASONS,
 ) -> Json:
     events, lives = run.events, run.lives
-    by_layer = lives.assign(place=snapshot.places(lives)).groupby("layer")
+    by_layer = lives.assign(place=layout.places(lives)).groupby("layer")
     return {
         "name": run.name,
         "first": run.rows.start,
@@ -42,8 +41,8 @@ def scene(
         "accuracy": finite(run.accuracy),
         "features": run.feature_names,
         "classes": [str(label) for label in run.classes],
-        "inputs": snapshot.node_names(run.feature_names, "inputs"),
-        "outputs": snapshot.node_names([str(label) for label in run.classes], "classes"),
+        "inputs": layout.node_names(run.feature_names, "inputs"),
+        "outputs": layout.node_names([str(label) for label in run.classes], "classes"),
         "image": run.data.image_shape if run.data is not None else None,
         "colours": {"classes": palette.CLASSES, "layers": palette.LAYERS},
         "plane": plane and plane._asdict(),
@@ -71,20 +70,13 @@ def stretch(
     reasons: int = MAX_REASONS,
 ) -> Json:
     """The film of some rows, and the reasons for their events: all of them, or the rarer kinds first."""
-    first, end = start + run._shift, stop + run._shift
-    rows = (
-        snapshot.keyframe_rows(run, first, end, keyframes)
-        if run.data is not None
-        else [run._start.row, run._end.row]
-    )
-    events = run._record.events
-    events = events[np.argsort(events["row"], kind="stable")]
-    inside = np.flatnonzero((events["row"] >= first) & (events["row"] < end))
+    rows, events = keyframe_rows(run, start, stop, keyframes), run.record.events_by_row()
+    inside = np.flatnonzero((events["row"] >= start) & (events["row"] < stop))
     chosen = inside[np.argsort(np.isin(events["kind"][inside], (GROW, PRUNE)), kind="stable")[:reasons]]
     return {
         "film": film(run, plane, rows, 32, check),
         "reasons": {
-            int(at): _reason(run, event_reason(run, events[at]), events[at]["row"] - run._shift)
+            int(at): _reason(run, run.replay.explainer.reason(run, events[at]), events[at]["row"])
             for at in chosen
         },
     }
@@ -92,7 +84,7 @@ def stretch(
 
 def glimpse(run: Run, plane: Plane | None, row: int) -> Json:
     """The exact picture at a row."""
-    return {"row": row, "film": film(run, plane, [run._model_row(row) + 1], 64, lambda: None)}
+    return {"row": row, "film": film(run, plane, [run.checked_row(row) + 1], 64, lambda: None)}
 
 
 def moment(run: Run, plane: Plane | None, row: int) -> Json:
@@ -103,7 +95,7 @@ def moment(run: Run, plane: Plane | None, row: int) -> Json:
         **glimpse(run, plane, row),
         "events": [_reason(run, reason, row) for reason in explanation.events],
         "tests": [_reason(run, reason, row) for reason in explanation.tests],
-        "caveat": DIFFERS if run._replayer.differs else "",
+        "caveat": DIFFERS if run.replay.differs else "",
         "label": None if seen.label is None else str(seen.label),
         "prediction": None if seen.prediction is None else str(seen.prediction),
         "inputs": [
@@ -126,21 +118,21 @@ def moment(run: Run, plane: Plane | None, row: int) -> Json:
 
 def unit(run: Run, plane: Plane | None, row: int, layer_number: int, number: int) -> Json | None:
     """A unit's weights once `row` is dealt with, or None if it is not there."""
-    state = run._replayer.state_at(run._model_row(row) + 1)
-    if not 1 <= layer_number <= len(state.net.layers):
+    model = run.replay.at(run.checked_row(row) + 1)
+    if not 1 <= layer_number <= len(model.sizes):
         return None
-    layer = layer_of(state, layer_number - 1)
-    if number not in layer.units:
+    part = model.part(layer_number - 1)
+    if number not in part.units:
         return None
-    at, weights = layer.units.tolist().index(number), layer.weights
+    at = part.units.tolist().index(number)
     return {
         "layer": layer_number,
         "unit": number,
-        "U": rounded(weights.U[at], 4),
-        "R": rounded(weights.R[at]),
-        "V": rounded(weights.V[:, at]),
-        "b": round(float(weights.b[at]), 3),
-        "line": plane and rounded(snapshot.unit_lines(state, weights, plane)[at]),
+        "U": rounded(part.incoming[at], 4),
+        "R": [] if part.feedback is None else rounded(part.feedback[at]),
+        "V": rounded(part.outgoing[:, at]),
+        "b": round(float(part.bias[at]), 3),
+        "line": plane and rounded(model.unit_lines(layer_number - 1, plane)[at]),
     }
 
 
@@ -151,5 +143,5 @@ def finite(value: float) -> float | None:
 def _reason(run: Run, reason: Reason, row: int) -> Json:
     sent = {name: getattr(reason, name) for name in ("kind", "sentence", "rule", "inequality", "nearness")}
     if reason.is_drift_test:
-        sent["drawing"] = sketch(draw_drift_test(run, int(row)))
+        sent["drawing"] = sketch(draw_drift_test(run.record, int(row)))
     return sent

@@ -17,10 +17,10 @@ from museviz.labs.stream import scene
 from museviz.labs.stream.charts import CHART_TABS, charts
 from museviz.labs.stream.player import TABS, StreamPlayer
 from museviz.labs.stream.recipe import ROW
-from museviz.muse.debugger.snapshot import Plane
-from museviz.muse.kernel.arrays import KINDS
 from museviz.plots.stream.net import choose_plane
+from museviz.runs.record import KINDS
 from museviz.runs.run import Run
+from museviz.runs.snapshot import Plane
 
 # A run is shown as soon as it has this many keyframes. The finer film follows its tracks.
 FIRST_KEYFRAMES = 12

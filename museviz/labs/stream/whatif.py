@@ -13,8 +13,8 @@ from museviz.datasets.wording import counted
 from museviz.labs.shared.controls import WIDE, Controls, button, text
 from museviz.labs.shared.status import Status
 from museviz.labs.stream.recipe import MODEL_SETTINGS, Recipe
-from museviz.muse.debugger.forks import FORBIDDABLE
-from museviz.muse.settings import FIXED
+from museviz.muse.settings import MuseSettings
+from museviz.runs.forks import FORBIDDABLE
 from museviz.runs.run import Run
 
 _ORDER = Setting(
@@ -40,7 +40,7 @@ class WhatIf:
         self._now: dict[str, Any] = {}
         self._chosen: dict[str, Any] = {}
         self._controls = controls = Controls(status, self._chosen.__setitem__)
-        free = [setting for name, setting in MODEL_SETTINGS.items() if name not in FIXED]
+        free = [setting for name, setting in MODEL_SETTINGS.items() if name not in MuseSettings.fixed]
         switches = [
             controls.add(s, sizing_mode="fixed", width=205) for s in free if isinstance(s.default, bool)
         ]

@@ -12,8 +12,10 @@ from museviz.labs.shared.cache import CACHE
 from museviz.labs.shared.jobs import Job
 from museviz.labs.shared.own_data import OWN, Own, cache_key, own_data
 from museviz.labs.stream.recipe import Recipe
+from museviz.learners.prequential import begin, prequential
 from museviz.muse.model import MuseRNN
-from museviz.runs.run import Run, begin, prequential
+from museviz.runs.replay import Replay
+from museviz.runs.run import Run
 
 PARTIAL_SECONDS = 2.0
 
@@ -21,7 +23,7 @@ PARTIAL_SECONDS = 2.0
 def recipe_of(own: Own[Run]) -> Recipe | None:
     """The recipe of the finished run that the visitor brought, if they brought one."""
     run = own.result
-    return Recipe.of_own(run._start.settings, run.chunk_size) if run else None
+    return Recipe.of_own(run.replay.start.settings, run.chunk_size) if run else None
 
 
 def rehearse() -> None:
@@ -47,13 +49,14 @@ def run_for(
             return base.fork(fork.row, progress=job.progress("Forking"), **dict(fork.changes))
         data, shown = _data_for(recipe, own, job), time.monotonic()
         model = MuseRNN(**recipe.settings.as_dict())
-        for stage in begin(model, data, recipe.chunk_size, job.progress(f"Learning {len(data):,} rows")):
+        training = begin(model, data, recipe.chunk_size, job.progress(f"Learning {len(data):,} rows"))
+        for _ in training:
             if time.monotonic() - shown > PARTIAL_SECONDS:
-                on_partial(stage.run())
+                on_partial(Run.of(Replay(training.recording())))
                 shown = time.monotonic()
-        return stage.run()
+        return Run.of(Replay(training.recording()))
 
-    return CACHE.get(cache_key(recipe), job, compute, _size_of)
+    return CACHE.get(cache_key(recipe), job, compute, lambda run: run.replay.size)
 
 
 def _data_for(recipe: Recipe, own: Own[Run] | None, job: Job) -> Dataset:
@@ -68,10 +71,3 @@ def _data_for(recipe: Recipe, own: Own[Run] | None, job: Job) -> Dataset:
         return datasets.load(recipe.data, rows=rows, progress=job.progress(f"Downloading {recipe.data}"))
 
     return CACHE.get(("data", recipe.data, recipe.cut_short and recipe.rows), job, load, lambda d: d.X.nbytes)
-
-
-def _size_of(run: Run) -> int:
-    """A run keeps its data alive, so that counts too."""
-    record = run._record
-    held = (record.rows, record.gauges, record.scores, record.events, run._replayer.source.data.X)
-    return sum(array.nbytes for array in held) + sum(state.size for state in run._checkpoints.states)

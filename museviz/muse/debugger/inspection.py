@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import html
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from museviz.muse import equations
-from museviz.muse.engine.state import State
-from museviz.muse.kernel.arrays import INVERSE_SD, MEAN
-from museviz.muse.model import layer_of
-
-if TYPE_CHECKING:
-    from museviz.runs.run import Run
+from museviz.muse.debugger.snapshot import NetSnapshot
+from museviz.runs.run import Run
 
 
 @dataclass(frozen=True)
@@ -40,33 +36,27 @@ class Inspection:
         return f"<b>{html.escape(self._title())}</b>{table}"
 
 
-def standardised(state: State, X: np.ndarray) -> np.ndarray:
-    mean, inverse_sd = state.net.scaler[MEAN], state.net.scaler[INVERSE_SD]
-    sd = np.divide(1, inverse_sd, out=np.zeros_like(mean), where=inverse_sd > 0)
-    return equations.standardise(X[..., : len(mean)], mean, sd)
-
-
 def inspect(run: Run, row: int) -> Inspection:
-    replayer = run._replayer
-    state = replayer.state_at(row)
-    raw = replayer.source.rows(row, row + 1)[0][0]
-    x, y_prev = standardised(state, raw), state.net.feedback
-    classes = list(state.classes[: len(y_prev)])
-    layers = [layer_of(state, index) for index in range(len(state.net.layers))]
-    passes = [equations.forward(layer.weights, x, y_prev, state.settings) for layer in layers]
+    replay = run.replay
+    net = cast(NetSnapshot, replay.at(row))
+    raw = replay.source.rows(row, row + 1)[0][0]
+    mean, inverse_sd = net.scaling
+    sd = np.divide(1, inverse_sd, out=np.zeros_like(mean), where=inverse_sd > 0)
+    x, y_prev = equations.standardise(raw[: len(mean)], mean, sd), net.y_prev
+    classes = list(net.classes[: len(y_prev)])
+    layers = [net.layer(index) for index in range(len(net.sizes))]
+    passes = [equations.forward(layer.weights, x, y_prev, net.settings) for layer in layers]
     numbers = pd.Index([layer.number for layer in layers], name="layer")
-    said = run._record.rows[row - run._record.first]
-    names = (*state.classes, None)
+    said = run.record.rows[row - run.record.first]
+    names = (*net.classes, None)
     # Within a chunk the scores move row by row once the labels arrive, so they come from the trace.
-    mid_chunk = row > max(state.learned, run._record.first)
-    scores = replayer.detail(row - mid_chunk, row + 1, 1).scores[:, : len(layers)]
+    mid_chunk = net.waiting > 0 and row > run.rows.start
+    scores = replay.detail(row - mid_chunk, row + 1, 1).scores[:, : len(layers)]
     return Inspection(
-        row=row - run._shift,
+        row=row,
         label=names[said["label"]],
         prediction=names[said["predicted"]],
-        inputs=pd.DataFrame(
-            {"value": raw[: len(x)], "standardised": x}, index=list(state.features[: len(x)])
-        ),
+        inputs=pd.DataFrame({"value": raw[: len(x)], "standardised": x}, index=list(net.features[: len(x)])),
         feedback=pd.Series(y_prev, index=classes),
         units=pd.DataFrame(
             {

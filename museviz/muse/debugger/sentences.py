@@ -1,82 +1,45 @@
-"""Why the net changed at a row, in sentences, with the numbers that the compiled step used."""
+"""Why the net changed at a row, in sentences, with the numbers that the model used."""
 
 from __future__ import annotations
 
-import html
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from museviz.datasets.wording import counted
-from museviz.muse.drift import STABLE, STATES
-from museviz.muse.engine.tracer import Record
-from museviz.muse.kernel.arrays import BIAS, KINDS, NEW_LAYER, REUSE, VARIANCE
+from museviz.muse.debugger.inspection import Inspection, inspect
 from museviz.muse.kernel.constants import LEAD, SPARE, UNITS_PER_BEND
+from museviz.runs.explanation import Explainer, Explanation, Reason
+from museviz.runs.record import GROWTH, KINDS, NEW_LAYER, PRUNING, REUSE, STABLE, STATES, Record
+from museviz.runs.run import Run
 from museviz.runs.tables import CHECK_COLUMNS, FIT_COLUMNS, GAUGE_COLUMNS
 
-if TYPE_CHECKING:
-    from museviz.runs.run import Run
-
-GAUGE_RULES = {BIAS: "μ + σ ≥ μ_min + π · σ_min", VARIANCE: "μ + σ ≥ μ_min + 2χ · σ_min"}
+GAUGE_RULES = {GROWTH: "μ + σ ≥ μ_min + π · σ_min", PRUNING: "μ + σ ≥ μ_min + 2χ · σ_min"}
 FIT_RULES = {
-    BIAS: f"base + {UNITS_PER_BEND:g} · bend ≥ units + 1",
-    VARIANCE: f"units ≥ {SPARE:g} · (base + {UNITS_PER_BEND:g} · bend)",
+    GROWTH: f"base + {UNITS_PER_BEND:g} · bend ≥ units + 1",
+    PRUNING: f"units ≥ {SPARE:g} · (base + {UNITS_PER_BEND:g} · bend)",
 }
 REUSE_RULE = "error before + Hoeffding bound ≥ the layer's error after"
 DRIFT_RULE = "error after − error before > Hoeffding bound"
 
 
-@dataclass(frozen=True)
-class Reason:
-    """An event, or a test that did not fire."""
+class MuseExplainer(Explainer):
+    def reason(self, run: Run, event: np.void) -> Reason:
+        return event_reason(run, event)
 
-    kind: str
-    sentence: str
-    rule: str = ""  # the inequality that decides
-    inequality: str = ""  # the same, with this moment's numbers
-    numbers: dict[str, float] = field(default_factory=dict)
-    nearness: float | None = None  # the left side as a share of the right; the test fires at 1
+    def explain(self, run: Run, row: int) -> Explanation:
+        return explain(run, row)
 
-    @property
-    def is_drift_test(self) -> bool:
-        return self.kind in ("drift", "warning") and bool(self.rule)
-
-
-@dataclass(frozen=True)
-class Explanation:
-    row: int
-    events: list[Reason]  # what happened at this row; a change of winner is of kind "winner"
-    tests: list[Reason]  # those of "grow", "prune" and "drift" that did not fire
-    _run: Run = field(compare=False)
-
-    def __repr__(self) -> str:
-        lines = [f"Row {self.row:,}" + ("" if self.events else ": the net kept its shape.")]
-        for reason in self.events + self.tests:
-            lines.append(f"- {reason.sentence}")
-            if reason.rule:
-                lines.append(f"    {reason.rule}:  {reason.inequality}")
-        return "\n".join(lines)
-
-    def _repr_html_(self) -> str:
-        from museviz.drawings.sketch import sketch
-        from museviz.plots.stream.details import draw_drift_test
-
-        items = []
-        for reason in self.events + self.tests:
-            formula = f"<br><code>{html.escape(f'{reason.rule}:  {reason.inequality}')}</code>"
-            drawn = sketch(draw_drift_test(self._run, self.row)) if reason.is_drift_test else ""
-            items.append(f"<li>{html.escape(reason.sentence)}{formula if reason.rule else ''}{drawn}</li>")
-        shape = "" if self.events else ": the net kept its shape."
-        return f"<b>Row {self.row:,}</b>{shape}<ul>{''.join(items)}</ul>"
+    def inspect(self, run: Run, row: int) -> Inspection:
+        return inspect(run, row)
 
 
 def explain(run: Run, row: int) -> Explanation:
-    happened = run._record.events[run._record.events["row"] == row]
+    happened = run.record.events[run.record.events["row"] == row]
     events = [event_reason(run, event) for event in happened]
     tests = []
     if run.data is not None:
-        detail = run._replayer.detail(row, row + 1, 1)
+        detail = run.replay.detail(row, row + 1, 1)
         events += _winner_reasons(run, detail)
         tests += [
             _gauge_test(run, which, gauge) for which, gauge in enumerate(detail.gauges[0]) if gauge["read"]
@@ -85,22 +48,21 @@ def explain(run: Run, row: int) -> Explanation:
     fired = {reason.kind for reason in events} | (
         {"drift"} if any(r.kind == "warning" for r in events) else set()
     )
-    return Explanation(row - run._shift, events, [test for test in tests if test.kind not in fired], run)
+    return Explanation(row, events, [test for test in tests if test.kind not in fired], run)
 
 
 def event_reason(run: Run, event: np.void) -> Reason:
-    """The reason for an EVENT record. It needs no replay."""
     kind, layer, unit = KINDS[event["kind"]], event["layer"] + 1, event["unit"] + 1
     cause = KINDS[event["source"]] if kind == "veto" else kind
-    check = latest_check(run, event["row"])
+    check = run.record.latest_check(event["row"])
     if event["gauge"]["read"]:
-        numbers = _gauge_numbers(VARIANCE if cause == "prune" else BIAS, event["gauge"])
+        numbers = _gauge_numbers(PRUNING if cause == "prune" else GROWTH, event["gauge"])
     else:
         numbers = {} if event["forced"] or check is None else _check_numbers(check, cause == "warning")
 
     match kind:
         case "grow":
-            why = _cause(event, BIAS)
+            why = _cause(event, GROWTH)
             sentence = f"Layer {layer} grew unit {unit}, because {why}."
         case "prune":
             which = (
@@ -108,15 +70,13 @@ def event_reason(run: Run, event: np.void) -> Reason:
                 if np.isnan(event["saliency"])
                 else f"the one that the others could best make up for (saliency {event['saliency']:.2g})"
             )
-            sentence = f"Layer {layer} pruned unit {unit}, {which}, because {_cause(event, VARIANCE)}."
+            sentence = f"Layer {layer} pruned unit {unit}, {which}, because {_cause(event, PRUNING)}."
         case "unit cap":
             sentence = f"Layer {layer} would have grown, but it is at the cap of {event['units']} units."
         case "warning":
-            sentence = (
-                f"Warning: {_rise(run, check)}, not yet enough for a drift, so this window is buffered."
-            )
+            sentence = f"Warning: {_rise(check)}, not yet enough for a drift, so this window is buffered."
         case "drift":
-            sentence = f"Drift: {_rise(run, check)}, more than chance explains."
+            sentence = f"Drift: {_rise(check)}, more than chance explains."
         case "layer":
             why = "because you forced it" if event["forced"] else "for the drift"
             then = "as it was" if event["candidates"] else "at its best"
@@ -135,9 +95,7 @@ def event_reason(run: Run, event: np.void) -> Reason:
         case _:
             sentence = f"You forbade the {cause} event that would have happened here."
     if event["effective"] > event["row"] + 1:
-        sentence += (
-            f" It took effect at row {event['effective'] - run._shift:,}, once the labels had arrived."
-        )
+        sentence += f" It took effect at row {event['effective']:,}, once the labels had arrived."
     return Reason(kind, sentence, **numbers)
 
 
@@ -146,24 +104,18 @@ def _cause(event: np.void, which: int) -> str:
     if event["forced"]:
         return "you forced it"
     if not gauge["fit"]:
-        signal, fault = ("bias", "underfitting") if which == BIAS else ("variance", "overfitting")
+        signal, fault = ("bias", "underfitting") if which == GROWTH else ("variance", "overfitting")
         return f"its {signal} rose above its best: it was {fault}"
     numbers = _fit_numbers(which, gauge)["numbers"]
     size = f"it needs {int(numbers['need'])} units and had {numbers['size']:.0f}"
     bend = f"a straight border would answer otherwise on {numbers['value']:.0%} of recent rows"
-    return f"it got this row wrong, and {size}: {bend}" if which == BIAS else f"{size}: {bend}"
+    return f"it got this row wrong, and {size}: {bend}" if which == GROWTH else f"{size}: {bend}"
 
 
-def latest_check(run: Run, row: int) -> np.void | None:
-    checks = run._record.checks
-    at = int(np.searchsorted(checks["row"], row, side="right"))
-    return checks[at - 1] if at else None
-
-
-def _rise(run: Run, check: Any) -> str:
+def _rise(check: Any) -> str:
     return (
         f"the error went from {check['error_before']:.1%} to {check['error_after']:.1%} "
-        f"around row {check['cut_row'] - run._shift:,}"
+        f"around row {check['cut_row']:,}"
     )
 
 
@@ -175,12 +127,12 @@ def _digits(left: float, right: float) -> int:
 def _fit_numbers(which: int, gauge: np.void) -> dict[str, Any]:
     numbers = {name: float(gauge[name]) for name in FIT_COLUMNS}
     bend, level, limit = numbers.values()
-    need, units = (level, limit - 1) if which == BIAS else (limit / SPARE, level)
+    need, units = (level, limit - 1) if which == GROWTH else (limit / SPARE, level)
     base, n = round(need - UNITS_PER_BEND * bend), _digits(level, limit)
     formula, sign = f"{base} + {UNITS_PER_BEND:g} × {bend:.{n + 1}f}", "≥" if level >= limit else "<"
     inequality = (
         f"{formula} = {level:.{n}f} {sign} {limit:.0f} = {units:.0f} + 1"
-        if which == BIAS
+        if which == GROWTH
         else f"{level:.0f} {sign} {limit:.{n}f} = {SPARE:g} × ({formula})"
     )
     numbers |= {"base": base, "need": need, "size": units}
@@ -226,10 +178,10 @@ def _check_numbers(check: np.void, warning: bool) -> dict[str, Any]:
 
 
 def _gauge_test(run: Run, which: int, gauge: np.void) -> Reason:
-    kind, signal, change = ("grow", "bias", "growth") if which == BIAS else ("prune", "variance", "pruning")
+    kind, signal, change = ("grow", "bias", "growth") if which == GROWTH else ("prune", "variance", "pruning")
     numbers = _gauge_numbers(which, gauge)
     if gauge["fit"]:
-        signal = "need for units" if which == BIAS else "size"
+        signal = "need for units" if which == GROWTH else "size"
     subject = f"Layer {gauge['layer'] + 1}'s {signal}"
     if not gauge["armed"]:
         why = f"{change} is off or paused, or the layer is too young or small"
@@ -244,34 +196,34 @@ def _gauge_test(run: Run, which: int, gauge: np.void) -> Reason:
 
 
 def _drift_test(run: Run, row: int) -> Reason:
-    window, check = run.settings.window, latest_check(run, row)
+    window, check = run.settings.window, run.record.latest_check(row)
     if check is None:
         return Reason(
             "drift", f"Drift is tested every {window:,} rows, from the second window on; none has run yet."
         )
-    verdict = f"{STATES[check['state']]}: {_rise(run, check)}"
+    verdict = f"{STATES[check['state']]}: {_rise(check)}"
     if check["state"] == STABLE:
         # A cut near the end leaves a handful of rows, whose error says little: so the count is given.
         later = f"{check['error_after']:.1%} on the {counted(check['rows'] - check['cut'], 'row')} after"
         verdict = f"stable: the error was {check['error_before']:.1%} before its cut, and {later}"
-    sentence = f"The last drift test, at row {check['row'] - run._shift:,}, said {verdict}."
+    sentence = f"The last drift test, at row {check['row']:,}, said {verdict}."
     return Reason("drift", sentence, **_check_numbers(check, False))
 
 
 def _winner_reasons(run: Run, detail: Record) -> list[Reason]:
-    at = detail.first - run._record.first
-    winners = [*run._record.rows["winner"][at : at + 2], run._end.winner]
+    at = detail.first - run.record.first
+    winners = [*run.record.rows["winner"][at : at + 2], run.replay.end.winner]
     old, new = int(winners[0]), int(winners[1])
     if old == new:
         return []
     # A drift hands over whatever the scores are, and its own event says so.
-    events = run._record.events
+    events = run.record.events
     handing = np.isin(events["kind"], (NEW_LAYER, REUSE)) & (events["layer"] == new)
     if (handing & (events["effective"] == detail.first + 1)).any():
         return [Reason("winner", f"Layer {new + 1} takes over from layer {old + 1}, because of the drift.")]
     ahead, behind = float(detail.scores[0, new]), float(detail.scores[0, old])
     n = _digits(ahead, behind)
-    settings = run._replayer.state_at(detail.first).settings
+    settings = run.replay.at(detail.first).settings
     lead = LEAD * settings.epsilon * settings.reuse_layers
     return [
         Reason(

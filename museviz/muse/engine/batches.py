@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from museviz.muse.kernel.arrays import ROW, Batch
+from museviz.muse.kernel.arrays import Batch
+from museviz.runs.record import ROW, join_records, stack
 
 
 def new_batch(first: int, X: np.ndarray, labels: np.ndarray, classes: int, max_layers: int) -> Batch:
@@ -25,21 +26,6 @@ def part_of(batch: Batch, start: int, stop: int) -> Batch:
     start = max(start, batch.first)
     rows = slice(start - batch.first, max(stop - batch.first, 0))
     return Batch(start, batch.X[rows], batch.rows[rows], batch.votes[rows], batch.feedback[rows])
-
-
-def stack(tables: list[np.ndarray], width: int, fill: float) -> np.ndarray:
-    """Join tables end to end, filling out those narrower than `width`."""
-    return np.concatenate(
-        [
-            t if t.shape[1] == width else np.pad(t, ((0, 0), (0, width - t.shape[1])), constant_values=fill)
-            for t in tables
-        ]
-    )
-
-
-def join_records(parts: list[np.ndarray]) -> np.ndarray:
-    # NumPy joins records field by field, many times slower than their bytes.
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
 
 def _parts(history: tuple[Batch, ...], start: int, stop: int) -> list[Batch]:

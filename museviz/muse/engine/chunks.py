@@ -6,9 +6,9 @@ import numpy as np
 
 from museviz.muse.engine import batches, window_end
 from museviz.muse.engine.state import State
-from museviz.muse.engine.tracer import Tracer
 from museviz.muse.kernel.arrays import Batch
 from museviz.muse.kernel.step import HOLD, PREDICT, SCORE, TEST_THEN_TRAIN, TRAIN
+from museviz.runs.tracer import Tracer
 
 
 def feed(state: State, X: np.ndarray, labels: np.ndarray, chunk_size: int, tracer: Tracer) -> np.ndarray:

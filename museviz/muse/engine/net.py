@@ -8,8 +8,9 @@ import numpy as np
 
 from museviz.muse.engine.link_layout import Layout, fresh_arrays, rearranged
 from museviz.muse.equations import Weights
-from museviz.muse.kernel.arrays import CLOCK, GAUGE, LAYER, ORDER, PER_LAYER, TESTING, UNIT, Net, Work
+from museviz.muse.kernel.arrays import CLOCK, LAYER, ORDER, PER_LAYER, TESTING, UNIT, Net, Work
 from museviz.muse.settings import MuseSettings
+from museviz.runs.record import GAUGE
 
 LayerArrays = dict[str, np.ndarray]
 
@@ -132,10 +133,3 @@ def weights_of(net: Net, layer: int) -> Weights:
         direct_recent=direct_recent,
         recent=recent,
     )
-
-
-def count_parameters(net: Net, settings: MuseSettings, layers: np.ndarray, units: np.ndarray) -> np.ndarray:
-    """How many learned weights a net like this one has with that many layers and units."""
-    features, classes = net.U.shape[2], len(net.feedback)
-    feedback = classes if settings.hyperplane and settings.learned_feedback else 0
-    return units * (features + 1 + feedback + classes) + layers * classes * (1 + net.direct.shape[2])

@@ -23,10 +23,10 @@ from museviz.muse.engine.net import (
     widen,
     widen_layers,
 )
-from museviz.muse.engine.tracer import NoTracer, Tracer
 from museviz.muse.kernel import step
 from museviz.muse.kernel.arrays import Batch, Net
 from museviz.muse.settings import MuseSettings
+from museviz.runs.tracer import NoTracer, Tracer
 
 
 class BestLayer(NamedTuple):

@@ -11,19 +11,11 @@ from museviz.muse.drift import DRIFT, WARNING, DriftCheck, check_burst, check_dr
 from museviz.muse.engine import batches
 from museviz.muse.engine.net import LayerArrays, copy_layer, copy_net, with_layer
 from museviz.muse.engine.state import BestLayer, State
-from museviz.muse.engine.tracer import NoTracer, Tracer
-from museviz.muse.kernel.arrays import (
-    DRIFTED,
-    FORBID,
-    FORCE,
-    LAYER_CAP,
-    NEW_LAYER,
-    REUSE,
-    VETO,
-    WARNED,
-    Batch,
-)
+from museviz.muse.kernel.arrays import Batch
 from museviz.muse.kernel.step import PREDICT, REHEARSE, SCORE
+from museviz.runs.forks import FORBID, FORCE
+from museviz.runs.record import DRIFTED, LAYER_CAP, NEW_LAYER, REUSE, VETO, WARNED
+from museviz.runs.tracer import NoTracer, Tracer
 
 BUFFERED_WINDOWS = 2
 

@@ -6,12 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from museviz.runs.record import fields
 
-def _record(**fields: object) -> np.dtype:
-    return np.dtype(list(fields.items()), align=True)
-
-
-CLOCK = _record(
+CLOCK = fields(
     predicted="i8",  # rows predicted so far
     learned="i8",  # rows whose labels have been dealt with
     winner="i8",
@@ -22,7 +19,7 @@ CLOCK = _record(
     y_links="i8",  # how many direct links come from y_prev, and from x
     x_links="i8",
 )
-LAYER = _record(
+LAYER = fields(
     units="i8",
     next_unit="i8",
     born="i8",
@@ -34,54 +31,9 @@ LAYER = _record(
     slow_error="f8",
     capped="?",
 )
-UNIT = _record(id="i8", born="i8", seen="i8", activation_sum="f8", gradient_squares="f8")
+UNIT = fields(id="i8", born="i8", seen="i8", activation_sum="f8", gradient_squares="f8")
 
-# A layer has two gauges. One fires when level = mean + sd reaches limit = min_mean + factor * min_sd.
-# When growing to fit, `value` is the bend, and level and limit count units.
-BIAS, VARIANCE = 0, 1
-GAUGE = _record(
-    value="f8",
-    mean="f8",
-    squares="f8",
-    sd="f8",
-    min_mean="f8",
-    min_sd="f8",
-    factor="f8",
-    level="f8",
-    limit="f8",
-    layer="i4",
-    restart="?",
-    armed="?",  # whether the layer was old and large enough for the test to count
-    read="?",
-    fit="?",  # whether it was read by the rule of growing to fit
-    waiting="?",  # for a row that the layer gets wrong
-)
-
-KINDS = ("grow", "prune", "unit cap", "warning", "drift", "layer", "layer cap", "veto", "reuse")
-GROW, PRUNE, UNIT_CAP, WARNED, DRIFTED, NEW_LAYER, LAYER_CAP, VETO, REUSE = range(len(KINDS))
-EVENT = _record(
-    row="i8",
-    effective="i8",  # the first row that was predicted after it
-    kind="i2",
-    layer="i2",
-    unit="i4",
-    units="i4",  # in that layer, afterwards
-    source="i4",  # the layer that was copied, or the kind that was vetoed
-    candidates="i4",
-    forced="?",
-    activation="f8",
-    saliency="f8",  # of a unit pruned under the Kalman read-out; else NaN
-    gini_before="f8",
-    gini_after="f8",
-    score="f8",
-    gauge=GAUGE,
-)
-
-FORCE, FORBID = 1, -1
-ORDER = _record(row="i8", kind="i8", verdict="i8")
-
-# Classes are positions in the model's list; -1 is none.
-ROW = _record(label="i2", predicted="i2", winner="i2", no_change="i2", majority="i2")
+ORDER = fields(row="i8", kind="i8", verdict="i8")
 
 COUNT, MEAN, SQUARES, INVERSE_SD = range(4)
 TESTING, TRAINING = range(2)
@@ -139,15 +91,3 @@ class Batch(NamedTuple):
     rows: np.ndarray  # ROWs
     votes: np.ndarray  # (rows, max_layers) each layer's answer; -1 before the layer was there
     feedback: np.ndarray  # (rows, S) the y_prev of each prediction
-
-
-class Trace(NamedTuple):
-    """Where the step leaves its signals: in bins of `stride` rows from `first` on, and as events."""
-
-    first: int
-    stride: int
-    scores: np.ndarray  # (bins, max_layers) sums
-    scored: np.ndarray  # (bins, max_layers) how many scores each sum holds
-    gauges: np.ndarray  # (bins, 2) GAUGE, on the row where it came nearest to firing
-    events: np.ndarray  # EVENTs
-    event_count: np.ndarray  # one int

@@ -6,7 +6,8 @@ from typing import Any
 from museviz._compiled import inlined
 from museviz.muse.kernel import constants as k
 from museviz.muse.kernel.arithmetic import argmax, dot
-from museviz.muse.kernel.arrays import BIAS, VARIANCE, Net, Work
+from museviz.muse.kernel.arrays import Net, Work
+from museviz.runs.record import GROWTH, PRUNING
 
 
 @inlined
@@ -18,7 +19,7 @@ def read_fit(net: Net, config: Any, work: Work, layer: int, label: int) -> None:
     covered = min(len(work.x), k.COVERED_FEATURES)
     base = k.BASE_UNITS + k.UNITS_PER_CLASS * (len(work.p) - 2) + int(k.UNITS_PER_FEATURE * covered)
     need = base + k.UNITS_PER_BEND * state.bend
-    grow, prune = net.gauges[layer, BIAS], net.gauges[layer, VARIANCE]
+    grow, prune = net.gauges[layer, GROWTH], net.gauges[layer, PRUNING]
     grow.level, grow.limit, grow.armed = need, state.units + 1, config.grow_units
     prune.level, prune.limit, prune.armed = state.units, k.SPARE * need, config.prune_units
     grow.waiting = answer == label

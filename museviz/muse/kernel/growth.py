@@ -7,24 +7,15 @@ import numpy as np
 
 from museviz._compiled import inlined, outlined
 from museviz.muse.kernel.arithmetic import copy_into, dot, uniform
-from museviz.muse.kernel.arrays import (
-    BIAS,
-    FORBID,
-    FORCE,
-    GROW,
-    PRUNE,
-    UNIT_CAP,
-    VARIANCE,
-    VETO,
-    Net,
-    Trace,
-    Work,
-)
+from museviz.muse.kernel.arrays import Net, Work
 from museviz.muse.kernel.fitting import aim_unit
 from museviz.muse.kernel.forward import activate
 from museviz.muse.kernel.kalman import hand_over, saliency
 from museviz.muse.kernel.significance import fires
 from museviz.muse.kernel.tracing import new_event
+from museviz.runs.forks import FORBID, FORCE
+from museviz.runs.record import GROW, GROWTH, PRUNE, PRUNING, UNIT_CAP, VETO
+from museviz.runs.tracer import Trace
 
 CANDIDATES = 10
 
@@ -32,8 +23,8 @@ CANDIDATES = 10
 @inlined
 def may_reshape(net: Net, layer: int) -> bool:
     """A quick look, which spares most rows the call to `reshape`."""
-    grows = fires(net.gauges[layer, BIAS]) and not net.layers[layer].capped
-    return grows or fires(net.gauges[layer, VARIANCE]) or len(net.orders) > 0
+    grows = fires(net.gauges[layer, GROWTH]) and not net.layers[layer].capped
+    return grows or fires(net.gauges[layer, PRUNING]) or len(net.orders) > 0
 
 
 @outlined
@@ -42,7 +33,7 @@ def reshape(net: Net, config: Any, work: Work, trace: Trace, layer: int, row: in
     state = net.layers[layer]
     # A new layer may learn from rows older than itself; what it does then is dated at its birth.
     row = max(row, state.born)
-    for gauge, kind in ((BIAS, GROW), (VARIANCE, PRUNE)):
+    for gauge, kind in ((GROWTH, GROW), (PRUNING, PRUNE)):
         verdict = _take_order(net, row, kind)
         if verdict != FORCE and not fires(net.gauges[layer, gauge]):
             continue

@@ -5,8 +5,9 @@ from typing import Any
 
 from museviz._compiled import inlined
 from museviz.muse.kernel.arithmetic import bounded_exp, copy_into, softmax
-from museviz.muse.kernel.arrays import BIAS, VARIANCE, Net, Work
+from museviz.muse.kernel.arrays import Net, Work
 from museviz.muse.kernel.forward import activate_sums, read_out
+from museviz.runs.record import GROWTH, PRUNING
 
 
 @inlined
@@ -15,10 +16,10 @@ def read_gauges(net: Net, config: Any, work: Work, layer: int, label: int) -> No
     state.seen += 1
     bias, variance = _bias_and_variance(net, config, work, layer, label)
     settled = state.seen > len(work.x) + 1
-    _update(net.gauges[layer, BIAS], bias, 1.0, state.seen, state.seen <= 2)
-    _update(net.gauges[layer, VARIANCE], variance, 2.0, state.seen, not settled)
-    net.gauges[layer, BIAS].armed = config.grow_units and state.seen > 2
-    net.gauges[layer, VARIANCE].armed = config.prune_units and settled and state.units > 2
+    _update(net.gauges[layer, GROWTH], bias, 1.0, state.seen, state.seen <= 2)
+    _update(net.gauges[layer, PRUNING], variance, 2.0, state.seen, not settled)
+    net.gauges[layer, GROWTH].armed = config.grow_units and state.seen > 2
+    net.gauges[layer, PRUNING].armed = config.prune_units and settled and state.units > 2
     for gauge in range(2):
         net.gauges[layer, gauge].layer = layer
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from museviz._compiled import compiled, inlined
 from museviz.muse.kernel.arithmetic import argmax, copy_into, set_one_hot, softmax
-from museviz.muse.kernel.arrays import TESTING, TRAINING, Batch, Net, Trace, Work
+from museviz.muse.kernel.arrays import TESTING, TRAINING, Batch, Net, Work
 from museviz.muse.kernel.fitting import read_fit
 from museviz.muse.kernel.forward import activate, read_out
 from museviz.muse.kernel.growth import draw_unit, may_reshape, reshape
@@ -20,6 +20,7 @@ from museviz.muse.kernel.scaling import standardise, update_scaler
 from museviz.muse.kernel.scoring import choose_winner, rescore, update_baselines
 from museviz.muse.kernel.significance import read_gauges
 from museviz.muse.kernel.tracing import trace_gauges, trace_scores
+from museviz.runs.tracer import Trace
 
 # REHEARSE trains on rows of the past: the scaler and the clock stay as they are.
 # HOLD leaves the last chunk scored but not trained on, so that Python can check for drift first.

@@ -3,7 +3,8 @@
 from typing import Any
 
 from museviz._compiled import inlined
-from museviz.muse.kernel.arrays import Net, Trace
+from museviz.muse.kernel.arrays import Net
+from museviz.runs.tracer import Trace
 
 
 @inlined

@@ -1,16 +1,13 @@
-"""The debugger's drawings: the lives of units, which features drifted, and one drift test."""
+"""The debugger's drawings: the lives of units, and which features drifted."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from museviz._errors import InputError
 from museviz.drawings.drawing import Drawing
-from museviz.drawings.palette import ACCENT, BAD, MUTED, WARN, layer_colour
+from museviz.drawings.palette import BAD, MUTED, layer_colour
 from museviz.experiments.feature_drift import discriminability_by_window
-from museviz.muse.debugger.sentences import latest_check
-from museviz.muse.debugger.snapshot import places
-from museviz.runs import metrics
+from museviz.plots.stream.layout import places
 from museviz.runs.run import Run
 
 MAX_LIVES = 2000
@@ -71,7 +68,7 @@ def draw_lives(run: Run, start: int, stop: int) -> Drawing:
 
 def draw_features(run: Run, start: int, stop: int) -> Drawing:
     offset = run.rows.start
-    table = discriminability_by_window(run._replayer.source.data, start - offset, stop - offset)
+    table = discriminability_by_window(run.replay.source.data, start - offset, stop - offset)
     total = table.shape[1]
     if total > MAX_FEATURES:
         table = table[table.replace(np.inf, np.nan).std().fillna(0).nlargest(MAX_FEATURES).index]
@@ -99,30 +96,4 @@ def draw_features(run: Run, start: int, stop: int) -> Drawing:
     drawing.rule(np.array(run.drifts) - 0.5, "#33d6c0", "dashed")
     if run.drifts:
         drawing.key("┆ true drift", "#1fa08f")
-    return drawing
-
-
-def draw_drift_test(run: Run, row: int) -> Drawing:
-    """The latest test at or before `row`: its errors, its cut, and how far the later error had to rise."""
-    check = latest_check(run, run._model_row(row))
-    if check is None:
-        raise InputError(f"No drift test has run by row {row:,}: the first comes after two windows.")
-    first, cut, stop = (int(check[name]) - run._shift for name in ("first", "cut_row", "row"))
-    # The test may reach back before the rows of a second call, or of a live run's horizon.
-    borders = np.unique(np.linspace(max(first, run.rows.start), stop + 1, 41, dtype=int))
-    local = borders - run.rows.start
-    errors = np.nan_to_num(1 - metrics.rates(run._record.rows, local[:-1], local[1:])["accuracy"])
-    before, after = float(check["error_before"]), float(check["error_after"])
-    warning, drift = (min(1, before + float(check[name])) for name in ("warning_bound", "drift_bound"))
-    top = min(1, float(np.ceil(10 * max(errors.max(), drift)) / 10))
-    drawing = Drawing("Error", 0, top, {0: "0%", top: f"{top:.0%}"})
-    drawing.add("bands", left=borders[:-1], right=borders[1:], bottom=0, top=errors, colour=MUTED, alpha=0.3)
-    drawing.rule(cut, MUTED, "solid")
-    drawing.line([cut, stop + 1], [warning] * 2, WARN, "dashed", 1.2)
-    drawing.line([cut, stop + 1], [drift] * 2, BAD, width=1.2)
-    drawing.line([first, cut, cut, stop + 1], [before, before, after, after], ACCENT, width=2)
-    drawing.key("━ mean", ACCENT)
-    drawing.key("╌ warning", WARN)
-    drawing.key("─ drift", BAD)
-    drawing.key("│ cut")
     return drawing

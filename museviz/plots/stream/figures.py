@@ -6,8 +6,9 @@ import panel as pn
 
 from museviz.drawings.drawing import Drawing
 from museviz.plots.charts.track_chart import TrackChart, row_range, stacked
-from museviz.plots.stream.details import draw_drift_test, draw_features, draw_lives
+from museviz.plots.stream.details import draw_features, draw_lives
 from museviz.plots.stream.tracks import draw_tracks
+from museviz.runs.drift_drawing import draw_drift_test
 from museviz.runs.run import Run
 
 NAME_MARGIN = 112
@@ -40,7 +41,7 @@ def feature_drift(run: Run, *, start: int | None = None, stop: int | None = None
 
 def drift_test(run: Run, row: int) -> pn.pane.Bokeh:
     """The latest drift test at or before `row`: the errors of its windows, the cut and both bounds."""
-    drawing = draw_drift_test(run, row)
+    drawing = draw_drift_test(run.record, run.checked_row(row))
     bars = drawing.parts["bands"]
     return _single(drawing, bars["left"][0], bars["right"][-1], 200)
 

@@ -13,13 +13,11 @@ from bokeh.colors import RGB
 from museviz._errors import InputError
 from museviz.drawings.palette import MUTED, class_colour, layer_colour
 from museviz.experiments.feature_drift import sampled_discriminability
-from museviz.muse.debugger import snapshot
-from museviz.muse.debugger.snapshot import Plane
-from museviz.muse.engine.state import State
-from museviz.muse.model import Layer, layer_of
 from museviz.plots.charts.named_chart import shortened
 from museviz.plots.charts.plain_chart import add_legend, plain_plot
+from museviz.plots.stream import layout
 from museviz.runs.run import Run
+from museviz.runs.snapshot import Part, Plane, Snapshot
 
 GRID = 96
 RECENT_POINTS = 200
@@ -43,7 +41,7 @@ def choose_plane(run: Run, x: int | None = None, y: int | None = None) -> Plane 
         asked if asked is not None and asked < len(names) else usual
         for asked, usual in zip((x, y), (best[0], best[-1]), strict=True)
     )
-    return snapshot.plane_of(run, x, y)
+    return layout.plane_of(run, x, y)
 
 
 def surface(run: Run, row: int, features: Sequence[str | int] | None = None) -> pn.pane.Bokeh:
@@ -51,33 +49,32 @@ def surface(run: Run, row: int, features: Sequence[str | int] | None = None) -> 
 
     `features` is two names or positions, by default the most telling. The others stay at their mean.
     """
-    state = _state_after(run, row)
+    model = _model_after(run, row)
     plane = choose_plane(run, *_positions(run, features))
     assert plane is not None
-    weights = layer_of(state, state.winner).weights
     (left, right), (bottom, top) = plane.x_range, plane.y_range
-    title = f"Layer {state.winner + 1} after row {row:,}"
+    title = f"Layer {model.winner + 1} after row {row:,}"
     plot = plain_plot(title, frame_width=260, frame_height=260, x_range=plane.x_range, y_range=plane.y_range)
     plot.grid.visible = False
     plot.xaxis.axis_label = models.PlainText(run.feature_names[plane.x])
     plot.yaxis.axis_label = models.PlainText(run.feature_names[plane.y])
-    shades = _shades(snapshot.surface(state, weights, plane, GRID))
+    shades = _shades(model.surface(plane, GRID))
     plot.image_rgba([shades], x=left, y=bottom, dw=right - left, dh=top - bottom)
 
-    a, b, c = snapshot.unit_lines(state, weights, plane).T[:, :, None]
+    a, b, c = model.unit_lines(model.winner, plane).T[:, :, None]
     along = (np.abs(c) + 2) * [-1, 1]
     xs, ys = left + (b * along - a * c) * (right - left), bottom - (a * along + b * c) * (top - bottom)
     lines = plot.multi_line(xs.tolist(), ys.tolist(), color=MUTED, alpha=0.5)
-    add_legend(plot, [*_add_points(plot, run, plane, state.row), ("a unit", [lines])])
+    add_legend(plot, [*_add_points(plot, run, plane, row + 1), ("a unit", [lines])])
     return pn.pane.Bokeh(plot)
 
 
 def network(run: Run, row: int) -> pn.pane.Bokeh:
     """The layers and their units after `row`. Larger units and wider lines have larger weights."""
-    state = _state_after(run, row)
-    layers = [layer_of(state, index) for index in range(len(state.net.layers))]
-    inputs = [*snapshot.node_names(run.feature_names, "inputs"), "y(t−1)"]
-    outputs = snapshot.node_names([str(label) for label in run.classes], "classes")
+    model = _model_after(run, row)
+    layers = [model.part(index) for index in range(len(model.sizes))]
+    inputs = [*layout.node_names(run.feature_names, "inputs"), "y(t−1)"]
+    outputs = layout.node_names([str(label) for label in run.classes], "classes")
     heights = np.array([HEADING + CELL * -(-len(layer.units) // PER_LINE) + GAP for layer in layers])
     height = max(int((heights + GAP).sum()), CELL * max(len(inputs), len(outputs)))
     plot = plain_plot(
@@ -92,21 +89,21 @@ def network(run: Run, row: int) -> pn.pane.Bokeh:
     targets = _add_nodes(plot, outputs, OUTPUTS, list(map(class_colour, range(len(outputs)))), "left")
 
     bottoms = np.cumsum(heights + GAP) + (height - (heights + GAP).sum() - GAP) / 2
-    for layer, top, bottom in zip(layers, bottoms - heights, bottoms, strict=True):
-        weights = layer.weights
+    for index, (layer, top, bottom) in enumerate(zip(layers, bottoms - heights, bottoms, strict=True)):
         inward = [
-            *snapshot.strengths(weights.U, len(run.feature_names)),
-            snapshot.feedback(weights, state.settings) or 0,
+            *layout.strengths(layer.incoming, len(run.feature_names)),
+            layout.feedback_strength(layer) or 0,
         ]
-        _add_edges(plot, layer, (INPUTS, sources), (LEFT, top, bottom), np.array(inward))
-        outward = snapshot.strengths(weights.V.T, len(run.classes))
-        _add_edges(plot, layer, (OUTPUTS, targets), (RIGHT, top, bottom), outward)
-        _add_card(plot, layer, top, bottom)
+        outward = layout.strengths(layer.outgoing.T, len(run.classes))
+        look = {"color": layer_colour(index + 1), "alpha": 0.6 if index == model.winner else 0.15}
+        _add_edges(plot, look, (INPUTS, sources), (LEFT, top, bottom), np.array(inward))
+        _add_edges(plot, look, (OUTPUTS, targets), (RIGHT, top, bottom), outward)
+        _add_card(plot, model, index, layer, top, bottom)
     return pn.pane.Bokeh(plot)
 
 
-def _state_after(run: Run, row: int) -> State:
-    return run._replayer.state_at(run._model_row(row) + 1)
+def _model_after(run: Run, row: int) -> Snapshot:
+    return run.replay.at(run.checked_row(row) + 1)
 
 
 def _positions(run: Run, features: Any) -> list[int]:
@@ -137,7 +134,7 @@ def _shades(p: np.ndarray) -> np.ndarray:
 
 
 def _add_points(plot: Any, run: Run, plane: Plane, stop: int) -> list[tuple[str, list[Any]]]:
-    record, source = run._record, run._replayer.source
+    record, source = run.record, run.replay.source
     rows = np.arange(max(record.first, stop - RECENT_POINTS), stop) - record.first
     x, y, said = source.column(plane.x)[rows], source.column(plane.y)[rows], record.rows[rows]
     entries = []
@@ -147,7 +144,7 @@ def _add_points(plot: Any, run: Run, plane: Plane, stop: int) -> list[tuple[str,
         entries.append((shortened(str(label), 16), [dots]))
     wrong = (said["predicted"] != said["label"]) & (said["label"] >= 0)
     rings = plot.scatter(x[wrong], y[wrong], size=11, fill_color=None, line_color=MUTED, line_width=1.5)
-    return [*entries[: snapshot.MAX_NODES], ("mistake", [rings])]
+    return [*entries[: layout.MAX_NODES], ("mistake", [rings])]
 
 
 def _add_nodes(plot: Any, names: list[str], x: int, colours: list[str], align: str) -> np.ndarray:
@@ -161,35 +158,32 @@ def _add_nodes(plot: Any, names: list[str], x: int, colours: list[str], align: s
 
 def _add_edges(
     plot: Any,
-    layer: Layer,
+    look: dict[str, Any],
     nodes: tuple[int, np.ndarray],
     side: tuple[int, float, float],
     weights: np.ndarray,
 ) -> None:
     (x0, y0), (x1, top, bottom) = nodes, side
     y1, middle = np.linspace(top, bottom, len(y0) + 4)[2:-2], (x0 + x1) / 2
-    look = {
-        "color": layer_colour(layer.number),
-        "alpha": 0.6 if layer.is_winner else 0.15,
-        "level": "underlay",
-    }
-    plot.bezier(x0, y0, x1, y1, middle, y0, middle, y1, line_width=(3 * np.sqrt(weights)).clip(0, 6), **look)
+    widths = (3 * np.sqrt(weights)).clip(0, 6)
+    plot.bezier(x0, y0, x1, y1, middle, y0, middle, y1, line_width=widths, level="underlay", **look)
 
 
-def _add_card(plot: Any, layer: Layer, top: float, bottom: float) -> None:
-    colour, presence = layer_colour(layer.number), 1 if layer.is_winner else 0.45
+def _add_card(plot: Any, model: Snapshot, index: int, layer: Part, top: float, bottom: float) -> None:
+    number, is_winner = index + 1, index == model.winner
+    colour, presence = layer_colour(number), 1 if is_winner else 0.45
     plot.quad(LEFT, RIGHT, top, bottom, color=colour, fill_alpha=0.1, line_alpha=presence, border_radius=9)
     _add_text(
         plot,
         [LEFT + 10],
         [top + 14],
-        [f"Layer {layer.number} {'★' if layer.is_winner else '· frozen'}"],
+        [f"Layer {number} {'★' if is_winner else '· frozen'}"],
         "left",
     )
-    _add_text(plot, [RIGHT - 10], [top + 14], [f"score {layer.score:.2f}"], "right")
+    _add_text(plot, [RIGHT - 10], [top + 14], [f"score {model.scores[index]:.2f}"], "right")
     lines, places = np.divmod(np.arange(len(layer.units)), PER_LINE)
     order = np.argsort(layer.units)
-    sizes, activations = np.linalg.norm(layer.weights.V, axis=0)[order], layer.mean_activations[order]
+    sizes, activations = np.linalg.norm(layer.outgoing, axis=0)[order], layer.mean_activations[order]
     units = {
         "x": LEFT + GAP + CELL * (places + 0.5),
         "y": top + HEADING + CELL * (lines + 0.5),

@@ -1,45 +1,25 @@
-"""What a run leaves behind: collected by a Tracer while it goes, kept as a Record."""
+"""The Tracer collects a run's signals and events while it goes, and makes a Record of them."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from museviz.muse.drift import DriftCheck
-from museviz.muse.engine.batches import join_records, stack
-from museviz.muse.kernel.arrays import EVENT, GAUGE, Trace
-
-CHECK = np.dtype(
-    [("row", "i8"), ("first", "i8"), ("cut_row", "i8")]
-    + [(name, "i8" if name in ("state", "rows", "cut") else "f8") for name in DriftCheck._fields]
-)
+from museviz.runs.record import CHECK, EVENT, GAUGE, Record, join_records
 
 
-@dataclass(frozen=True)
-class Record:
-    """Ten bytes a row, a bounded number of bins, and every event. Rows count from the model's first."""
+class Trace(NamedTuple):
+    """A tracer's arrays, in bins of `stride` rows from `first` on. Compiled code writes straight to them."""
 
     first: int
-    rows: np.ndarray  # ROWs
-    bins: np.ndarray  # the first row of each bin
-    scores: np.ndarray  # (bins, layers) mean scores; NaN before a layer was there
-    gauges: np.ndarray  # (bins, 2) GAUGE
-    events: np.ndarray  # EVENTs, in the order in which they happened
-    checks: np.ndarray  # CHECKs, one for each drift test
-
-    @staticmethod
-    def join(parts: list[Record]) -> Record:
-        return Record(
-            first=parts[0].first,
-            bins=np.concatenate([part.bins for part in parts]),
-            scores=stack([part.scores for part in parts], parts[-1].scores.shape[1], np.nan),
-            **{
-                name: join_records([getattr(part, name) for part in parts])
-                for name in ("rows", "gauges", "events", "checks")
-            },
-        )
+    stride: int
+    scores: np.ndarray  # (bins, max_layers) sums
+    scored: np.ndarray  # (bins, max_layers) how many scores each sum holds
+    gauges: np.ndarray  # (bins, 2) GAUGE, on the row where it came nearest to firing
+    events: np.ndarray  # EVENTs
+    event_count: np.ndarray  # one int
 
 
 class Tracer:
@@ -74,8 +54,27 @@ class Tracer:
             event[name] = value
         arrays.event_count[0] += 1
 
-    def add_check(self, row: int, first: int, cut_row: int, check: DriftCheck) -> None:
+    def add_check(self, row: int, first: int, cut_row: int, check: tuple[Any, ...]) -> None:
         self.checks.append((row, first, cut_row, *check))
+
+    def add_scores(self, row: int, scores: Sequence[float]) -> None:
+        if (at := self._bin(row)) is not None:
+            self.arrays.scores[at, : len(scores)] += scores
+            self.arrays.scored[at, : len(scores)] += 1
+
+    def add_gauge(self, row: int, which: int, gauge: np.void) -> None:
+        """A bin keeps the reading that came nearest to firing."""
+        if (at := self._bin(row)) is not None:
+            kept = self.arrays.gauges[at, which]
+            if not kept["read"] or _nearness(gauge) > _nearness(kept):
+                self.arrays.gauges[at, which] = gauge
+
+    def covers(self, row: int) -> bool:
+        return self._bin(row) is not None
+
+    def _bin(self, row: int) -> int | None:
+        at = (row - self.arrays.first) // self.arrays.stride
+        return at if 0 <= at < len(self.arrays.scores) else None
 
     def record(self, rows: np.ndarray, layers: int) -> Record:
         arrays = self.arrays
@@ -91,6 +90,10 @@ class Tracer:
         )
 
 
+def _nearness(gauge: np.void) -> tuple[bool, float]:
+    return gauge["armed"], gauge["level"] - gauge["limit"]
+
+
 class NoTracer(Tracer):
     """Keeps nothing."""
 
@@ -103,5 +106,5 @@ class NoTracer(Tracer):
     def add_event(self, **fields: Any) -> None:
         pass
 
-    def add_check(self, row: int, first: int, cut_row: int, check: DriftCheck) -> None:
+    def add_check(self, row: int, first: int, cut_row: int, check: tuple[Any, ...]) -> None:
         pass

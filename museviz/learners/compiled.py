@@ -1,0 +1,120 @@
+"""The compiled MUSE-RNN as a Learner."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from museviz.muse.debugger.sentences import MuseExplainer
+from museviz.muse.debugger.snapshot import NetSnapshot
+from museviz.muse.engine import chunks
+from museviz.muse.engine.state import State
+from museviz.muse.kernel.arrays import INVERSE_SD, MEAN, ORDER
+from museviz.muse.model import Layer, MuseRNN, layer_of
+from museviz.runs.learner import Learner
+from museviz.runs.tracer import Tracer
+
+
+def _of_state(name: str) -> Any:
+    """An attribute that is the state's own."""
+    return property(lambda self: getattr(self.state, name), lambda self, new: setattr(self.state, name, new))
+
+
+class CompiledLearner(NetSnapshot, Learner):
+    explainer = MuseExplainer()
+    features, classes, settings = _of_state("features"), _of_state("classes"), _of_state("settings")
+    row, winner, size = _of_state("row"), _of_state("winner"), _of_state("size")
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+
+    @staticmethod
+    def resumed(model: MuseRNN) -> CompiledLearner | None:
+        return CompiledLearner(model._state.copy()) if model._state else None
+
+    @staticmethod
+    def fresh(model: MuseRNN, features: tuple[str, ...], classes: tuple[Any, ...]) -> CompiledLearner:
+        return CompiledLearner(State.new(model.settings, features, classes))
+
+    @property
+    def waiting(self) -> int:
+        return self.state.row - self.state.learned
+
+    @property
+    def width(self) -> tuple[int, int]:
+        return self.state.net.U.shape[2], len(self.state.net.feedback)
+
+    @property
+    def window(self) -> int:
+        return self.settings.window
+
+    @property
+    def max_parts(self) -> int:
+        return self.settings.max_layers
+
+    @property
+    def stretch(self) -> int:
+        return 1000 if len(self.features) > 100 else 4000
+
+    @property
+    def scores(self) -> list[float]:
+        return self.state.net.layers["score"].tolist()
+
+    @property
+    def sizes(self) -> list[int]:
+        return self.state.net.layers["units"].tolist()
+
+    @property
+    def scaling(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.state.net.scaler[MEAN], self.state.net.scaler[INVERSE_SD]
+
+    @property
+    def y_prev(self) -> np.ndarray:
+        return self.state.net.feedback
+
+    @property
+    def class_counts(self) -> np.ndarray:
+        return self.state.net.class_counts
+
+    def layer(self, index: int) -> Layer:
+        return layer_of(self.state, index)
+
+    def stamp(self, index: int) -> Hashable:
+        net = self.state.net
+        return net.c[index].tobytes(), net.b[index].tobytes(), int(net.layers["units"][index])
+
+    def model(self) -> MuseRNN:
+        state = self.state.copy()
+        state.detach()
+        return MuseRNN._of(state)
+
+    def hand_back(self, model: MuseRNN) -> None:
+        model._state = self.model()._state
+
+    def copy(self) -> CompiledLearner:
+        return CompiledLearner(self.state.copy())
+
+    def detach(self) -> None:
+        self.state.detach()
+
+    def widen(self, features: int, classes: int) -> None:
+        self.state.widen(features, classes)
+
+    def feed(self, X: np.ndarray, labels: np.ndarray, chunk_size: int, tracer: Tracer) -> np.ndarray:
+        return chunks.feed(self.state, X, labels, chunk_size, tracer)
+
+    def settle(self, tracer: Tracer) -> None:
+        chunks.settle(self.state, tracer)
+
+    def catch_up(self) -> None:
+        chunks.apply_changes(self.state, self.row)
+
+    def schedule(self, row: int, settings: Any | None, orders: list[tuple[int, int]]) -> None:
+        state = self.state
+        if settings is not None:
+            state.changes = (*(change for change in state.changes if change[0] < row), (row, settings))
+        replaced = {(row, kind) for kind, _ in orders}
+        earlier = [order for order in state.net.orders.tolist() if order[:2] not in replaced]
+        state.net = state.net._replace(orders=np.array(earlier + [(row, *one) for one in orders], ORDER))

@@ -1,0 +1,43 @@
+"""Test, then train: the one call that runs any model over a data set."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from museviz._errors import InputError
+from museviz._progress import Progress
+from museviz.datasets import Dataset
+from museviz.learners.kinds import fresh_learner, resumed_learner
+from museviz.runs.learner import CHUNK_SIZE
+from museviz.runs.replay import Replay
+from museviz.runs.run import Run
+from museviz.runs.source import Source
+from museviz.runs.training import Training
+
+
+def prequential(model: Any, data: Dataset, chunk_size: int = 1, *, progress: Progress | None = None) -> Run:
+    """Test, then train: predict `chunk_size` rows, learn from their labels, and so on to the end.
+
+    It trains `model`, so a second call carries on from there. `progress(done, total)` is called every few
+    thousand rows; if it raises, or the call is interrupted, the model is left as it was.
+    """
+    recording = begin(model, data, chunk_size, progress).finish()
+    recording.end.hand_back(model)
+    return Run.of(Replay(recording))
+
+
+def begin(model: Any, data: Dataset, chunk_size: int, progress: Progress | None = None) -> Training:
+    """The training of a copy of `model`, not yet started."""
+    learner = resumed_learner(model)
+    if not isinstance(data, Dataset):
+        raise InputError(f"data must be a Dataset, not {type(data).__name__}. Use museviz.Dataset(X, y).")
+    if not len(data):
+        raise InputError("The data has no rows.")
+    chunk_size = CHUNK_SIZE.check(chunk_size)
+    learner = learner or fresh_learner(model, tuple(data.feature_names), tuple(data.classes))
+    source = Source(data, learner.features, learner.classes, learner.row)
+    # A model from the middle of a live run meets its later classes and features as the original did.
+    if (source.features, source.classes) != (learner.features, learner.classes):
+        learner.features, learner.classes = source.features, source.classes
+        learner.widen(len(source.features), len(source.classes))
+    return Training(learner, source, chunk_size, progress)

@@ -1,0 +1,152 @@
+"""`Algorithm`, the MUSE-RNN that is written to be read, as a Learner."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from museviz.muse.algorithm import Algorithm, Row
+from museviz.muse.debugger.sentences import MuseExplainer
+from museviz.muse.debugger.snapshot import NetSnapshot
+from museviz.muse.equations import Weights
+from museviz.muse.model import Layer
+from museviz.muse.settings import paper_settings
+from museviz.runs.record import KINDS
+from museviz.runs.recorder import PythonLearner
+from museviz.runs.tracer import Tracer
+
+# A trained model carries its stream's names and place under this attribute, so that a second call goes on.
+_PLACE = "_place_in_stream"
+
+
+class AlgorithmLearner(NetSnapshot, PythonLearner):
+    explainer = MuseExplainer()
+
+    def __init__(self, net: Algorithm, features: tuple[str, ...], classes: tuple[Any, ...]) -> None:
+        super().__init__(features, classes)
+        self.net, self.title = net, type(net).__name__
+        self._changes: list[tuple[int, Any]] = []  # a fork's settings, each from its row on
+
+    @staticmethod
+    def resumed(model: Algorithm) -> AlgorithmLearner | None:
+        if not hasattr(model, _PLACE):
+            return None
+        learner = AlgorithmLearner(copy.deepcopy(model), (), ())
+        vars(learner).update(vars(learner.net).pop(_PLACE))
+        return learner
+
+    @staticmethod
+    def fresh(model: Algorithm, features: tuple[str, ...], classes: tuple[Any, ...]) -> AlgorithmLearner:
+        learner = AlgorithmLearner(copy.deepcopy(model), features, classes)
+        learner.net.start(len(features), len(classes))
+        return learner
+
+    def predict(self, x: np.ndarray) -> tuple[int, Row]:
+        row = self.net.test(x.copy())
+        return row.prediction, row
+
+    def learn(self, chunk: list[tuple[Row, int]], tracer: Tracer) -> None:
+        journal, silent = self.net.journal, self.net.journal.tracer
+        journal.tracer, journal.effective = tracer, self.row
+        try:
+            self.net.learn([dataclasses.replace(row, label=label) for row, label in chunk])
+        finally:
+            journal.tracer = silent
+
+    def copy(self) -> AlgorithmLearner:
+        # A row does not change once it has its label, so copies share the thousands that the model holds.
+        return copy.deepcopy(self, {id(row): row for row in (*self.net.recent, *self.net.warned)})
+
+    def model(self) -> Algorithm:
+        place = dict(vars(self.copy()))
+        net = place.pop("net")
+        setattr(net, _PLACE, place)
+        return net
+
+    def hand_back(self, model: Algorithm) -> None:
+        vars(model).update(vars(self.model()))
+
+    def widen(self, features: int, classes: int) -> None:
+        """New features and classes get weights that move no hyperplane."""
+        net, more_features, more_classes = self.net, features - self.width[0], classes - self.width[1]
+        super().widen(features, classes)
+
+        def wider(row: Row) -> Row:
+            raw = np.pad(row.raw, (0, more_features), constant_values=np.nan)
+            return dataclasses.replace(row, raw=raw, y_prev=np.pad(row.y_prev, (0, more_classes)))
+
+        for layer in [*net.layers, *([net.best[0]] if net.best else [])]:
+            layer.weights = _wider_weights(layer.weights, more_features, more_classes)
+        for name, array in vars(net.scaler).items():
+            setattr(net.scaler, name, np.pad(array, (0, more_features)))
+        net.y_prev = np.pad(net.y_prev, (0, more_classes))
+        net.recent, net.warned = list(map(wider, net.recent)), list(map(wider, net.warned))
+        self.position.waiting = [(wider(row), label) for row, label in self.position.waiting]
+
+    def schedule(self, row: int, settings: Any | None, orders: list[tuple[int, int]]) -> None:
+        if settings is not None:
+            checked = paper_settings(**settings.as_dict())
+            self._changes = [*(change for change in self._changes if change[0] < row), (row, checked)]
+        self.net.journal.orders |= {(row, KINDS[kind]): verdict for kind, verdict in orders}
+
+    def catch_up(self) -> None:
+        while self._changes and self._changes[0][0] <= self.row:
+            self.net.settings = self._changes.pop(0)[1]
+
+    @property
+    def settings(self) -> Any:  # type: ignore[override]
+        return self.net.settings
+
+    @property
+    def window(self) -> int:
+        return self.settings.window
+
+    @property
+    def max_parts(self) -> int:
+        return self.settings.max_layers
+
+    @property
+    def winner(self) -> int:
+        return self.net.winner.index
+
+    @property
+    def scores(self) -> list[float]:
+        return [layer.score for layer in self.net.layers]
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(layer.units) for layer in self.net.layers]
+
+    @property
+    def scaling(self) -> tuple[np.ndarray, np.ndarray]:
+        sd = self.net.scaler.sd
+        return self.net.scaler.mean, 1 / np.where(sd > 0, sd, np.inf)
+
+    @property
+    def y_prev(self) -> np.ndarray:
+        return self.net.y_prev
+
+    @property
+    def class_counts(self) -> np.ndarray:
+        return np.array([self.position.class_counts[code] for code in range(self.width[1])], int)
+
+    def layer(self, index: int) -> Layer:
+        layer = self.net.layers[index]
+        numbers, born, activations = zip(
+            *((unit.number, unit.born, unit.mean_activation) for unit in layer.units), strict=True
+        )
+        units = np.array(numbers) + 1, self.row - np.array(born), np.array(activations)
+        return Layer(index + 1, layer.score, index == self.winner, layer.weights, *units)
+
+
+def _wider_weights(layer: Weights, features: int, classes: int) -> Weights:
+    return dataclasses.replace(
+        layer,
+        U=np.pad(layer.U, ((0, 0), (0, features))),
+        R=np.pad(layer.R, ((0, 0), (0, classes)), constant_values=1),
+        V=np.pad(layer.V, ((0, classes), (0, 0))),
+        c=np.pad(layer.c, (0, classes)),
+    )

@@ -1,0 +1,253 @@
+"""MUSE-RNN in plain NumPy: the paper's Algorithm 1, one method a step. "Line n" is that algorithm's line.
+
+Read `test` and `learn` first; every other method is one of their steps. The formulas are in `equations`.
+`museviz.MuseRNN` is the same model compiled, and the tests hold it to this one.
+"""
+
+from __future__ import annotations
+
+import copy
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from museviz.muse import drift, equations
+from museviz.muse.settings import paper_settings
+from museviz.runs.explanation import Check
+from museviz.runs.journal import Journal
+
+
+@dataclass
+class Row:
+    number: int
+    raw: np.ndarray
+    y_prev: np.ndarray  # the feedback that it was tested with
+    answers: np.ndarray  # each layer's class
+    prediction: int
+    label: int = -1  # -1 until the label arrives, and for a row that has none
+
+
+@dataclass
+class Unit:
+    number: int
+    born: int
+    rows: int = 0
+    mean_activation: float = 0.0
+
+
+@dataclass
+class Layer:
+    index: int
+    weights: equations.Weights
+    units: list[Unit]
+    score: float  # ψ
+    born: int
+    units_made: int
+    bias: equations.Gauge = field(default_factory=equations.Gauge)
+    variance: equations.Gauge = field(default_factory=equations.Gauge)
+
+
+class Algorithm:
+    """The paper's model. Its keywords are those of `museviz.MuseRNN()`, and `museviz.prequential` runs it."""
+
+    def __init__(self, **settings: Any) -> None:
+        self.settings = paper_settings(**settings)
+        self.journal = Journal()  # It is told what happens, so that a run can show it.
+        self.layers: list[Layer] = []
+
+    def start(self, features: int, classes: int) -> None:
+        """Lines 1-4: one layer of one unit, which is the winner l_W."""
+        self.random, self.scaler = equations.SplitMix(self.settings.seed), equations.Moments(features)
+        self.y_prev = np.full(classes, 1 / max(classes, 1))
+        empty = equations.no_units(features, classes)
+        weights = equations.with_unit(empty, *self.make_unit(empty, np.zeros(features)))
+        self.winner = Layer(0, weights, [Unit(0, born=0)], score=1.0, born=0, units_made=1)
+        self.best: tuple[Layer, float] | None = None  # l_M and its accuracy
+        self.layers, self.rows_seen, self.recent, self.warned = [self.winner], 0, list[Row](), list[Row]()
+        self.watch_from = self.settings.window  # The drift test leaves out the first window.
+
+    def test(self, raw: np.ndarray) -> Row:
+        """Lines 8-10: every layer answers, and the winner's answer counts."""
+        x = self.scale(raw)
+        p = [equations.forward(layer.weights, x, self.y_prev, self.settings).p for layer in self.layers]
+        answers = np.array([one.argmax() if len(one) else -1 for one in p])
+        row = Row(self.rows_seen, raw, self.y_prev, answers, int(answers[self.winner.index]))
+        self.rows_seen += 1
+        self.y_prev = p[self.winner.index]  # Until the label comes, the next row is fed this guess.
+        return row
+
+    def learn(self, chunk: list[Row]) -> None:
+        """Lines 11-39, once the labels of a chunk of tested rows have arrived."""
+        for row in chunk:
+            if row.label >= 0:
+                self.score(row.answers == row.label)
+            self.journal.scores(row.number, [layer.score for layer in self.layers])
+        self.choose_winner()
+        for row in chunk:
+            self.watch_for_drift(row)
+            if self.journal.forces("layer", row.number):
+                self.add_layer(row.number, forced=True)
+        self.train(chunk)
+        if chunk[-1].label >= 0:
+            self.y_prev = self.one_hot(chunk[-1].label)
+
+    def scale(self, raw: np.ndarray) -> np.ndarray:
+        return equations.standardise(raw, self.scaler.mean, self.scaler.sd)
+
+    def one_hot(self, label: int) -> np.ndarray:
+        return (np.arange(len(self.y_prev)) == label).astype(float)
+
+    def score(self, right: np.ndarray) -> None:
+        """Line 18: reward each layer that was right, and penalise the others."""
+        scores = equations.rescore(np.array([one.score for one in self.layers]), right, self.settings.epsilon)
+        for layer, score in zip(self.layers, scores.tolist(), strict=True):
+            layer.score = score
+
+    def choose_winner(self) -> None:
+        """Line 36: the highest score wins. The winner keeps its place in a tie."""
+        for layer in self.layers:
+            if layer.score > self.winner.score + 1e-9:
+                self.winner = layer
+
+    def watch_for_drift(self, row: Row) -> None:
+        """Lines 22-35, at the end of each window. A warned window is kept for the layer that may follow."""
+        self.recent.append(row)
+        if (row.number + 1) % (window := self.settings.window):
+            return
+        latest = self.recent[-window:]
+        self.remember_best(latest)
+        state = self.test_for_drift([one for one in self.recent if one.number >= self.watch_from])
+        if state == drift.WARNING and self.journal.allows("warning", row.number):
+            self.warned = self.warned[-window:] + latest
+        else:
+            if state == drift.DRIFT and self.journal.allows("drift", row.number):
+                self.meet_drift(row)
+            self.warned = []
+        self.recent = latest
+
+    def remember_best(self, window: list[Row]) -> None:
+        """Line 34: l_M is the winner as it stood at the end of the most accurate window."""
+        hits = [row.prediction == row.label for row in window if row.label >= 0]
+        if hits and (accuracy := 1 - hits.count(False) / len(hits)) >= (self.best[1] if self.best else 0):
+            self.best = copy.deepcopy(self.winner), accuracy
+
+    def test_for_drift(self, rows: list[Row]) -> int:
+        """Line 23, which is Algorithm 2: has the error risen within the last two windows?"""
+        labelled = [row for row in rows if row.label >= 0]
+        if len(labelled) < 2:
+            return drift.STABLE
+        found = drift.check_drift(np.array([row.prediction != row.label for row in labelled]))
+        self.journal.drift_test(rows[-1].number, rows[0].number, labelled[found.cut].number, found)
+        return found.state
+
+    def meet_drift(self, row: Row) -> None:
+        """Lines 24-32: a new layer takes over, and first learns from the windows that gave a warning."""
+        self.watch_from = row.number + 1
+        if self.settings.grow_layers and self.add_layer(row.number):
+            self.train(self.warned, again=True)
+
+    def add_layer(self, row: int, forced: bool = False) -> bool:
+        """Lines 26-30: the new layer is a copy of l_M, with l_M's accuracy as its score."""
+        (best, score), index = self.best or (self.winner, 1.0), len(self.layers)
+        if index == self.settings.max_layers:
+            self.journal.event("layer cap", row, forced=forced)
+            return False
+        facts = {"layer": index, "units": len(best.units), "source": best.index, "score": score}
+        if not self.journal.allows("layer", row, forced=forced, **facts):
+            return False
+        units = [Unit(n, row, unit.rows, unit.mean_activation) for n, unit in enumerate(best.units)]
+        self.winner = Layer(index, best.weights, units, score, born=row, units_made=len(units))
+        self.layers.append(self.winner)
+        return True
+
+    def train(self, rows: list[Row], again: bool = False) -> None:
+        """Lines 37-39: only the winner learns. Its feedback is the true label of the row before."""
+        for before, row in zip([None, *rows], rows, strict=False):
+            if row.label < 0:
+                continue
+            if not again:
+                self.scaler.add(row.raw)
+            y_prev = self.one_hot(before.label) if before and before.label >= 0 else row.y_prev
+            x, y = self.scale(row.raw), self.one_hot(row.label)
+            if len(y) > 1:
+                self.measure(self.winner, x, y_prev, y)
+                self.reshape(self.winner, -1 if again else row.number, x, y_prev, y)
+            self.descend(self.winner, x, y_prev, y)
+
+    def measure(self, layer: Layer, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray) -> None:
+        """The layer's bias and variance at the mean input, which scales to 0. Young minima do not count."""
+        H = equations.forward(layer.weights, np.zeros_like(x), y_prev, self.settings).H
+        bias, variance = equations.significance(layer.weights, H, y)
+        if layer.bias.count < 2:
+            layer.bias.restart()
+        if layer.variance.count < len(x) + 1:
+            layer.variance.restart()
+        layer.bias.add(bias)
+        layer.variance.add(variance)
+
+    def should_grow(self, layer: Layer, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray) -> Check:
+        """From its third row on, a layer grows when its bias has risen: it is underfitting."""
+        bias, pi = layer.bias, equations.confidence(layer.bias.value)
+        limit = bias.min_mean + pi * bias.min_sd
+        return Check("bias", float(bias.mean + bias.sd), limit, bool(bias.count > 2), bias.numbers(pi))
+
+    def should_prune(self, layer: Layer, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray) -> Check:
+        """After D + 1 rows, a layer of over two units is pruned when its variance has risen: it overfits."""
+        variance, chi = layer.variance, equations.confidence(layer.variance.value)
+        limit = variance.min_mean + 2 * chi * variance.min_sd
+        armed = bool(variance.count > len(x) + 1) and len(layer.units) > 2
+        return Check("variance", float(variance.mean + variance.sd), limit, armed, variance.numbers(2 * chi))
+
+    def reshape(self, layer: Layer, row: int, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray) -> None:
+        """Line 37: grow a unit, or else prune one. The test that fired starts its minima again."""
+        grow, prune = self.should_grow(layer, x, y_prev, y), self.should_prune(layer, x, y_prev, y)
+        grows = self.journal.fires("grow", row, layer, grow, self.settings.grow_units)
+        prunes = self.journal.fires("prune", row, layer, prune, self.settings.prune_units)
+        if grows and len(layer.units) == self.settings.max_units:
+            self.journal.unit_event("unit cap")
+            grows = False
+        if grows:
+            if not self.journal.vetoes("grow"):
+                self.grow(layer, max(row, layer.born), x, y_prev)
+            layer.bias.restart()
+        elif prunes and len(layer.units) > 1:
+            if not self.journal.vetoes("prune"):
+                self.prune(layer)
+            layer.variance.restart()
+
+    def make_unit(self, weights: equations.Weights, x: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
+        """A new unit's input weights U, bias b and output weights V."""
+        U = self.random.draw(len(x)) / np.sqrt(len(x))
+        return U, self.random.draw(1)[0], self.random.draw(len(weights.c))
+
+    def grow(self, layer: Layer, row: int, x: np.ndarray, y_prev: np.ndarray) -> None:
+        """Of up to ten new units, keep the first that raises the Gini index on this row, or else the best."""
+        old = layer.weights
+        before, after = equations.gini(equations.forward(old, x, y_prev, self.settings).H), -1.0
+        for _ in range(10):
+            trial = equations.with_unit(old, *self.make_unit(old, x))
+            if (gini := equations.gini(equations.forward(trial, x, y_prev, self.settings).H)) > after:
+                layer.weights, after = trial, gini
+            if after > before:
+                break
+        layer.units.append(Unit(layer.units_made, born=row))
+        layer.units_made += 1
+        self.journal.unit_event("grow", unit=layer.units[-1].number, gini_before=before, gini_after=after)
+
+    def prune(self, layer: Layer) -> None:
+        """The least active unit goes, and the output's bias makes up for it."""
+        at = int(np.argmin([unit.mean_activation for unit in layer.units]))
+        gone, layer.units[at] = layer.units[at], layer.units[-1]
+        layer.units.pop()
+        layer.weights = equations.without_unit(layer.weights, at, gone.mean_activation)
+        self.journal.unit_event("prune", unit=gone.number, activation=gone.mean_activation)
+
+    def descend(self, layer: Layer, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray) -> None:
+        """Lines 38-39: one step of gradient descent on the cross-entropy."""
+        H = equations.forward(layer.weights, x, y_prev, self.settings).H
+        for unit, activation in zip(layer.units, H.tolist(), strict=True):
+            unit.rows += 1
+            unit.mean_activation += (activation - unit.mean_activation) / unit.rows
+        gradient = equations.gradients(layer.weights, x, y_prev, y, self.settings)
+        layer.weights = equations.sgd_step(layer.weights, gradient, self.settings.learning_rate)

@@ -1,0 +1,68 @@
+"""Where things go in a picture of a net: the plane's ranges, each unit's place, and the diagram's nodes."""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from museviz.runs.run import Run
+from museviz.runs.snapshot import Part, Plane
+
+MAX_NODES = 10
+
+
+def plane_of(run: Run, x: int, y: int) -> Plane:
+    source = run.replay.source
+    starts = np.linspace(source.first, max(source.first, source.end - 100), 20, dtype=int)
+    sample = np.concatenate([source.rows(start, start + 100)[0][:, [x, y]] for start in starts])
+    return Plane(x, y, _usual_range(sample[:, 0]), _usual_range(sample[:, 1]))
+
+
+def _usual_range(values: np.ndarray) -> tuple[float, float]:
+    values = values[~np.isnan(values)]
+    low, high = np.quantile(values, [0.005, 0.995]).tolist() if len(values) else (0.0, 0.0)
+    margin = 0.03 * (high - low) or max(abs(low), 1.0)
+    return low - margin, high + margin
+
+
+def places(lives: pd.DataFrame) -> np.ndarray:
+    """A place in its layer for each unit: the first that was free at its birth."""
+    free: dict[int, list[int]] = defaultdict(list)
+    leaving: dict[int, list[tuple[float, int]]] = defaultdict(list)
+    found = []
+    for layer, born, pruned in zip(
+        lives["layer"], lives["born"], lives["pruned"].to_numpy(float, na_value=np.inf), strict=True
+    ):
+        while leaving[layer] and leaving[layer][0][0] < born:
+            heapq.heappush(free[layer], heapq.heappop(leaving[layer])[1])
+        found.append(heapq.heappop(free[layer]) if free[layer] else len(leaving[layer]))
+        heapq.heappush(leaving[layer], (pruned, found[-1]))
+    return np.array(found)
+
+
+def _node_starts(count: int) -> list[int]:
+    """The first input, or class, of each node of the diagram. The last node stands for all the rest."""
+    return list(range(count if count <= MAX_NODES else MAX_NODES - 2 if count <= 40 else 1))
+
+
+def node_names(names: list[str], noun: str) -> list[str]:
+    shown = len(_node_starts(len(names))) - 1
+    rest = len(names) - shown
+    return names if rest == 1 else [*names[:shown], f"{rest:,} {'more' if shown else noun}"]
+
+
+def strengths(weights: np.ndarray, count: int) -> np.ndarray:
+    """The mean size of a table's weights for each node, where its columns are `count` inputs or classes."""
+    sizes = np.pad(np.abs(weights).mean(axis=0), (0, count - weights.shape[1]))
+    starts = _node_starts(count)
+    return np.add.reduceat(sizes, starts) / np.diff([*starts, count])
+
+
+def feedback_strength(part: Part) -> float | None:
+    """Only differences between the classes' weights carry anything from one row to the next."""
+    if not part.recurs or part.feedback is None or not part.feedback.size:
+        return None
+    return round(float(part.feedback.std(axis=1).mean()), 3)

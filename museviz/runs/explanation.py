@@ -1,0 +1,87 @@
+"""Why a model changed: the Check that a rule makes, the Reason that words it, and a row's Explanation."""
+
+from __future__ import annotations
+
+import html
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from museviz.drawings.sketch import sketch
+from museviz.runs.drift_drawing import draw_drift_test
+
+if TYPE_CHECKING:
+    from museviz.runs.run import Run
+
+
+@dataclass(frozen=True)
+class Check:
+    """What a rule found on one row. It fires when `value` reaches `threshold`, unless it is not `armed`."""
+
+    name: str
+    value: float
+    threshold: float
+    armed: bool = True
+    numbers: Mapping[str, float] = field(default_factory=dict, repr=False)  # what the two sides were made of
+
+    @property
+    def fires(self) -> bool:
+        return self.armed and self.value >= self.threshold
+
+
+@dataclass(frozen=True)
+class Reason:
+    """An event, or a test that did not fire."""
+
+    kind: str
+    sentence: str
+    rule: str = ""  # the inequality that decides
+    inequality: str = ""  # the same, with this moment's numbers
+    numbers: dict[str, float] = field(default_factory=dict)
+    nearness: float | None = None  # the left side as a share of the right; the test fires at 1
+
+    @property
+    def is_drift_test(self) -> bool:
+        return self.kind in ("drift", "warning") and bool(self.rule)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    row: int
+    events: list[Reason]  # what happened at this row; a change of winner is of kind "winner"
+    tests: list[Reason]  # those of "grow", "prune" and "drift" that did not fire
+    _run: Run = field(compare=False)
+
+    def __repr__(self) -> str:
+        lines = [f"Row {self.row:,}" + ("" if self.events else ": the net kept its shape.")]
+        for reason in self.events + self.tests:
+            lines.append(f"- {reason.sentence}")
+            if reason.rule:
+                lines.append(f"    {reason.rule}:  {reason.inequality}")
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        items = []
+        for reason in self.events + self.tests:
+            formula = f"<br><code>{html.escape(f'{reason.rule}:  {reason.inequality}')}</code>"
+            drawn = sketch(draw_drift_test(self._run.record, self.row)) if reason.is_drift_test else ""
+            items.append(f"<li>{html.escape(reason.sentence)}{formula if reason.rule else ''}{drawn}</li>")
+        shape = "" if self.events else ": the net kept its shape."
+        return f"<b>Row {self.row:,}</b>{shape}<ul>{''.join(items)}</ul>"
+
+
+class Explainer(ABC):
+    """A method's own words for what it did."""
+
+    @abstractmethod
+    def reason(self, run: Run, event: np.void) -> Reason:
+        """The reason for an EVENT record. It needs no replay."""
+
+    @abstractmethod
+    def explain(self, run: Run, row: int) -> Explanation: ...
+
+    @abstractmethod
+    def inspect(self, run: Run, row: int) -> Any: ...

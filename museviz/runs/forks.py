@@ -1,0 +1,55 @@
+"""What a fork may ask for. A fork is the same start with a plan: other settings, and orders for events."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from museviz._errors import InputError
+from museviz.runs.record import KINDS, Record
+from museviz.runs.snapshot import Snapshot
+
+# Compiled code and saved files hold these two codes.
+FORCE, FORBID = 1, -1
+FORCIBLE = ("grow", "prune", "layer")
+FORBIDDABLE = (*FORCIBLE, "warning", "drift", "reuse")
+
+
+def changed_settings(then: Snapshot, changes: dict[str, Any]) -> Any | None:
+    """The settings from the fork on, or None if it changes none."""
+    if not changes:
+        return None
+    changed = then.settings.changed(**changes)
+    if fixed := [name for name in changed.differences(then.settings) if name in changed.fixed]:
+        raise InputError(f"{fixed[0]} cannot change in the middle of a run. Start a new run with it instead.")
+    return changed
+
+
+def orders(
+    record: Record, row: int, then: Snapshot, force: str | None, forbid: str | None
+) -> list[tuple[int, int]]:
+    """A kind of event and a verdict for each order, once it is known to apply."""
+    found = []
+    if force is not None:
+        _check_force(record, row, force, then)
+        found.append((KINDS.index(force), FORCE))
+    if forbid is not None:
+        _check_forbid(record, row, forbid)
+        found.append((KINDS.index(forbid), FORBID))
+    return found
+
+
+def _check_force(record: Record, row: int, kind: str, then: Snapshot) -> None:
+    if kind not in FORCIBLE:
+        raise InputError(f"force must be one of {', '.join(FORCIBLE)}, not {kind!r}.")
+    if kind != "layer" and record.rows["label"][row - record.first] < 0:
+        raise InputError(f"Row {row:,} has no label, so no unit can change there. Pick another row.")
+    if kind == "prune" and then.sizes[then.winner] == 1:
+        raise InputError("The winning layer has only one unit at this row, so none can be pruned.")
+
+
+def _check_forbid(record: Record, row: int, kind: str) -> None:
+    if kind not in FORBIDDABLE:
+        raise InputError(f"forbid must be one of {', '.join(FORBIDDABLE)}, not {kind!r}.")
+    events = record.events
+    if not ((events["row"] == row) & (events["kind"] == KINDS.index(kind))).any():
+        raise InputError(f"There is no {kind} event at row {row:,} to forbid. See run.events.")

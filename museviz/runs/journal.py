@@ -1,0 +1,95 @@
+"""The Journal: where a model written in Python says what it does, and hears what a fork has ordered."""
+
+from __future__ import annotations
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from museviz.runs.explanation import Check
+from museviz.runs.forks import FORBID, FORCE
+from museviz.runs.record import GAUGE, GROWTH, KINDS, PRUNING
+from museviz.runs.tracer import NoTracer, Tracer
+
+_WHICH = {"grow": GROWTH, "prune": PRUNING}
+_NUMBERS = ("value", "mean", "squares", "sd", "min_mean", "min_sd", "factor")
+
+
+class _Layer(Protocol):
+    index: int
+    born: int
+
+    @property
+    def units(self) -> Any: ...
+
+
+class Journal:
+    """It keeps nothing until the recorder lends it a tracer, so a model also works on its own."""
+
+    def __init__(self) -> None:
+        self.tracer: Tracer = NoTracer()
+        self.effective = 0  # the first row that will be predicted after what happens now
+        self.orders: dict[tuple[int, str], int] = {}  # FORCE or FORBID, by row and kind
+        self._capped: set[int] = set()  # the layers whose unit cap has been reported since their last pruning
+        self._latest: dict[str, tuple[int, _Layer, Check, bool]] = {}
+
+    def scores(self, row: int, scores: list[float]) -> None:
+        self.tracer.add_scores(row, scores)
+
+    def drift_test(self, row: int, first: int, cut_row: int, check: tuple[Any, ...]) -> None:
+        self.tracer.add_check(row, first, cut_row, check)
+
+    def event(self, kind: str, row: int, **facts: Any) -> None:
+        """`facts` are fields of the EVENT record."""
+        self.tracer.add_event(row=row, effective=self.effective, kind=KINDS.index(kind), **facts)
+
+    def forces(self, kind: str, row: int) -> bool:
+        return self.orders.get((row, kind)) == FORCE
+
+    def allows(self, kind: str, row: int, **facts: Any) -> bool:
+        """Whether an event may happen. Either it or its veto goes on record."""
+        if self.orders.get((row, kind)) == FORBID:
+            self.event("veto", row, source=KINDS.index(kind))
+            return False
+        self.event(kind, row, **facts)
+        return True
+
+    def fires(self, kind: str, row: int, layer: _Layer, check: Check, switched_on: bool) -> bool:
+        """Keep a reading of the test for "grow" or "prune", and say whether it, or a fork, calls for that."""
+        armed = bool(switched_on and check.armed)
+        # A new layer may learn from rows older than itself. What it does then is dated at its birth.
+        self._latest[kind] = max(row, layer.born), layer, check, armed
+        if self.tracer.covers(row):
+            self.tracer.add_gauge(row, _WHICH[kind], _gauge(layer, check, armed))
+        return (armed and check.fires) or self.forces(kind, max(row, layer.born))
+
+    def vetoes(self, kind: str) -> bool:
+        """Whether a fork forbids what the test for `kind` has just called for."""
+        forbidden = self.orders.get((self._latest[kind][0], kind)) == FORBID
+        if forbidden:
+            self._unit_event("veto", kind, source=KINDS.index(kind))
+        return forbidden
+
+    def unit_event(self, kind: str, **facts: Any) -> None:
+        """A "grow", "prune" or "unit cap" that the latest reading led to."""
+        test = "prune" if kind == "prune" else "grow"
+        row, layer, _, _ = self._latest[test]
+        if kind == "unit cap" and layer.index in self._capped and not self.forces(test, row):
+            return
+        if kind != "grow":
+            (self._capped.discard if kind == "prune" else self._capped.add)(layer.index)
+        self._unit_event(kind, test, saliency=np.nan, **facts)
+
+    def _unit_event(self, name: str, test: str, /, **facts: Any) -> None:
+        row, layer, check, armed = self._latest[test]
+        forced = self.forces(test, row)
+        if forced:
+            del self.orders[row, test]
+        gauge = _gauge(layer, check, armed)
+        self.event(name, row, layer=layer.index, units=len(layer.units), gauge=gauge, forced=forced, **facts)
+
+
+def _gauge(layer: _Layer, check: Check, armed: bool) -> np.void:
+    numbers = [check.numbers.get(name, np.nan) for name in _NUMBERS]
+    fields = *numbers, check.value, check.threshold, layer.index, False, armed, True, False, False
+    return np.array([fields], GAUGE)[0]

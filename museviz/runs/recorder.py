@@ -1,0 +1,116 @@
+"""The recorder for learners that are written in Python. It replays from deep copies of the model."""
+
+from __future__ import annotations
+
+import copy
+import gc
+import sys
+import types
+from abc import abstractmethod
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from museviz.runs.learner import Learner
+from museviz.runs.record import ROW
+from museviz.runs.tracer import Tracer
+
+_CODE = (type, types.ModuleType, types.FunctionType, types.BuiltinFunctionType)
+
+
+@dataclass
+class Position:
+    """How far through its stream a model is, and what the two baselines have seen."""
+
+    width: tuple[int, int]
+    row: int = 0
+    waiting: list[tuple[Any, int]] = field(default_factory=list)  # what `predict` kept, and the row's label
+    class_counts: Counter[int] = field(default_factory=Counter)
+    last_label: int = -1
+    majority: int = -1
+
+    def count(self, label: int) -> None:
+        self.last_label = label
+        self.class_counts[label] += 1
+        if self.class_counts[label] > self.class_counts[self.majority]:
+            self.majority = label
+
+
+class PythonLearner(Learner):
+    """A subclass says how its model predicts one row, and how it learns from a chunk."""
+
+    def __init__(self, features: tuple[str, ...], classes: tuple[Any, ...]) -> None:
+        self.features, self.classes = features, classes
+        self.position = Position((len(features), len(classes)))
+
+    @abstractmethod
+    def predict(self, x: np.ndarray) -> tuple[int, Any]:
+        """The class for a row, or -1 for none; and what `learn` will need of that row. It gets no label."""
+
+    @abstractmethod
+    def learn(self, chunk: list[tuple[Any, int]], tracer: Tracer) -> None:
+        """Learn from what `predict` kept of each row, now with the row's label, which is -1 for none."""
+
+    @property
+    def row(self) -> int:
+        return self.position.row
+
+    @property
+    def waiting(self) -> int:
+        return len(self.position.waiting)
+
+    @property
+    def width(self) -> tuple[int, int]:
+        return self.position.width
+
+    @property
+    def size(self) -> int:
+        return footprint(self)
+
+    def copy(self) -> Self:
+        return copy.deepcopy(self)
+
+    def widen(self, features: int, classes: int) -> None:
+        self.position.width = features, classes
+
+    def feed(self, X: np.ndarray, labels: np.ndarray, chunk_size: int, tracer: Tracer) -> np.ndarray:
+        position, said = self.position, []
+        if len(position.waiting) >= chunk_size:
+            self.settle(tracer)
+        for x, label in zip(np.asarray(X, float), labels.tolist(), strict=True):
+            self.catch_up()
+            features, classes = position.width
+            if features < len(x) and len(present := np.flatnonzero(~np.isnan(x[features:]))):
+                self.widen(features + int(present[-1]) + 1, classes)
+            predicted, kept = self.predict(x[: position.width[0]])
+            said.append((label, predicted, self.winner, position.last_label, position.majority))
+            position.row += 1
+            position.waiting.append((kept, label))
+            if len(position.waiting) == chunk_size:
+                self.settle(tracer)
+        return np.array(said, ROW)
+
+    def settle(self, tracer: Tracer) -> None:
+        position = self.position
+        if not position.waiting:
+            return
+        if (highest := max(label for _, label in position.waiting)) >= position.width[1]:
+            self.widen(position.width[0], highest + 1)
+        chunk, position.waiting = position.waiting, []
+        for _, label in chunk:
+            if label >= 0:
+                position.count(label)
+        self.learn(chunk, tracer)
+
+
+def footprint(thing: Any) -> int:
+    """The bytes that a deep copy takes: those of all that `thing` refers to, but for code."""
+    seen, total, found = set[int](), 0, [thing]
+    while found:
+        fresh = {id(one): one for one in found if id(one) not in seen and not isinstance(one, _CODE)}
+        seen.update(fresh)
+        total += sum(map(sys.getsizeof, fresh.values()))
+        found = gc.get_referents(*fresh.values())
+    return total

@@ -1,0 +1,90 @@
+"""A model at one moment, as tables, figures and labs see it. They show whatever is on offer here."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Plane(NamedTuple):
+    """Two features and their ranges. The other features stay at their running mean."""
+
+    x: int
+    y: int
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A group of units that the pages draw as one card: a layer, in MUSE-RNN."""
+
+    units: np.ndarray  # each unit's number, from 1 in order of birth
+    ages: np.ndarray  # rows since each unit was born
+    mean_activations: np.ndarray
+    incoming: np.ndarray  # (units, features) weights
+    bias: np.ndarray  # (units,)
+    outgoing: np.ndarray  # (classes, units) weights
+    feedback: np.ndarray | None = None  # (units, classes) weights from the previous label
+    recurs: bool = False  # whether the feedback weights are in use
+    direct: np.ndarray | None = None  # the weights that lead past the units, in any shape
+
+
+class Snapshot(ABC):
+    """Parts are counted from 0 here. A model that has none, such as a forest, keeps the defaults."""
+
+    title: str  # the method's name
+    features: tuple[str, ...]
+    classes: tuple[Any, ...]
+    settings: Any
+
+    @property
+    @abstractmethod
+    def waiting(self) -> int:
+        """How many rows have been predicted and are waiting for their labels."""
+
+    @property
+    def winner(self) -> int:
+        """The part whose answer counts."""
+        return 0
+
+    @property
+    def scores(self) -> list[float]:
+        """One for each part."""
+        return []
+
+    @property
+    def sizes(self) -> list[int]:
+        """The number of units in each part."""
+        return []
+
+    def part(self, index: int) -> Part:
+        raise IndexError(index)
+
+    def stamp(self, index: int) -> Hashable:
+        """A value that changes whenever that part does, so that a frozen part is drawn once."""
+        part = self.part(index)
+        return part.bias.tobytes(), part.outgoing.tobytes()
+
+    def parameters(self, parts: np.ndarray, units: np.ndarray) -> np.ndarray:
+        """How many learned weights this model would have with that many parts and units."""
+        return np.zeros_like(units)
+
+    @abstractmethod
+    def model(self) -> Any:
+        """A copy of the model, in the form in which the user gave it."""
+
+    @abstractmethod
+    def surface(self, plane: Plane, size: int) -> np.ndarray:
+        """(size, size, classes) probabilities over the plane, its bottom row first."""
+
+    def unit_lines(self, index: int, plane: Plane) -> np.ndarray:
+        """(units, 3): a unit's border is a·u + b·v + c = 0, where the plane's corners are (0, 0) and (1, 1).
+
+        a² + b² is 1, or all three are 0 if the border does not cross the plane.
+        """
+        return np.zeros((0, 3))
