@@ -55,6 +55,15 @@ CLAIMS = {
         "abs(blind.metrics(skip=8000)['accuracy'] - run.metrics(skip=8000)['accuracy']) < 0.03",
         "repr(loaded.explain(drift)) == repr(run.explain(drift))",
     ],
+    "8": [
+        "not any(differences.values()) and same_events",
+        "{'grow', 'prune', 'drift', 'layer'} <= set(fast.events['kind'])",
+        "all(abs(np.mean(answers[name] == data.y) - 0.5) < 0.05 for name in ('guesses', 'learns'))",
+        "0.65 < np.mean(answers['grows'] == data.y) < np.mean(answers['adds layers'] == data.y) - 0.05",
+        "list(scores.loc[[2999, 3020]].idxmax(axis=1)) == ['layer 1', 'layer 2']",
+        "np.mean(hits) > honest and on_return['newest wins'] < on_return['best score wins'] - 0.1",
+        "chunked == list(in_chunks.predictions)",
+    ],
 }
 NO_NETWORK = """
 import sys
