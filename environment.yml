@@ -8,7 +8,8 @@ dependencies:
   - numpy>=2.0,<3
   - scipy>=1.13,<2
   - pandas>=2.2,<4
-  - numba>=0.61,<0.69  # We lean on its insides, so a new minor version is tried first.
+  # We lean on its insides, so a new minor version is tried first.
+  - numba>=0.61,<0.69
   - panel>=1.9,<1.10
   - param>=2.2,<3
   - holoviews>=1.23,<2
