@@ -1,7 +1,7 @@
 """MUSE-RNN's speed and memory, beside River's models in one process: `python benchmarks/stream_speed.py`.
 
-Name parts to run only those: rivals, mnist, long, wide, compile. Times are CPU seconds; set OMP_NUM_THREADS=1
-so that they count one core. Every run is traced. Exits with status 1 if a target is missed.
+Name parts to run only those: rivals, readable, mnist, long, wide, compile. Times are CPU seconds; set
+OMP_NUM_THREADS=1 so that they count one core. Every run is traced. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from targets import check, timed
 
 import museviz as mv
 from museviz.datasets.generators import stationary
+from museviz.muse.algorithm import Algorithm
 
 PRESETS = {"paper": mv.MuseRNN, "tuned": mv.MuseRNN.tuned}
 SLICES = 9
@@ -41,6 +42,10 @@ def follow(model: Any, rows: list[tuple[dict[int, float], bool]]) -> int:
     return hits
 
 
+def as_dicts(data: mv.Dataset) -> list[tuple[dict[int, float], bool]]:
+    return [(dict(enumerate(x)), bool(y)) for x, y in zip(data.X.tolist(), data.codes, strict=True)]
+
+
 def slowest_look(run: mv.Run, look: str) -> float:
     """Milliseconds, at the worst of 20 rows."""
     rows = np.random.default_rng(0).integers(len(run.rows), size=20)
@@ -49,7 +54,7 @@ def slowest_look(run: mv.Run, look: str) -> float:
 
 def rivals() -> list[bool]:
     data = mv.datasets.load("electricity")
-    rows = [(dict(enumerate(x)), bool(y)) for x, y in zip(data.X.tolist(), data.codes, strict=True)]
+    rows = as_dicts(data)
     models = {
         "ARF": forest.ARFClassifier(seed=0),
         "Hoeffding adaptive tree": tree.HoeffdingAdaptiveTreeClassifier(seed=0),
@@ -79,6 +84,13 @@ def rivals() -> list[bool]:
             check(f"{name}: explain, ms", slowest_look(run, "explain"), 200),
         ]
     return met
+
+
+def readable() -> list[bool]:
+    data = mv.datasets.load("lines")
+    ours, theirs = timed(train, Algorithm, data)[1], timed(follow, forest.ARFClassifier(seed=0), as_dicts(data))[1]
+    print(f"Lines, rows/s: Algorithm {len(data) / ours:,.0f}, ARF {len(data) / theirs:,.0f}")
+    return [check("Algorithm: times the forest's speed", theirs / ours, 0.25, at_least=True)]
 
 
 def mnist() -> list[bool]:
@@ -147,7 +159,7 @@ def compile_() -> list[bool]:
 
 
 def main() -> int:
-    parts = {part.__name__.rstrip("_"): part for part in (rivals, mnist, long, wide, compile_)}
+    parts = {part.__name__.rstrip("_"): part for part in (rivals, readable, mnist, long, wide, compile_)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     chosen = parser.parse_args().parts or list(parts)

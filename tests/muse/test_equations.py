@@ -80,22 +80,27 @@ def test_one_compiled_step_equals_the_equations(form):
         for name, expected in equations.learned(moved).items():
             np.testing.assert_allclose(getattr(winner(after).weights, name), expected, atol=1e-9)
 
-        at_mean = equations.forward(layer, 0 * x, y_prev, settings).H
-        bias, variance = equations.significance(layer, at_mean, y, equations.direct(layer, 0 * x, y_prev))
-        shown = {test.kind: test.numbers for test in run.explain(row).tests}
-        grow, prune = shown["grow"], shown["prune"]
-        assert (grow["value"], prune["value"]) == pytest.approx((bias, variance))
-        assert grow["limit"] == pytest.approx(
-            equations.growth_threshold(bias, grow["min_mean"], grow["min_sd"])
-        )
-        assert prune["limit"] == pytest.approx(
-            equations.pruning_threshold(variance, prune["min_mean"], prune["min_sd"])
-        )
 
+@pytest.mark.parametrize("form", FORMS, ids=str)
+def test_the_gauges_and_their_minima_follow_from_the_equations(form):
+    """Every expected number comes from the weights and the data. Only events say when minima restart."""
+    data, rows = drifting(60), range(60)
+    run = mv.prequential(mv.MuseRNN(**form), data)
+    values = []
+    for row in rows:
+        layer, y = run.model_at(row).layers[0].weights, np.eye(3)[data.codes[row]]
+        y_prev = np.eye(3)[data.codes[row - 1]] if row else np.full(3, 1 / 3)
+        at_mean = equations.forward(layer, np.zeros(4), y_prev, run.settings).H
+        values.append(equations.significance(layer, at_mean, y, equations.direct(layer, np.zeros(4), y_prev)))
 
-def test_gauges_are_running_means_and_deviations():
-    run = mv.prequential(mv.MuseRNN(grow_units=False), drifting(60))
-    shown = [run.explain(row).tests[0].numbers for row in range(60)]
-    values = [numbers["value"] for numbers in shown]
-    assert (shown[-1]["mean"], shown[-1]["sd"]) == pytest.approx((np.mean(values), np.std(values)))
-    assert shown[-1]["min_mean"] == pytest.approx(min(np.mean(values[: n + 1]) for n in range(1, 60)))
+    tests = (("grow", 1, equations.growth_threshold), ("prune", 4, equations.pruning_threshold))
+    for (kind, first, threshold), series in zip(tests, np.transpose(values), strict=True):
+        moments = np.array([(series[: row + 1].mean(), series[: row + 1].std()) for row in rows])
+        restarts = [first, *(run.events.query("kind == @kind")["row"] + 1)]
+        for row in (10, 25, 59):
+            minima = moments[max(start for start in restarts if start <= row) : row + 1].min(axis=0)
+            why = run.explain(row)
+            shown = next(reason.numbers for reason in why.events + why.tests if reason.kind == kind)
+            expected = [series[row], *moments[row], *minima, threshold(series[row], *minima)]
+            names = ("value", "mean", "sd", "min_mean", "min_sd", "limit")
+            assert [shown[name] for name in names] == pytest.approx(expected)

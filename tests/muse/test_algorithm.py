@@ -1,0 +1,114 @@
+"""The compiled model against Algorithm 1 in NumPy, over whole runs."""
+
+import inspect
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import museviz as mv
+from museviz.muse import algorithm
+from museviz.muse.algorithm import Algorithm
+from tests.muse.helpers import drifting
+from tests.muse.rules import CASES, QUICK, RULES, run_of
+
+
+def assert_same_run(one, other):
+    assert one.predictions.tolist() == other.predictions.tolist()
+    for table in ("events", "windows", "lives"):
+        pd.testing.assert_frame_equal(getattr(one, table), getattr(other, table), atol=1e-7)
+
+
+def broken(old, new):
+    """Algorithm with one edit."""
+    source = inspect.getsource(algorithm)
+    assert source.count(old) == 1
+    edited = dict(vars(algorithm))
+    exec(source.replace(old, new), edited)
+    return type("Broken", (edited["Algorithm"], Algorithm), {})
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_compiled_model_equals_the_algorithm(case):
+    assert_same_run(run_of(mv.MuseRNN, case), run_of(Algorithm, case))
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_compiled_model_keeps_the_rule(rule):
+    """It equals the algorithm on a stream where the algorithm with this rule broken does not."""
+    case, old, new = RULES[rule]
+    assert_same_run(run_of(mv.MuseRNN, case), run_of(Algorithm, case))
+    without = run_of(broken(old, new), case)
+    with pytest.raises(AssertionError):
+        assert_same_run(run_of(Algorithm, case), without)
+
+
+def test_they_agree_through_a_drift_at_the_default_settings():
+    data = mv.datasets.load("lines")[:5500]
+    run = mv.prequential(Algorithm(), data)
+    assert {"grow", "prune", "drift", "layer"} <= set(run.events["kind"])
+    assert_same_run(mv.prequential(mv.MuseRNN(), data), run)
+
+
+@pytest.mark.parametrize("case", ["chunks", "warnings"])
+def test_they_tell_the_same_story(case):
+    fast, readable = run_of(mv.MuseRNN, case), run_of(Algorithm, case)
+    for row in {5, 333, *fast.events.drop_duplicates("kind")["row"]}:
+        assert repr(fast.explain(row)) == repr(readable.explain(row))
+        pd.testing.assert_frame_equal(fast.inspect(row).layers, readable.inspect(row).layers, atol=1e-7)
+    for name in ("scores", "bias", "variance"):
+        tables = [getattr(run.signals(300, 600), name) for run in (fast, readable)]
+        pd.testing.assert_frame_equal(*tables, atol=1e-7)
+
+
+def test_they_fork_alike():
+    def forked(run):
+        drift, growth = (run.events.query("kind == @kind")["row"].iloc[0] for kind in ("drift", "grow"))
+        later = run.fork(drift, forbid="layer").fork(400, force="layer", eta=1.5)
+        return later.fork(450, force="prune").fork(460, force="grow"), run.fork(growth, forbid="grow")
+
+    for pair in zip(forked(run_of(mv.MuseRNN, "chunks")), forked(run_of(Algorithm, "chunks")), strict=True):
+        assert_same_run(*pair)
+
+
+def test_a_second_call_carries_on_with_new_features_and_classes():
+    data = drifting(500, every=200)
+    first = mv.Dataset(data.X[:210, :3], data.y[:210] % 2)
+    runs = []
+    for model in (mv.MuseRNN(**QUICK), Algorithm(**QUICK)):
+        mv.prequential(model, first, 7)
+        runs.append(mv.prequential(model, data[210:], 7))
+    assert_same_run(*runs)
+
+
+def test_the_model_at_a_row_repeats_the_run_from_there():
+    run = run_of(Algorithm, "chunks")
+    again = mv.prequential(run.model_at(333), run.data[333:], 7)
+    assert again.predictions.tolist() == run.predictions[333:].tolist()
+
+
+def test_they_agree_on_a_live_stream():
+    data = drifting(500, every=200)
+    rows = [
+        ({f"x{j}": x[j] for j in range(2 + (n > 99))}, y)
+        for n, (x, y) in enumerate(zip(data.X, data.y, strict=True))
+    ]
+    assert_same_run(
+        *(mv.LiveRun(rows, make(**QUICK), horizon=200).wait() for make in (mv.MuseRNN, Algorithm))
+    )
+
+
+def test_it_runs_in_a_plain_loop():
+    data, model, said = CASES["drifts"][0], Algorithm(**QUICK), []
+    model.start(4, 3)
+    for x, label in zip(data.X, data.codes, strict=True):
+        row = model.test(x)
+        said.append(row.prediction)
+        row.label = label
+        model.learn([row])
+    assert np.array_equal(said, run_of(mv.MuseRNN, "drifts").predictions)
+
+
+def test_it_refuses_the_tuned_models_settings():
+    with pytest.raises(mv.InputError, match="kalman is not part of the paper's model"):
+        Algorithm(kalman=True)
