@@ -88,7 +88,10 @@ def rivals() -> list[bool]:
 
 def readable() -> list[bool]:
     data = mv.datasets.load("lines")
-    ours, theirs = timed(train, Algorithm, data)[1], timed(follow, forest.ARFClassifier(seed=0), as_dicts(data))[1]
+    ours, theirs = (
+        timed(train, Algorithm, data)[1],
+        timed(follow, forest.ARFClassifier(seed=0), as_dicts(data))[1],
+    )
     print(f"Lines, rows/s: Algorithm {len(data) / ours:,.0f}, ARF {len(data) / theirs:,.0f}")
     return [check("Algorithm: times the forest's speed", theirs / ours, 0.25, at_least=True)]
 

@@ -126,7 +126,7 @@ def _new_lines(path: Path, encoding: str | None, stop: threading.Event) -> Itera
             if decoder is None:
                 encoding = encoding or _wide_encoding(block)
                 if encoding is None and (b"\0" in block or block.startswith(decoding.GZIP)):
-                    raise InputError(f"{_NOT_PLAIN} {decoding.NAME_UTF_16}")
+                    raise InputError(_NOT_PLAIN)
                 # The first accent may be hours away, so the first bytes cannot tell UTF-8 from Windows-1252.
                 # Latin-1 carries the bytes unchanged until their line is whole and can be decoded.
                 decoder = codecs.getincrementaldecoder(encoding or "latin-1")("replace")
@@ -146,7 +146,7 @@ def _new_lines(path: Path, encoding: str | None, stop: threading.Event) -> Itera
 def _wide_encoding(start: bytes) -> str | None:
     """UTF-16 and UTF-32 must be known at once, because their line endings are not single bytes."""
     text = decoding.as_text(start[:4])
-    return text.encoding if text and text.encoding in ("utf_16", "utf_32") else None
+    return text.encoding if text and text.encoding.startswith(("utf_16", "utf_32")) else None
 
 
 def _decoded(lines: list[str]) -> Iterator[str]:

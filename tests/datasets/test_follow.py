@@ -62,14 +62,14 @@ def test_it_waits_for_a_header_and_for_the_end_of_a_line(log, stop):
         assert coming.result() == []
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_an_accent_may_come_late_and_be_split_between_reads(log, stop, encoding):
     labels = ["u", "£", "café", "€5"]
     lines = ["a,y\n", *(f"1,{label}\n" for label in labels)]
     content, rows = "".join(lines).encode(encoding), follow(log, stop=stop)
     for count, label in enumerate(labels, start=2):
         # Each write ends a line, and goes on into the middle of the next one's last character.
-        end = len("".join(lines[: count + 1]).encode(encoding)) - (3 if encoding == "utf-16" else 2)
+        end = len("".join(lines[: count + 1]).encode(encoding)) - (3 if "16" in encoding else 2)
         append(log, content[log.stat().st_size : end if count < len(lines) else None])
         assert next(rows) == ({"a": 1.0}, label)
 

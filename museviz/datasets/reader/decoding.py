@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import gzip
 import io
+import json
 import re
 import zlib
 
@@ -16,7 +17,6 @@ from museviz.datasets import limits
 GZIP = b"\x1f\x8b"
 _NOT_TEXT = "It is not a table that museviz reads. Save it as CSV, TSV, ARFF, Parquet or xlsx."
 NAME_THE_ENCODING = 'Save the file as UTF-8, or name its encoding, as in encoding="cp1251".'
-NAME_UTF_16 = 'UTF-16 without a byte-order mark needs encoding="utf-16-le" or "utf-16-be".'
 
 
 def check_size(size: int, limit: int, verb: str = "is") -> None:
@@ -39,12 +39,12 @@ def gunzip(content: bytes) -> bytes:
 
 
 def as_text(content: bytes) -> charset_normalizer.CharsetMatch | None:
-    """The text and its encoding: the one that a byte-order mark names, else UTF-8, else Windows-1252."""
+    """The text and its encoding: the form of Unicode that its first bytes show, or else Windows-1252."""
     # No sample is judged for looking like prose (chunk_size=0): that takes a short UTF-8 table with a £ in
     # it for Windows-1252. An encoding is right if it decodes every byte.
     return charset_normalizer.from_bytes(
         content,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        cp_isolation=[json.detect_encoding(content).removesuffix("-sig"), "cp1252"],
         steps=1,
         chunk_size=0,
         preemptive_behaviour=False,
@@ -70,8 +70,7 @@ def to_utf8(content: bytes, encoding: str | None, notes: list[str]) -> bytes:
     if (zero := content.find(0)) >= 0:
         if zero < 4096 and re.search(rb"[\1-\7]", content[:4096]):
             raise InputError(_NOT_TEXT)
-        advice = f"Remove it, or save it as CSV. {NAME_UTF_16}"
-        raise InputError(f"Line {line_at(content, zero):,} holds a zero byte. {advice}")
+        raise InputError(f"Line {line_at(content, zero):,} holds a zero byte. Remove it, or save it as CSV.")
     return content
 
 
