@@ -6,7 +6,8 @@ import dataclasses
 import difflib
 import functools
 import numbers
-from collections.abc import Mapping
+import operator
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -37,10 +38,14 @@ class Setting:
     choices: tuple[str, ...] | None = None
     # The stretch of `bounds` worth a slider, and its step.
     slider: tuple[float, float, float] | None = None
+    # For a setting that also takes objects: it checks one, and returns the value to keep.
+    adopt: Callable[[Any], Any] | None = None
 
     def check(self, value: Any) -> Any:
         """Return `value` as this setting's type, or raise InputError."""
         kind = type(self.default)
+        if self.adopt and not isinstance(value, kind):
+            return self.adopt(value)
         is_flag = isinstance(value, bool | np.bool_)
         if kind is bool:
             fits = is_flag
@@ -72,8 +77,15 @@ class Setting:
         return f"{noun} from {self.bounds[0]:,} to {self.bounds[1]:,}" if self.bounds else noun
 
 
-def setting(default: Any, label: str, help: str, **limits: Any) -> Any:
-    """Declare a field of a `Settings` dataclass; `limits` are `bounds`, `choices` and `slider`."""
+def setting(default: Any, label: str = "", help: str = "", **limits: Any) -> Any:
+    """Declare a setting in the body of your own `Algorithm` or `Network`, as in `patience = setting(0.5)`.
+
+    It becomes a keyword of the class, an attribute, a widget in the lab and an axis for sweeps. Its type is
+    that of `default`: a bool, int, float or str. `label` and `help` are shown in the lab. `limits` may be
+    `bounds=(low, high)`, `slider=(low, high, step)` and, for text, `choices=(...)`.
+    """
+    if type(default) not in (bool, int, float, str):
+        raise InputError(f"A setting's default must be a bool, int, float or str, not {default!r}.")
     return dataclasses.field(default=default, metadata={"label": label, "help": help, **limits})
 
 
@@ -91,7 +103,8 @@ class Settings:
     @classmethod
     @functools.cache
     def declared(cls) -> Mapping[str, Setting]:
-        return {f.name: Setting(f.name, f.default, **f.metadata) for f in dataclasses.fields(cls)}
+        found = (Setting(f.name, f.default, **f.metadata) for f in dataclasses.fields(cls))
+        return {s.name: dataclasses.replace(s, label=s.label or s.name.replace("_", " ")) for s in found}
 
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.declared()}
@@ -107,3 +120,25 @@ class Settings:
     def differences(self, base: Self) -> dict[str, Any]:
         """The values that are not those of `base`."""
         return {name: value for name, value in self.as_dict().items() if value != getattr(base, name)}
+
+
+class Configurable:
+    """A model whose subclasses may declare more settings in their bodies, with `setting`."""
+
+    settings_class: ClassVar[type[Any]] = Settings
+    settings: Any
+
+    def __init_subclass__(cls) -> None:
+        declared = {name: one for name, one in vars(cls).items() if isinstance(one, dataclasses.Field)}
+        if declared:
+            fields = [(name, Any, one) for name, one in declared.items()]
+            made = dataclasses.make_dataclass("Settings", fields, bases=(cls.settings_class,), frozen=True)
+            # With these two names pickle finds the class again, so that sweeps can send it to other cores.
+            made.__module__, made.__qualname__ = cls.__module__, f"{cls.__qualname__}.settings_class"
+            cls.settings_class = made
+        for name in declared:
+            setattr(cls, name, property(operator.attrgetter(f"settings.{name}")))
+
+    def __repr__(self) -> str:
+        changed = self.settings.differences(self.settings_class())
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in changed.items())})"

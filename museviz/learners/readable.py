@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from museviz._errors import InputError
 from museviz.muse.algorithm import Algorithm, Row
 from museviz.muse.debugger.sentences import MuseExplainer
 from museviz.muse.debugger.snapshot import NetSnapshot
@@ -29,6 +30,7 @@ class AlgorithmLearner(NetSnapshot, PythonLearner):
         super().__init__(features, classes)
         self.net, self.title = net, type(net).__name__
         self._changes: list[tuple[int, Any]] = []  # a fork's settings, each from its row on
+        net.journal.own_tests = {test for test in ("grow", "prune") if self.overrides(f"should_{test}")}
 
     @staticmethod
     def resumed(model: Algorithm) -> AlgorithmLearner | None:
@@ -40,9 +42,18 @@ class AlgorithmLearner(NetSnapshot, PythonLearner):
 
     @staticmethod
     def fresh(model: Algorithm, features: tuple[str, ...], classes: tuple[Any, ...]) -> AlgorithmLearner:
+        if not hasattr(model, "journal"):
+            raise InputError(f"{type(model).__name__}.__init__ must call super().__init__(**settings).")
         learner = AlgorithmLearner(copy.deepcopy(model), features, classes)
         learner.net.start(len(features), len(classes))
         return learner
+
+    def overrides(self, step: str) -> bool:
+        return getattr(type(self.net), step) is not getattr(Algorithm, step)
+
+    @property
+    def check_names(self) -> tuple[str, ...]:  # type: ignore[override]
+        return self.net.journal.check_names
 
     def predict(self, x: np.ndarray) -> tuple[int, Row]:
         row = self.net.test(x.copy())
@@ -88,7 +99,7 @@ class AlgorithmLearner(NetSnapshot, PythonLearner):
 
     def schedule(self, row: int, settings: Any | None, orders: list[tuple[int, int]]) -> None:
         if settings is not None:
-            checked = paper_settings(**settings.as_dict())
+            checked = paper_settings(type(settings), **settings.as_dict())
             self._changes = [*(change for change in self._changes if change[0] < row), (row, checked)]
         self.net.journal.orders |= {(row, KINDS[kind]): verdict for kind, verdict in orders}
 

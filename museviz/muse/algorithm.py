@@ -4,16 +4,15 @@ Read `test` and `learn` first; every other method is one of their steps. The for
 `museviz.MuseRNN` is the same model compiled, and the tests hold it to this one.
 """
 
-from __future__ import annotations
-
 import copy
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from museviz._settings import Configurable
 from museviz.muse import drift, equations
-from museviz.muse.settings import paper_settings
+from museviz.muse.settings import MuseSettings, paper_settings
 from museviz.runs.explanation import Check
 from museviz.runs.journal import Journal
 
@@ -48,13 +47,14 @@ class Layer:
     variance: equations.Gauge = field(default_factory=equations.Gauge)
 
 
-class Algorithm:
+class Algorithm(Configurable):
     """The paper's model. Its keywords are those of `museviz.MuseRNN()`, and `museviz.prequential` runs it."""
 
+    settings_class = MuseSettings
+
     def __init__(self, **settings: Any) -> None:
-        self.settings = paper_settings(**settings)
+        self.settings = paper_settings(self.settings_class, **settings)
         self.journal = Journal()  # It is told what happens, so that a run can show it.
-        self.layers: list[Layer] = []
 
     def start(self, features: int, classes: int) -> None:
         """Lines 1-4: one layer of one unit, which is the winner l_W."""
@@ -65,7 +65,8 @@ class Algorithm:
         self.winner = Layer(0, weights, [Unit(0, born=0)], score=1.0, born=0, units_made=1)
         self.best: tuple[Layer, float] | None = None  # l_M and its accuracy
         self.layers, self.rows_seen, self.recent, self.warned = [self.winner], 0, list[Row](), list[Row]()
-        self.watch_from = self.settings.window  # The drift test leaves out the first window.
+        # The drift test leaves out the first window. Another detector may take its place.
+        self.watch_from, self.detector = self.settings.window, self.settings.new_watch()
 
     def test(self, raw: np.ndarray) -> Row:
         """Lines 8-10: every layer answers, and the winner's answer counts."""
@@ -86,8 +87,7 @@ class Algorithm:
         self.choose_winner()
         for row in chunk:
             self.watch_for_drift(row)
-            if self.journal.forces("layer", row.number):
-                self.add_layer(row.number, forced=True)
+            self.listen(row, chunk[0].number)
         self.train(chunk)
         if chunk[-1].label >= 0:
             self.y_prev = self.one_hot(chunk[-1].label)
@@ -118,13 +118,10 @@ class Algorithm:
         latest = self.recent[-window:]
         self.remember_best(latest)
         state = self.test_for_drift([one for one in self.recent if one.number >= self.watch_from])
-        if state == drift.WARNING and self.journal.allows("warning", row.number):
-            self.warned = self.warned[-window:] + latest
-        else:
-            if state == drift.DRIFT and self.journal.allows("drift", row.number):
-                self.meet_drift(row)
-            self.warned = []
-        self.recent = latest
+        if state == drift.DRIFT:
+            self.meet_drift(row.number, self.warned)
+        warning = state == drift.WARNING and self.journal.allows("warning", row.number)
+        self.recent, self.warned = latest, self.warned[-window:] + latest if warning else []
 
     def remember_best(self, window: list[Row]) -> None:
         """Line 34: l_M is the winner as it stood at the end of the most accurate window."""
@@ -134,18 +131,28 @@ class Algorithm:
 
     def test_for_drift(self, rows: list[Row]) -> int:
         """Line 23, which is Algorithm 2: has the error risen within the last two windows?"""
-        labelled = [row for row in rows if row.label >= 0]
-        if len(labelled) < 2:
+        if len(labelled := [row for row in rows if row.label >= 0]) < 2 or self.detector:
             return drift.STABLE
-        found = drift.check_drift(np.array([row.prediction != row.label for row in labelled]))
+        found = drift.check_drift(np.array([r.prediction != r.label for r in labelled]), self.settings.alpha)
         self.journal.drift_test(rows[-1].number, rows[0].number, labelled[found.cut].number, found)
         return found.state
 
-    def meet_drift(self, row: Row) -> None:
-        """Lines 24-32: a new layer takes over, and first learns from the windows that gave a warning."""
-        self.watch_from = row.number + 1
-        if self.settings.grow_layers and self.add_layer(row.number):
-            self.train(self.warned, again=True)
+    def listen(self, row: Row, untrained: int) -> None:
+        """Not in the paper: the alarms of another detector, and the events that a fork forces."""
+        for alarm in self.journal.alarms(self.detector, row.number, row.label, row.prediction):
+            warned = range(alarm.warned_from, min(alarm.row + 1, untrained))
+            self.meet_drift(alarm.row, [one for one in self.recent if one.number in warned])
+        if self.journal.forces("drift", row.number):
+            self.meet_drift(row.number, [], forced=True)
+        if self.journal.forces("layer", row.number):
+            self.add_layer(row.number, forced=True)
+
+    def meet_drift(self, row: int, warned: list[Row], forced: bool = False) -> None:
+        """Lines 24-32: a new layer takes over, and first learns from the rows that gave a warning."""
+        if self.journal.allows("drift", row, forced=forced):
+            self.watch_from, self.warned = (row // self.settings.window + 1) * self.settings.window, []
+            if self.settings.grow_layers and self.add_layer(row):
+                self.train(warned, again=True)
 
     def add_layer(self, row: int, forced: bool = False) -> bool:
         """Lines 26-30: the new layer is a copy of l_M, with l_M's accuracy as its score."""
@@ -177,7 +184,7 @@ class Algorithm:
 
     def measure(self, layer: Layer, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray) -> None:
         """The layer's bias and variance at the mean input, which scales to 0. Young minima do not count."""
-        H = equations.forward(layer.weights, np.zeros_like(x), y_prev, self.settings).H
+        _, H = equations.hidden(layer.weights, np.zeros(len(x)), y_prev, self.settings)
         bias, variance = equations.significance(layer.weights, H, y)
         if layer.bias.count < 2:
             layer.bias.restart()
@@ -245,9 +252,9 @@ class Algorithm:
 
     def descend(self, layer: Layer, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray) -> None:
         """Lines 38-39: one step of gradient descent on the cross-entropy."""
-        H = equations.forward(layer.weights, x, y_prev, self.settings).H
-        for unit, activation in zip(layer.units, H.tolist(), strict=True):
+        passed = equations.forward(layer.weights, x, y_prev, self.settings)
+        for unit, activation in zip(layer.units, passed.H.tolist(), strict=True):
             unit.rows += 1
             unit.mean_activation += (activation - unit.mean_activation) / unit.rows
-        gradient = equations.gradients(layer.weights, x, y_prev, y, self.settings)
+        gradient = equations.gradients(layer.weights, x, y_prev, y, self.settings, passed)
         layer.weights = equations.sgd_step(layer.weights, gradient, self.settings.learning_rate)

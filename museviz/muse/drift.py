@@ -12,8 +12,9 @@ from museviz.muse.equations import hoeffding_bound
 from museviz.runs.record import DRIFT, STABLE, WARNING
 from museviz.runs.record import STATES as STATES
 
-ALPHA_DRIFT = 1e-4
-ALPHA_WARNING = 5e-4
+ALPHA = 1e-4
+# The paper warns at five times the significance level of a drift.
+WARNING_FACTOR = 5
 
 
 class DriftCheck(NamedTuple):
@@ -27,7 +28,7 @@ class DriftCheck(NamedTuple):
     drift_bound: float
 
 
-def check_drift(errors: np.ndarray) -> DriftCheck:
+def check_drift(errors: np.ndarray, alpha: float = ALPHA) -> DriftCheck:
     """Has the error rate risen within `errors`: at least two values, 1 for a mistake and 0 for a hit?
 
     The cut is where the error so far is lowest with confidence, as in Frías-Blanco et al. (2015). The paper
@@ -40,16 +41,28 @@ def check_drift(errors: np.ndarray) -> DriftCheck:
     """
     n = len(errors)
     mistakes = np.cumsum(errors, dtype=np.int32)
-    share, margin = _cut_terms(n)
+    share, margin = _cut_terms(n, alpha)
     cut = int((mistakes[:-1] * share + margin).argmin()) + 1
-    early = int(mistakes[cut - 1])
+    return _compare(mistakes, cut, alpha)
+
+
+def likeliest_change(errors: np.ndarray, alpha: float = ALPHA) -> DriftCheck:
+    """The cut at which the error differs most, up or down. It describes another detector's alarm."""
+    if (n := len(errors)) < 2:
+        return DriftCheck(STABLE, n, 0, float(errors[0]), float(errors[0]), 0.0, 1.0, 1.0)
+    mistakes, cuts = np.cumsum(errors, dtype=np.int32), np.arange(1, n)
+    surplus = mistakes[:-1] - cuts * mistakes[-1] / n
+    return _compare(mistakes, int((surplus**2 / (cuts * (n - cuts))).argmax()) + 1, alpha)
+
+
+def _compare(mistakes: np.ndarray, cut: int, alpha: float) -> DriftCheck:
+    n, early = len(mistakes), int(mistakes[cut - 1])
     before, after = early / cut, (int(mistakes[-1]) - early) / (n - cut)
-    warning_bound = hoeffding_bound(cut, n - cut, ALPHA_WARNING)
-    drift_bound = hoeffding_bound(cut, n - cut, ALPHA_DRIFT)
-    return _verdict(n, cut, before, after, warning_bound, drift_bound)
+    warning_bound = hoeffding_bound(cut, n - cut, WARNING_FACTOR * alpha)
+    return _verdict(n, cut, before, after, warning_bound, hoeffding_bound(cut, n - cut, alpha))
 
 
-def check_burst(errors: np.ndarray, length: int, since: int = 0) -> DriftCheck:
+def check_burst(errors: np.ndarray, length: int, since: int = 0, alpha: float = ALPHA) -> DriftCheck:
     """Is the worst stretch of `length` rows, among those that end after `since`, worse than all before it?
 
     A quick learner has recovered by the end of the window, and `check_drift` misses what it went through. The
@@ -68,8 +81,8 @@ def check_burst(errors: np.ndarray, length: int, since: int = 0) -> DriftCheck:
     before, after = early / cut, (int(mistakes[cut + length - 1]) - early) / length
     angle = math.asin(math.sqrt(before))
     warning_bound, drift_bound = (
-        math.sin(min(angle + hoeffding_bound(cut, length, alpha), math.pi / 2)) ** 2 - before
-        for alpha in (ALPHA_WARNING, ALPHA_DRIFT)
+        math.sin(min(angle + hoeffding_bound(cut, length, level), math.pi / 2)) ** 2 - before
+        for level in (WARNING_FACTOR * alpha, alpha)
     )
     return _verdict(cut + length, cut, before, after, max(warning_bound, 1e-9), max(drift_bound, 1e-9))
 
@@ -81,6 +94,6 @@ def _verdict(rows: int, cut: int, before: float, after: float, warning: float, d
 
 
 @functools.lru_cache(maxsize=8)
-def _cut_terms(n: int) -> tuple[np.ndarray, np.ndarray]:
+def _cut_terms(n: int, alpha: float) -> tuple[np.ndarray, np.ndarray]:
     share = 1 / np.arange(1, n)
-    return share, np.sqrt(np.log(1 / ALPHA_DRIFT) / 2 * share)
+    return share, np.sqrt(np.log(1 / alpha) / 2 * share)

@@ -3,6 +3,7 @@
 Numbers in brackets are the paper's. A row `x` is standardised and has D features; `y_prev` is the previous
 label, one-hot over S classes, or the previous prediction. The forward functions also take many rows at once.
 
+>>> from museviz.muse.settings import MuseSettings
 >>> layer = Weights(U=np.array([[1.0], [-1.0]]), b=np.zeros(2), R=np.ones((2, 2)), V=np.eye(2), c=np.zeros(2))
 >>> forward(layer, np.array([2.0]), np.array([1.0, 0.0]), MuseSettings()).p.round(3)
 array([0.678, 0.322])
@@ -12,11 +13,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from museviz.muse.settings import MuseSettings
+if TYPE_CHECKING:
+    from museviz.muse.settings import MuseSettings
 
 CLIP = 6.0
 MIN_DISTANCE = 1e-9
@@ -54,7 +56,7 @@ def learned(layer: Weights) -> dict[str, Any]:
 def standardise(x: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
     """A constant column and a missing value give 0."""
     z = (x - mean) / np.where(sd > 0, sd, np.inf)
-    return np.clip(np.nan_to_num(z), -CLIP, CLIP)
+    return np.where(np.isnan(z), 0, z).clip(-CLIP, CLIP)
 
 
 def norm(layer: Weights) -> np.ndarray:
@@ -91,10 +93,8 @@ def links(layer: Weights, x: np.ndarray, y_prev: np.ndarray) -> dict[str, Any]:
 
 def direct(layer: Weights, x: np.ndarray, y_prev: np.ndarray) -> np.ndarray | float:
     """The direct links' share of the logits."""
-    dtype = np.result_type(x, layer.V)
-    return sum(
-        (read @ getattr(layer, name).T).astype(dtype) for name, read in links(layer, x, y_prev).items()
-    )
+    reads = links(layer, x, y_prev).items()
+    return sum((read @ getattr(layer, name).T).astype(np.result_type(x, layer.V)) for name, read in reads)
 
 
 def output(layer: Weights, H: np.ndarray, direct: np.ndarray | float = 0.0) -> np.ndarray:
@@ -102,13 +102,19 @@ def output(layer: Weights, H: np.ndarray, direct: np.ndarray | float = 0.0) -> n
     return softmax(layer.c + H @ layer.V.T + direct)
 
 
-def forward(layer: Weights, x: np.ndarray, y_prev: np.ndarray, settings: MuseSettings) -> Forward:
+def hidden(
+    layer: Weights, x: np.ndarray, y_prev: np.ndarray, settings: MuseSettings
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each unit's distance d, and its activation H."""
     if settings.hyperplane:
         d = distance(layer, x, y_prev, settings.learned_feedback)
-        H = activation(np.abs(d) if settings.ridge_units else d, settings.eta)
-    else:
-        d = layer.b + x @ layer.U.T
-        H = sigmoid(d)
+        return d, activation(np.abs(d) if settings.ridge_units else d, settings.eta)
+    d = layer.b + x @ layer.U.T
+    return d, sigmoid(d)
+
+
+def forward(layer: Weights, x: np.ndarray, y_prev: np.ndarray, settings: MuseSettings) -> Forward:
+    d, H = hidden(layer, x, y_prev, settings)
     return Forward(d, H, output(layer, H, direct(layer, x, y_prev)))
 
 
@@ -128,26 +134,31 @@ def distance_gradient(d: np.ndarray, H: np.ndarray, dH: np.ndarray, eta: float) 
 
 
 def gradients(
-    layer: Weights, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray, settings: MuseSettings
+    layer: Weights,
+    x: np.ndarray,
+    y_prev: np.ndarray,
+    y: np.ndarray,
+    settings: MuseSettings,
+    known: Forward | None = None,
 ) -> Weights:
-    """The exact gradient of the loss for every weight [2-7]."""
-    d, H, p = forward(layer, x, y_prev, settings)
+    """The exact gradient of the loss for every weight [2-7]. Give the forward pass if it is `known`."""
+    d, H, p = known or forward(layer, x, y_prev, settings)
     dc = p - y
     dH = dc @ layer.V
-    dR = np.zeros_like(layer.R)
+    dR = np.zeros(layer.R.shape)
     if settings.hyperplane:
         n = norm(layer)
         side = np.where(d < 0, -1, 1) if settings.ridge_units else 1
         dd = side * distance_gradient(side * d, H, dH, settings.eta)
         db = -layer.S * dd / n
-        dU = np.outer(db, x) - (dd * d / n**2)[:, None] * layer.U
+        dU = db[:, None] * x - (dd * d / n**2)[:, None] * layer.U
         if settings.learned_feedback:
-            dR = np.outer(dd / n, y_prev)
+            dR = (dd / n)[:, None] * y_prev
     else:
         db = dH * H * (1 - H)
         dU = np.outer(db, x)
     of_links: dict[str, Any] = {name: np.outer(dc, read) for name, read in links(layer, x, y_prev).items()}
-    return replace(layer, U=dU, b=db, R=dR, V=np.outer(dc, H), c=dc, **of_links)
+    return replace(layer, U=dU, b=db, R=dR, V=dc[:, None] * H, c=dc, **of_links)
 
 
 def sgd_step(layer: Weights, gradient: Weights, learning_rate: float) -> Weights:

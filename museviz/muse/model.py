@@ -58,7 +58,8 @@ class MuseRNN:
     """A recurrent stream classifier that grows and prunes its units, and adds a layer on drift.
 
     `MuseRNN()` is the paper's model. The keywords are the fields of `MuseSettings`, chiefly `eta`, `epsilon`,
-    `learning_rate` and `seed`. `museviz.prequential` trains it.
+    `learning_rate` and `seed`. `detector` takes one of River's drift detectors, or its name, in place of the
+    paper's test. `museviz.prequential` trains it.
     """
 
     def __init__(self, **settings: Any) -> None:
@@ -138,7 +139,7 @@ class MuseRNN:
         presets = {"MuseRNN": MuseSettings(), "MuseRNN.tuned": TUNED}
         maker = min(presets, key=lambda name: len(self.settings.differences(presets[name])))
         changed = self.settings.differences(presets[maker])
-        call = f"{maker}({', '.join(f'{name}={value}' for name, value in changed.items())})"
+        call = f"{maker}({', '.join(f'{name}={value!r}' for name, value in changed.items())})"
         if self._state is None:
             return call
         units = " + ".join(map(str, self._state.net.layers["units"]))

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from museviz._errors import InputError
 from museviz._settings import Settings, setting
+from museviz.muse import detectors, drift
 from museviz.muse.kernel.constants import MEMORY_FEATURES
 
 
@@ -14,7 +15,7 @@ from museviz.muse.kernel.constants import MEMORY_FEATURES
 class MuseSettings(Settings):
     """The defaults are the paper's model, with the values of its authors' errata."""
 
-    fixed: ClassVar = ("seed", "window", "max_layers", "max_units")
+    fixed: ClassVar = ("seed", "window", "max_layers", "max_units", "detector")
 
     eta: float = setting(
         0.5,
@@ -100,6 +101,23 @@ class MuseSettings(Settings):
     window: int = setting(1000, "Window", "Rows between two checks for drift.", bounds=(20, 100_000))
     max_layers: int = setting(16, "Layer cap", "The most layers that the net may have.", bounds=(1, 64))
     max_units: int = setting(64, "Unit cap", "The most units that a layer may have.", bounds=(1, 512))
+    alpha: float = setting(
+        drift.ALPHA,
+        "Drift significance α",
+        "How often the Hoeffding test may take chance for a drift. It warns at five times this.",
+        bounds=(1e-12, 0.1),
+    )
+    detector: Any = setting(  # noqa: RUF009
+        detectors.HOEFFDING,
+        "Drift detector",
+        "What watches the errors for drift: the paper's Hoeffding test, or one of River's detectors.",
+        choices=detectors.NAMES,
+        adopt=detectors.adopt,
+    )
+
+    def new_watch(self) -> detectors.Watch | None:
+        """A fresh detector, or None for the paper's own test."""
+        return detectors.Watch.of(self.detector, self.window, self.alpha)
 
 
 TUNED = MuseSettings(
@@ -130,9 +148,9 @@ TUNED_ONLY = (
 )
 
 
-def paper_settings(**keywords: Any) -> MuseSettings:
+def paper_settings(kind: type[MuseSettings], /, **keywords: Any) -> MuseSettings:
     """The paper's preset with some values changed. A change of ours cannot be switched on."""
-    settings = MuseSettings().changed(**keywords)
-    if ours := [name for name in settings.differences(MuseSettings()) if name in TUNED_ONLY]:
+    settings = kind().changed(**keywords)
+    if ours := [name for name in settings.differences(kind()) if name in TUNED_ONLY]:
         raise InputError(f"{ours[0]} is not part of the paper's model. Use museviz.MuseRNN for it.")
     return settings

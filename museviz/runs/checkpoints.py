@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import bisect
+import time
 
 from museviz.runs.learner import Learner
 
 CHECKPOINT_BYTES = 128 * 2**20
+# A model that is slow to copy gets fewer checkpoints, so that they add at most this share to its time.
+TIME_SHARE = 0.06
 
 
 class Checkpoints:
@@ -14,16 +17,18 @@ class Checkpoints:
 
     def __init__(self, kept: list[Learner]) -> None:
         self.kept = kept
-        self._gap = 1
+        self._gap, self._next_time = 1, 0.0
 
     def offer(self, learner: Learner) -> None:
         kept = self.kept
-        if learner.row - kept[-1].row >= self._gap:
+        if learner.row - kept[-1].row >= self._gap and (began := time.perf_counter()) >= self._next_time:
             kept = [*kept, learner.copy()]
             if len(kept) > 2 and len(kept) * kept[-1].size > CHECKPOINT_BYTES:
                 kept = kept[::2]
                 self._gap = kept[-1].row - kept[-2].row
             self.kept = kept
+            if learner.slow_to_copy:
+                self._next_time = began + (time.perf_counter() - began) / TIME_SHARE
 
     def before(self, row: int) -> Learner:
         kept = self.kept

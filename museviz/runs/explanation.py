@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Check:
-    """What a rule found on one row. It fires when `value` reaches `threshold`, unless it is not `armed`."""
+    """What a rule found on one row. It fires when `value` reaches `threshold`, unless it is not `armed`.
+
+    Return one from `should_grow` or `should_prune` of your own `Algorithm`. The run then has a track of the
+    value and its threshold under `name`, and `Run.explain` gives both for any row.
+    """
 
     name: str
     value: float
@@ -27,9 +31,13 @@ class Check:
     armed: bool = True
     numbers: Mapping[str, float] = field(default_factory=dict, repr=False)  # what the two sides were made of
 
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and np.ndim(self.value) == np.ndim(self.threshold) == 0):
+            raise TypeError("A Check takes a name, then one number for its value and one for its threshold.")
+
     @property
     def fires(self) -> bool:
-        return self.armed and self.value >= self.threshold
+        return bool(self.armed and self.value >= self.threshold)
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,7 @@ class Reason:
 
     @property
     def is_drift_test(self) -> bool:
-        return self.kind in ("drift", "warning") and bool(self.rule)
+        return self.kind in ("drift", "warning") and "rows_since" in self.numbers
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from museviz.runs.snapshot import Snapshot
 
 # Compiled code and saved files hold these two codes.
 FORCE, FORBID = 1, -1
-FORCIBLE = ("grow", "prune", "layer")
-FORBIDDABLE = (*FORCIBLE, "warning", "drift", "reuse")
+FORCIBLE = ("grow", "prune", "layer", "drift")
+FORBIDDABLE = (*FORCIBLE, "warning", "reuse")
 
 
 def changed_settings(then: Snapshot, changes: dict[str, Any]) -> Any | None:
@@ -41,7 +41,7 @@ def orders(
 def _check_force(record: Record, row: int, kind: str, then: Snapshot) -> None:
     if kind not in FORCIBLE:
         raise InputError(f"force must be one of {', '.join(FORCIBLE)}, not {kind!r}.")
-    if kind != "layer" and record.rows["label"][row - record.first] < 0:
+    if kind in ("grow", "prune") and record.rows["label"][row - record.first] < 0:
         raise InputError(f"Row {row:,} has no label, so no unit can change there. Pick another row.")
     if kind == "prune" and then.sizes[then.winner] == 1:
         raise InputError("The winning layer has only one unit at this row, so none can be pruned.")

@@ -36,6 +36,7 @@ class Learner(Snapshot):
     """
 
     explainer: Explainer
+    slow_to_copy = False
 
     @property
     @abstractmethod

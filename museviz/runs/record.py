@@ -34,11 +34,24 @@ GAUGE = fields(
     read="?",
     fit="?",  # whether the rule was growing to fit: `value` is then the bend, and level and limit count units
     waiting="?",  # whether the test was waiting for a row that the layer gets wrong
+    rule="i2",  # 0 for the method's own test; else the place, from 1, of a user's check in `check_names`
 )
 
 # Compiled code holds these codes, so a new kind goes at the end.
-KINDS = ("grow", "prune", "unit cap", "warning", "drift", "layer", "layer cap", "veto", "reuse")
-GROW, PRUNE, UNIT_CAP, WARNED, DRIFTED, NEW_LAYER, LAYER_CAP, VETO, REUSE = range(len(KINDS))
+KINDS = (
+    "grow",
+    "prune",
+    "unit cap",
+    "warning",
+    "drift",
+    "layer",
+    "layer cap",
+    "veto",
+    "reuse",
+    "split",
+    "shrink",
+)
+GROW, PRUNE, UNIT_CAP, WARNED, DRIFTED, NEW_LAYER, LAYER_CAP, VETO, REUSE, SPLIT, SHRINK = range(len(KINDS))
 EVENT = fields(
     row="i8",
     effective="i8",  # the first row that was predicted after it
@@ -46,7 +59,7 @@ EVENT = fields(
     layer="i2",
     unit="i4",
     units="i4",  # in that layer, afterwards
-    source="i4",  # the layer that was copied, or the kind that was vetoed
+    source="i4",  # the layer that was copied, the kind that was vetoed, or the feature that a tree split on
     candidates="i4",
     forced="?",
     activation="f8",

@@ -41,6 +41,8 @@ class Position:
 class PythonLearner(Learner):
     """A subclass says how its model predicts one row, and how it learns from a chunk."""
 
+    slow_to_copy = True
+
     def __init__(self, features: tuple[str, ...], classes: tuple[Any, ...]) -> None:
         self.features, self.classes = features, classes
         self.position = Position((len(features), len(classes)))

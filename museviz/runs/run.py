@@ -162,8 +162,8 @@ class Run:
     ) -> Run:
         """What if? A run that equals this one up to `row`, and then differs.
 
-        Other `settings` hold from that row on. `force` makes a "grow", "prune" or "layer" happen there;
-        `forbid` stops one of those, a "warning" or a "drift".
+        Other `settings` hold from that row on. `force` makes a "grow", "prune", "layer" or "drift" happen
+        there; `forbid` stops one of those, a "warning" or a "reuse".
         """
         row = self.checked_row(row)
         then = self.replay.at(row)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 
 from museviz.runs import metrics, tables
 from museviz.runs.record import GROWTH, PRUNING, Record
+from museviz.runs.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from museviz.runs.run import Run
@@ -34,6 +35,8 @@ class Signals:
     by_fit: bool  # whether `grow_to_fit` was on, so that those two are the need for units and the size
     checks: pd.DataFrame  # the drift tests
     marks: pd.DataFrame  # kind, layer, count: the events of each bin
+    check_names: tuple[str, str]  # what `bias` and `variance` hold, where a user's rule has replaced them
+    model: Snapshot = field(repr=False)  # at the end of the run, for its names of things
 
 
 def signals(run: Run, start: int, stop: int, points: int) -> Signals:
@@ -59,14 +62,22 @@ def signals(run: Run, start: int, stop: int, points: int) -> Signals:
         by_fit=bool(record.gauges["fit"][kept].any()),
         checks=_checks(run, start, stop, stride),
         marks=_marks(run, start, stop, stride),
+        check_names=(_check_name(run, GROWTH), _check_name(run, PRUNING)),
+        model=run.replay.end,
     )
+
+
+def _check_name(run: Run, which: int) -> str:
+    rules = np.unique(run.record.gauges["rule"][:, which])
+    return " or ".join(run.replay.end.check_names[rule - 1] for rule in rules if rule)
 
 
 def _record_for(run: Run, start: int, stop: int, stride: int) -> Record:
     """The stored record if its bins are fine enough, or else a replay."""
     record = run.record
     stored = len(record.rows) / len(record.bins)
-    return record if run.data is None or 2 * stride >= stored else run.replay.detail(start, stop, stride)
+    enough = run.data is None or 2 * stride >= stored or not run.replay.end.traces_rows
+    return record if enough else run.replay.detail(start, stop, stride)
 
 
 def _accuracy(run: Run, stops: np.ndarray, span: int) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,20 +18,39 @@ class Plane(NamedTuple):
     x_range: tuple[float, float]
     y_range: tuple[float, float]
 
+    @staticmethod
+    def lines(sums: np.ndarray) -> np.ndarray:
+        """What `Snapshot.unit_lines` gives, from the units' sums at the corners (1, 0), (0, 1) and (0, 0)."""
+        lines = np.column_stack([sums[0] - sums[2], sums[1] - sums[2], sums[2]])
+        slope = np.hypot(lines[:, :1], lines[:, 1:2])
+        return np.divide(lines, slope, out=np.zeros_like(lines), where=slope > 1e-9)
+
+
+def _nothing() -> np.ndarray:
+    return np.zeros(0)
+
 
 @dataclass(frozen=True)
 class Part:
-    """A group of units that the pages draw as one card: a layer, in MUSE-RNN."""
+    """A group of units that the pages draw as one card: a layer, in MUSE-RNN.
 
-    units: np.ndarray  # each unit's number, from 1 in order of birth
-    ages: np.ndarray  # rows since each unit was born
-    mean_activations: np.ndarray
+    A `Network` gives the first three arrays. If it removes units, it also gives `units`, so that each can be
+    followed. museviz works out the ages and mean activations.
+    """
+
     incoming: np.ndarray  # (units, features) weights
     bias: np.ndarray  # (units,)
     outgoing: np.ndarray  # (classes, units) weights
+    units: np.ndarray = field(default_factory=_nothing)  # each unit's number, from 1 in order of birth
+    ages: np.ndarray = field(default_factory=_nothing)  # rows since each unit was born
+    mean_activations: np.ndarray = field(default_factory=_nothing)
     feedback: np.ndarray | None = None  # (units, classes) weights from the previous label
     recurs: bool = False  # whether the feedback weights are in use
     direct: np.ndarray | None = None  # the weights that lead past the units, in any shape
+
+    @property
+    def weight_count(self) -> int:
+        return self.incoming.size + self.bias.size + self.outgoing.size
 
 
 class Snapshot(ABC):
@@ -41,6 +60,12 @@ class Snapshot(ABC):
     features: tuple[str, ...]
     classes: tuple[Any, ...]
     settings: Any
+    part_name = "Layer"
+    unit_name = "unit"  # what `sizes` counts. Only units have weights to show.
+    detector = ""  # the name of a drift detector that stands in for the method's own test
+    has_detectors = False  # whether members of the model, such as a forest's trees, have their own
+    check_names: tuple[str, ...] = ()  # of the checks that a user's rules have returned
+    traces_rows = True  # whether a replay finds scores and checks that the record holds only in bins
 
     @property
     @abstractmethod
@@ -61,6 +86,15 @@ class Snapshot(ABC):
     def sizes(self) -> list[int]:
         """The number of units in each part."""
         return []
+
+    @property
+    def has_parts(self) -> bool:
+        """Whether `part` gives anything."""
+        return bool(self.sizes) and self.unit_name == "unit"
+
+    def overrides(self, step: str) -> bool:
+        """Whether a user's own code has replaced that step of the method."""
+        return False
 
     def part(self, index: int) -> Part:
         raise IndexError(index)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from museviz.runs import metrics
-from museviz.runs.record import GROW, KINDS, NEW_LAYER, PRUNE, STATES
+from museviz.runs.record import GROW, KINDS, NEW_LAYER, PRUNE, SHRINK, SPLIT, STATES
 
 if TYPE_CHECKING:
     from museviz.runs.run import Run
@@ -63,10 +63,10 @@ def checks_table(run: Run) -> pd.DataFrame:
 
 def sizes_table(run: Run) -> pd.DataFrame:
     events = run.record.events_by_row()
-    events = events[np.isin(events["kind"], (GROW, PRUNE, NEW_LAYER))]
+    events = events[np.isin(events["kind"], (GROW, PRUNE, NEW_LAYER, SPLIT, SHRINK))]
     initial = run.replay.start.sizes
     sizes = np.full((len(events) + 1, run.layers), np.nan)
-    sizes[0] = np.pad(initial, (0, run.layers - len(initial)))
+    sizes[0] = initial + [0] * (run.layers - len(initial))
     sizes[np.arange(1, len(sizes)), events["layer"]] = events["units"]
     rows = np.maximum(np.append(run.rows.start, events["row"]), run.rows.start)
     table = pd.DataFrame(sizes, index=rows, columns=range(1, run.layers + 1)).ffill().astype(int)
@@ -79,7 +79,9 @@ def windows_table(run: Run) -> pd.DataFrame:
     last_rows = borders[1:] - 1
     sizes = run.sizes.reindex(last_rows, method="ffill").to_numpy()
     layers, units = (sizes > 0).sum(axis=1), sizes.sum(axis=1)
-    checks = checks_table(run).set_index("row").reindex(last_rows)
+    # A detector may give several alarms in a window. The gravest stands for it.
+    checks = checks_table(run).iloc[np.argsort(record.checks["state"], kind="stable")]
+    checks = checks.groupby(np.searchsorted(last_rows, checks["row"])).last().reindex(range(len(last_rows)))
     return pd.DataFrame(
         {
             "start": borders[:-1],
@@ -98,7 +100,7 @@ def windows_table(run: Run) -> pd.DataFrame:
 def lives_table(run: Run) -> pd.DataFrame:
     lives: dict[tuple[int, int], list[float]] = {}
     start, end = run.replay.start, run.replay.end
-    for layer in range(len(start.sizes)):
+    for layer in range(len(start.sizes) * start.has_parts):
         part = start.part(layer)
         for unit, age in zip(part.units - 1, part.ages, strict=True):
             lives[layer, unit] = [run.rows.start - age, np.nan, np.nan]
@@ -109,7 +111,7 @@ def lives_table(run: Run) -> pd.DataFrame:
         elif kind in (GROW, NEW_LAYER):
             for born in [unit] if kind == GROW else range(units):
                 lives[layer, born] = [row, np.nan, np.nan]
-    for layer in range(len(end.sizes)):
+    for layer in range(len(end.sizes) * end.has_parts):
         part = end.part(layer)
         for unit, activation in zip(part.units - 1, part.mean_activations, strict=True):
             lives[layer, unit][2] = activation

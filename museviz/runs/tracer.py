@@ -28,6 +28,7 @@ class Tracer:
     def __init__(self, first: int, rows: int, stride: int, max_layers: int) -> None:
         bins = -(-rows // stride)
         self.checks: list[tuple[Any, ...]] = []
+        self._nearest: dict[tuple[int, int], tuple[bool, float]] = {}
         self.arrays = Trace(
             first,
             stride,
@@ -62,15 +63,16 @@ class Tracer:
             self.arrays.scores[at, : len(scores)] += scores
             self.arrays.scored[at, : len(scores)] += 1
 
-    def add_gauge(self, row: int, which: int, gauge: np.void) -> None:
-        """A bin keeps the reading that came nearest to firing."""
-        if (at := self._bin(row)) is not None:
-            kept = self.arrays.gauges[at, which]
-            if not kept["read"] or _nearness(gauge) > _nearness(kept):
-                self.arrays.gauges[at, which] = gauge
+    def wants(self, row: int, which: int, nearness: tuple[bool, float]) -> bool:
+        """A bin keeps the reading that came nearest to firing: an armed one, with the greatest margin."""
+        return (at := self._bin(row)) is not None and (
+            (at, which) not in self._nearest or nearness > self._nearest[at, which]
+        )
 
-    def covers(self, row: int) -> bool:
-        return self._bin(row) is not None
+    def add_gauge(self, row: int, which: int, gauge: np.void) -> None:
+        if (at := self._bin(row)) is not None:
+            self.arrays.gauges[at, which] = gauge
+            self._nearest[at, which] = bool(gauge["armed"]), float(gauge["level"] - gauge["limit"])
 
     def _bin(self, row: int) -> int | None:
         at = (row - self.arrays.first) // self.arrays.stride
@@ -78,20 +80,18 @@ class Tracer:
 
     def record(self, rows: np.ndarray, layers: int) -> Record:
         arrays = self.arrays
-        scored = arrays.scored[:, :layers]
+        # A learner with no scores of its own may have more parts than there are columns for.
+        more = (0, 0), (0, max(layers - arrays.scored.shape[1], 0))
+        sums, scored = (np.pad(table[:, :layers], more) for table in (arrays.scores, arrays.scored))
         return Record(
             first=arrays.first,
             rows=rows,
             bins=arrays.first + arrays.stride * np.arange(len(scored)),
-            scores=arrays.scores[:, :layers] / np.where(scored > 0, scored, np.nan),
+            scores=sums / np.where(scored > 0, scored, np.nan),
             gauges=arrays.gauges,
             events=join_records([arrays.events[: arrays.event_count[0]]]),
             checks=np.array(self.checks, CHECK),
         )
-
-
-def _nearness(gauge: np.void) -> tuple[bool, float]:
-    return gauge["armed"], gauge["level"] - gauge["limit"]
 
 
 class NoTracer(Tracer):

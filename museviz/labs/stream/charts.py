@@ -17,7 +17,7 @@ from museviz.labs.stream.film import Json
 from museviz.plots.charts.track_chart import TrackChart, row_range, stacked
 from museviz.plots.stream.details import draw_features, draw_lives
 from museviz.plots.stream.figures import NAME_MARGIN
-from museviz.plots.stream.tracks import TRACKS, draw_tracks
+from museviz.plots.stream.tracks import draw_tracks
 from museviz.runs.run import Run
 
 CHART_TABS = ("tracks", "lives", "features")
@@ -30,7 +30,7 @@ def charts(tab: str, run: Run, pinned: Run | None, start: int, stop: int, points
         drawings = draw_tracks(run, pinned, start, stop, points)
     else:
         drawings = [(draw_lives if tab == "lives" else draw_features)(run, start, stop)]
-    blanks, item = blank(tab)
+    blanks, item = blank(tab, len(drawings))
     changes = [
         change for chart, drawing in zip(blanks, drawings, strict=True) for change in chart.changes(drawing)
     ]
@@ -44,10 +44,10 @@ def charts(tab: str, run: Run, pinned: Run | None, start: int, stop: int, points
 
 # A page knows the models by their ids, so there must only ever be one set.
 @cached({}, lock=threading.Lock())
-def blank(tab: str) -> tuple[list[TrackChart], Any]:
+def blank(tab: str, count: int) -> tuple[list[TrackChart], Any]:
     rows = row_range(0, 1)
     if tab == "tracks":
-        blanks, column = stacked(rows, len(TRACKS), TRACK_HEIGHT)
+        blanks, column = stacked(rows, count, TRACK_HEIGHT)
     else:
         blanks = [TrackChart(rows, TAB_HEIGHT, axis=True, margin=NAME_MARGIN if tab == "features" else 46)]
         column = Column(children=[blanks[0].plot], sizing_mode="stretch_width")

@@ -2,38 +2,15 @@
 
 from __future__ import annotations
 
-import html
-from dataclasses import dataclass
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from museviz.muse import equations
 from museviz.muse.debugger.snapshot import NetSnapshot
+from museviz.runs.inspection import Inspection
 from museviz.runs.run import Run
-
-
-@dataclass(frozen=True)
-class Inspection:
-    row: int
-    label: Any  # None if the row has none
-    prediction: Any
-    inputs: pd.DataFrame  # by feature: value, standardised
-    feedback: pd.Series  # by class: the y_prev that the net was given
-    units: pd.DataFrame  # layer, unit, age, distance, activation
-    probabilities: pd.DataFrame  # by layer, a column a class
-    layers: pd.DataFrame  # by layer: winner, answer, score_before, score_after
-
-    def _title(self) -> str:
-        return f"Row {self.row:,}: predicted {self.prediction}, label {self.label}"
-
-    def __repr__(self) -> str:
-        return f"{self._title()}\n{self.layers.join(self.probabilities.add_prefix('p ')).round(3)}"
-
-    def _repr_html_(self) -> str:
-        table = self.layers.join(self.probabilities.add_prefix("p ")).round(3).to_html()
-        return f"<b>{html.escape(self._title())}</b>{table}"
 
 
 def inspect(run: Run, row: int) -> Inspection:

@@ -7,10 +7,25 @@ from typing import Any
 import numpy as np
 
 from museviz.datasets.wording import counted
-from museviz.muse.debugger.inspection import Inspection, inspect
+from museviz.muse.debugger.inspection import inspect
+from museviz.muse.detectors import PACE
 from museviz.muse.kernel.constants import LEAD, SPARE, UNITS_PER_BEND
 from museviz.runs.explanation import Explainer, Explanation, Reason
-from museviz.runs.record import GROWTH, KINDS, NEW_LAYER, PRUNING, REUSE, STABLE, STATES, Record
+from museviz.runs.inspection import Inspection
+from museviz.runs.record import (
+    DRIFTED,
+    GROW,
+    GROWTH,
+    KINDS,
+    NEW_LAYER,
+    PRUNE,
+    PRUNING,
+    REUSE,
+    STABLE,
+    STATES,
+    VETO,
+    Record,
+)
 from museviz.runs.run import Run
 from museviz.runs.tables import CHECK_COLUMNS, FIT_COLUMNS, GAUGE_COLUMNS
 
@@ -42,7 +57,9 @@ def explain(run: Run, row: int) -> Explanation:
         detail = run.replay.detail(row, row + 1, 1)
         events += _winner_reasons(run, detail)
         tests += [
-            _gauge_test(run, which, gauge) for which, gauge in enumerate(detail.gauges[0]) if gauge["read"]
+            _gauge_test(run, row, which, gauge)
+            for which, gauge in enumerate(detail.gauges[0])
+            if gauge["read"]
         ]
     tests.append(_drift_test(run, row))
     fired = {reason.kind for reason in events} | (
@@ -54,15 +71,18 @@ def explain(run: Run, row: int) -> Explanation:
 def event_reason(run: Run, event: np.void) -> Reason:
     kind, layer, unit = KINDS[event["kind"]], event["layer"] + 1, event["unit"] + 1
     cause = KINDS[event["source"]] if kind == "veto" else kind
-    check = run.record.latest_check(event["row"])
+    model, check = run.replay.end, run.record.latest_check(event["row"])
     if event["gauge"]["read"]:
-        numbers = _gauge_numbers(PRUNING if cause == "prune" else GROWTH, event["gauge"])
+        numbers = _gauge_numbers(run, PRUNING if cause == "prune" else GROWTH, event["gauge"])
+    elif event["forced"] or check is None or check["row"] != event["row"] or _forced_drift(run, event["row"]):
+        numbers = {}
     else:
-        numbers = {} if event["forced"] or check is None else _check_numbers(check, cause == "warning")
+        numbers = _check_numbers(check, cause == "warning")
+        numbers = {"numbers": numbers["numbers"]} if model.detector else numbers
 
     match kind:
         case "grow":
-            why = _cause(event, GROWTH)
+            why = _cause(run, event, GROWTH)
             sentence = f"Layer {layer} grew unit {unit}, because {why}."
         case "prune":
             which = (
@@ -70,9 +90,15 @@ def event_reason(run: Run, event: np.void) -> Reason:
                 if np.isnan(event["saliency"])
                 else f"the one that the others could best make up for (saliency {event['saliency']:.2g})"
             )
-            sentence = f"Layer {layer} pruned unit {unit}, {which}, because {_cause(event, PRUNING)}."
+            which = "" if model.overrides("prune") else f" {which},"
+            sentence = f"Layer {layer} pruned unit {unit},{which} because {_cause(run, event, PRUNING)}."
         case "unit cap":
             sentence = f"Layer {layer} would have grown, but it is at the cap of {event['units']} units."
+        case "drift" if event["forced"]:
+            sentence = "Drift, because you forced it."
+        case "warning" | "drift" if model.detector:
+            verdict = "found a drift" if kind == "drift" else "warned of a drift"
+            sentence = f"{model.detector} {verdict}: {_rise(check)}."
         case "warning":
             sentence = f"Warning: {_rise(check)}, not yet enough for a drift, so this window is buffered."
         case "drift":
@@ -81,7 +107,11 @@ def event_reason(run: Run, event: np.void) -> Reason:
             why = "because you forced it" if event["forced"] else "for the drift"
             then = "as it was" if event["candidates"] else "at its best"
             origin = f"a copy of layer {event['source'] + 1} {then} ({event['score']:.1%} right)"
-            if event["candidates"] and not event["forced"]:
+            if event["row"] < model.settings.window - 1:  # No window has ended, so there is no best one yet.
+                origin = f"a copy of layer {event['source'] + 1} as it stood"
+            if event["candidates"] and _forced_drift(run, event["row"]):
+                why = "to keep the old concept"
+            elif event["candidates"] and not event["forced"]:
                 why = "to keep the old concept, since no layer fitted the new one"
             sentence = f"Layer {layer} was added {why}, as {origin}."
         case "reuse":
@@ -95,14 +125,24 @@ def event_reason(run: Run, event: np.void) -> Reason:
         case _:
             sentence = f"You forbade the {cause} event that would have happened here."
     if event["effective"] > event["row"] + 1:
-        sentence += f" It took effect at row {event['effective']:,}, once the labels had arrived."
+        late = model.detector and not event["gauge"]["read"] and event["effective"] <= event["row"] + PACE
+        why = f"since the net hears its detector every {PACE} rows" if late else "once the labels had arrived"
+        sentence += f" It took effect at row {event['effective']:,}, {why}."
     return Reason(kind, sentence, **numbers)
 
 
-def _cause(event: np.void, which: int) -> str:
+def _forced_drift(run: Run, row: int) -> bool:
+    events = run.record.events
+    return bool(((events["row"] == row) & (events["kind"] == DRIFTED) & events["forced"]).any())
+
+
+def _cause(run: Run, event: np.void, which: int) -> str:
     gauge = event["gauge"]
     if event["forced"]:
         return "you forced it"
+    if gauge["rule"]:
+        name = run.replay.end.check_names[gauge["rule"] - 1]
+        return f"{name} was {gauge['level']:.4g}, which reached its threshold of {gauge['limit']:.4g}"
     if not gauge["fit"]:
         signal, fault = ("bias", "underfitting") if which == GROWTH else ("variance", "overfitting")
         return f"its {signal} rose above its best: it was {fault}"
@@ -150,7 +190,21 @@ def _reuse_numbers(check: np.void, error: float) -> dict[str, Any]:
     }
 
 
-def _gauge_numbers(which: int, gauge: np.void) -> dict[str, Any]:
+def _own_numbers(name: str, gauge: np.void) -> dict[str, Any]:
+    """The numbers of a Check that a user's rule returned."""
+    value, threshold = float(gauge["level"]), float(gauge["limit"])
+    n = _digits(value, threshold)
+    return {
+        "rule": f"{name} ≥ threshold",
+        "inequality": f"{value:.{n}f} {'≥' if value >= threshold else '<'} {threshold:.{n}f}",
+        "numbers": {"value": value, "threshold": threshold},
+        "nearness": value / threshold if 0 < threshold < np.inf and 0 <= value < np.inf else None,
+    }
+
+
+def _gauge_numbers(run: Run, which: int, gauge: np.void) -> dict[str, Any]:
+    if gauge["rule"]:
+        return _own_numbers(run.replay.end.check_names[gauge["rule"] - 1], gauge)
     if gauge["fit"]:
         return _fit_numbers(which, gauge)
     numbers = {name: float(gauge[name]) for name in GAUGE_COLUMNS}
@@ -177,35 +231,60 @@ def _check_numbers(check: np.void, warning: bool) -> dict[str, Any]:
     return {"rule": DRIFT_RULE, "inequality": inequality, "numbers": numbers, "nearness": max(gap, 0) / bound}
 
 
-def _gauge_test(run: Run, which: int, gauge: np.void) -> Reason:
+def _gauge_test(run: Run, row: int, which: int, gauge: np.void) -> Reason:
     kind, signal, change = ("grow", "bias", "growth") if which == GROWTH else ("prune", "variance", "pruning")
-    numbers = _gauge_numbers(which, gauge)
-    if gauge["fit"]:
+    numbers = _gauge_numbers(run, which, gauge)
+    if gauge["rule"]:
+        signal = run.replay.end.check_names[gauge["rule"] - 1]
+    elif gauge["fit"]:
         signal = "need for units" if which == GROWTH else "size"
     subject = f"Layer {gauge['layer'] + 1}'s {signal}"
     if not gauge["armed"]:
         why = f"{change} is off or paused, or the layer is too young or small"
+        why = f"{change} is off, or the check is not armed" if gauge["rule"] else why
         return Reason(kind, f"{subject} does not count now: {why}.", numbers=numbers["numbers"])
-    if gauge["level"] >= gauge["limit"] and gauge["waiting"]:
-        sentence = f"{subject} is over the threshold for {change}, but it got this row right."
-    elif gauge["level"] >= gauge["limit"]:
-        sentence = f"{subject} is over the threshold for {change}, but a cap or another change came first."
+    if gauge["level"] >= gauge["limit"]:
+        sentence = f"{subject} is over the threshold for {change}, but {_obstacle(run, row, which, gauge)}."
+    elif gauge["rule"]:
+        sentence = (
+            f"{subject} is {gauge['level']:.4g}, and the threshold for {change} is {gauge['limit']:.4g}."
+        )
     else:
         sentence = f"{subject} is at {min(numbers['nearness'], 0.999):.1%} of the threshold for {change}."
     return Reason(kind, sentence, **numbers)
 
 
+def _obstacle(run: Run, row: int, which: int, gauge: np.void) -> str:
+    """Why a test that was over its threshold changed nothing."""
+    events = run.record.events[run.record.events["row"] == row]
+    if (events["source"][events["kind"] == VETO] == (GROW if which == GROWTH else PRUNE)).any():
+        return "you forbade it"
+    if which == PRUNING:
+        return (
+            "growth came first" if np.isin(events["kind"], (GROW, VETO)).any() else "it cannot spare a unit"
+        )
+    if run.sizes[gauge["layer"] + 1].asof(row) == run.settings.max_units:
+        return f"it is at the cap of {run.settings.max_units} units"
+    return "it got this row right" if gauge["waiting"] else "another change came first"
+
+
 def _drift_test(run: Run, row: int) -> Reason:
     window, check = run.settings.window, run.record.latest_check(row)
+    if detector := run.replay.end.detector:
+        latest = "it has raised no alarm yet"
+        if check is not None:
+            latest = f"its last alarm was a {STATES[check['state']]}, at row {check['row']:,}"
+        return Reason("drift", f"{detector} watches the errors for drift; {latest}.")
     if check is None:
         return Reason(
             "drift", f"Drift is tested every {window:,} rows, from the second window on; none has run yet."
         )
     verdict = f"{STATES[check['state']]}: {_rise(check)}"
     if check["state"] == STABLE:
-        # A cut near the end leaves a handful of rows, whose error says little: so the count is given.
-        later = f"{check['error_after']:.1%} on the {counted(check['rows'] - check['cut'], 'row')} after"
-        verdict = f"stable: the error was {check['error_before']:.1%} before its cut, and {later}"
+        # The cut of a stable test often leaves a handful of rows, whose error says nothing.
+        rows, cut = int(check["rows"]), int(check["cut"])
+        error = (check["error_before"] * cut + check["error_after"] * (rows - cut)) / rows
+        verdict = f"stable: {error:.1%} of its {counted(rows, 'row')} were wrong, with no rise beyond chance"
     sentence = f"The last drift test, at row {check['row']:,}, said {verdict}."
     return Reason("drift", sentence, **_check_numbers(check, False))
 
@@ -219,8 +298,13 @@ def _winner_reasons(run: Run, detail: Record) -> list[Reason]:
     # A drift hands over whatever the scores are, and its own event says so.
     events = run.record.events
     handing = np.isin(events["kind"], (NEW_LAYER, REUSE)) & (events["layer"] == new)
-    if (handing & (events["effective"] == detail.first + 1)).any():
-        return [Reason("winner", f"Layer {new + 1} takes over from layer {old + 1}, because of the drift.")]
+    if len(handed := events[handing & (events["effective"] == detail.first + 1)]):
+        why = "you forced a new layer" if handed["forced"][-1] else "of the drift"
+        return [Reason("winner", f"Layer {new + 1} takes over from layer {old + 1}, because {why}.")]
+    if run.replay.end.overrides("choose_winner"):
+        return [
+            Reason("winner", f"Layer {new + 1} takes over from layer {old + 1}, as choose_winner decided.")
+        ]
     ahead, behind = float(detail.scores[0, new]), float(detail.scores[0, old])
     n = _digits(ahead, behind)
     settings = run.replay.at(detail.first).settings

@@ -8,6 +8,7 @@ from abc import abstractmethod
 import numpy as np
 
 from museviz.muse import equations
+from museviz.muse.detectors import title_of
 from museviz.muse.model import Layer, count_parameters
 from museviz.muse.settings import MuseSettings
 from museviz.runs.snapshot import Part, Plane, Snapshot
@@ -34,14 +35,18 @@ class NetSnapshot(Snapshot):
     @abstractmethod
     def class_counts(self) -> np.ndarray: ...
 
+    @property
+    def detector(self) -> str:  # type: ignore[override]
+        return title_of(self.settings.detector)
+
     def part(self, index: int) -> Part:
         layer = self.layer(index)
         weights = layer.weights
         links = [a.ravel() for name, a in equations.learned(weights).items() if name.startswith("direct")]
         return Part(
-            layer.units,
-            layer.ages,
-            layer.mean_activations,
+            units=layer.units,
+            ages=layer.ages,
+            mean_activations=layer.mean_activations,
             incoming=weights.U,
             bias=weights.b,
             outgoing=weights.V,
@@ -73,9 +78,7 @@ class NetSnapshot(Snapshot):
             d = equations.distance(weights, corners, y_prev, self.settings.learned_feedback)
         else:
             d = equations.forward(weights, corners, y_prev, self.settings).d
-        lines = np.column_stack([d[0] - d[2], d[1] - d[2], d[2]])
-        slope = np.hypot(lines[:, :1], lines[:, 1:2])
-        return np.divide(lines, slope, out=np.zeros_like(lines), where=slope > 1e-9)
+        return Plane.lines(d)
 
     def _inputs(self, plane: Plane, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         """Standardised rows for points of the plane, whose corners are (0, 0) and (1, 1)."""

@@ -63,7 +63,7 @@ def layout_of(net: Net) -> Layout:
 @functools.lru_cache(maxsize=64)
 def settings_record(settings: MuseSettings) -> np.ndarray:
     """The settings as the compiled step reads them."""
-    values = settings.as_dict()
+    values = {name: value for name, value in settings.as_dict().items() if name != "detector"}
     types = {bool: "?", int: "i8", float: "f8"}
     dtype = np.dtype([(name, types[type(value)]) for name, value in values.items()], align=True)
     return np.array([tuple(values.values())], dtype)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
+from museviz.muse.detectors import Watch
 from museviz.muse.engine import batches
 from museviz.muse.engine.link_layout import Layout
 from museviz.muse.engine.net import (
@@ -52,6 +53,7 @@ class State:
     watch_from: int = 0  # the drift test reads no row before this
     warned_windows: int = 0  # how many of the latest windows the warning buffer holds
     changes: tuple[tuple[int, MuseSettings], ...] = ()  # a what-if's settings, each from its row on
+    watch: Watch | None = None  # a detector in place of the paper's test
 
     def __post_init__(self) -> None:
         self._work = new_work(self.net)
@@ -59,7 +61,9 @@ class State:
     @staticmethod
     def new(settings: MuseSettings, features: tuple[str, ...], classes: tuple[Any, ...]) -> State:
         net = new_net(settings, len(features), len(classes))
-        state = State(settings, features, classes, net, watch_from=settings.window)
+        state = State(
+            settings, features, classes, net, watch_from=settings.window, watch=settings.new_watch()
+        )
         state.step(state.new_batch(np.empty((0, len(features))), np.empty(0)), step.BEGIN, NoTracer())
         return state
 
@@ -86,7 +90,7 @@ class State:
 
     def copy(self) -> State:
         twin = copy.copy(self)
-        twin.net = copy_net(self.net)
+        twin.net, twin.watch = copy_net(self.net), copy.deepcopy(self.watch)
         twin._work = new_work(twin.net)
         return twin
 

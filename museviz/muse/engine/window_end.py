@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from museviz.muse.detectors import PACE, Watch
 from museviz.muse.drift import DRIFT, WARNING, DriftCheck, check_burst, check_drift
 from museviz.muse.engine import batches
 from museviz.muse.engine.net import LayerArrays, copy_layer, copy_net, with_layer
@@ -27,17 +28,24 @@ class _Found(NamedTuple):
 
 def next_decision(state: State) -> int:
     """The next row whose label calls for `decide`."""
-    window = state.settings.window
-    return min([(state.learned // window + 1) * window - 1, *_forced_rows(state)])
+    ends = [(state.learned // every + 1) * every - 1 for every in _periods(state)]
+    return min([*ends, *(row for row, _ in _forced(state))])
 
 
 def decide(state: State, tracer: Tracer) -> None:
-    """Close each window that the scored chunk passed, and add the layers that a what-if forces."""
-    window = state.settings.window
-    for end in range((state.learned // window + 1) * window, state.row + 1, window):
-        _close_window(state, tracer, end)
-    for row in _forced_rows(state):
-        if row < state.row:
+    """Close each window that the scored chunk passed, ask any detector, and do what a what-if forces."""
+    start, stop = state.learned + 1, state.row + 1
+    ends = {end for every in _periods(state) for end in range(-(-start // every) * every, stop, every)}
+    for end in sorted(ends):
+        if end % state.settings.window == 0:
+            _close_window(state, tracer, end)
+        if state.watch and end % PACE == 0:
+            _ask_detector(state, tracer, state.watch, end)
+    for row, kind in _forced(state):
+        if row < state.row and kind == DRIFTED:
+            state.warned_windows = 0
+            _meet_drift(state, tracer, row, row + 1, None, range(0))
+        elif row < state.row:
             _add_layer(state, tracer, row, forced=True)
 
 
@@ -47,12 +55,33 @@ def oldest_needed(state: State) -> int:
     return (state.learned // window - max(state.warned_windows, 1)) * window
 
 
-def _forced_rows(state: State) -> list[int]:
-    return [
-        row
+def _periods(state: State) -> tuple[int, ...]:
+    return (state.settings.window, PACE) if state.watch else (state.settings.window,)
+
+
+def _forced(state: State) -> list[tuple[int, int]]:
+    """The row and kind of each drift and layer that is still to be forced."""
+    return sorted(
+        (row, kind)
         for row, kind, verdict in state.net.orders.tolist()
-        if (kind, verdict) == (NEW_LAYER, FORCE) and row >= state.learned
-    ]
+        if verdict == FORCE and kind in (DRIFTED, NEW_LAYER) and row >= state.learned
+    )
+
+
+def _ask_detector(state: State, tracer: Tracer, watch: Watch, end: int) -> None:
+    rows = batches.rows_of(state.recent, end - PACE, end)
+    for alarm in watch.hear(end - PACE, rows["label"].tolist(), rows["predicted"].tolist()):
+        tracer.add_check(alarm.row, alarm.first, alarm.cut_row, alarm.check)
+        kind = DRIFTED if alarm.check.state == DRIFT else WARNED
+        if _vetoed(state, tracer, alarm.row, kind):
+            continue
+        if kind == WARNED:
+            tracer.add_event(row=alarm.row, effective=state.row, kind=WARNED)
+        else:
+            window = state.settings.window
+            found = _Found(alarm.check, max(alarm.cut_row, (end // window - 1) * window))
+            warned = range(alarm.warned_from, min(alarm.row + 1, state.learned))
+            _meet_drift(state, tracer, alarm.row, end, found, warned)
 
 
 def _vetoed(state: State, tracer: Tracer, row: int, kind: int) -> bool:
@@ -71,13 +100,15 @@ def _close_window(state: State, tracer: Tracer, end: int) -> None:
     accuracy = 1 - np.count_nonzero(latest) / len(latest) if len(latest) else None
     if accuracy is not None and not reusing and (state.best is None or accuracy >= state.best.accuracy):
         _remember_winner(state, accuracy)
-    found = _test(state, tracer, rows, errors, len(latest), end) if state.watch_from < end else None
+    testing = state.watch_from < end and not state.watch
+    found = _test(state, tracer, rows, errors, len(latest), end) if testing else None
     if found and found.check.state == WARNING and not _vetoed(state, tracer, row, WARNED):
         tracer.add_event(row=row, effective=state.row, kind=WARNED)
         state.warned_windows = min(state.warned_windows + 1, BUFFERED_WINDOWS)
         return
     if found and found.check.state == DRIFT and not _vetoed(state, tracer, row, DRIFTED):
-        _meet_drift(state, tracer, found, end)
+        warned = range(end - (state.warned_windows + 1) * window, end - window)
+        _meet_drift(state, tracer, row, end, found, warned)
     state.warned_windows = 0
     if accuracy is not None and reusing:
         _remember_winner(state, accuracy)
@@ -95,24 +126,29 @@ def _test(
     length = max(window // 10, 10) if state.settings.burst_test else 1
     if len(errors) < 2 * length or (length > 1 and not latest):
         return None
-    check = check_burst(errors, length, len(errors) - latest) if length > 1 else check_drift(errors)
+    alpha, since = state.settings.alpha, len(errors) - latest
+    check = check_burst(errors, length, since, alpha) if length > 1 else check_drift(errors, alpha)
     cut = check.cut if len(errors) == len(rows) else int(np.flatnonzero(rows["label"] >= 0)[check.cut])
     tracer.add_check(end - 1, first, first + cut, check)
     return _Found(check, first + cut)
 
 
-def _meet_drift(state: State, tracer: Tracer, found: _Found, end: int) -> None:
-    settings, row = state.settings, end - 1
-    tracer.add_event(row=row, effective=state.row, kind=DRIFTED)
-    state.watch_from = end
-    if not settings.grow_layers or (settings.reuse_layers and _reuse_layer(state, tracer, found, end)):
+def _meet_drift(
+    state: State, tracer: Tracer, row: int, end: int, found: _Found | None, warned: range
+) -> None:
+    """A drift at `row`, once the rows up to `end` are scored. A forced one has nothing `found`."""
+    settings = state.settings
+    tracer.add_event(row=row, effective=state.row, kind=DRIFTED, forced=found is None)
+    state.watch_from = -(-end // settings.window) * settings.window
+    if not settings.grow_layers:
         return
-    if _add_layer(state, tracer, row) and state.warned_windows and not settings.reuse_layers:
-        buffer = state.gather(end - (state.warned_windows + 1) * settings.window, end - settings.window)
-        state.step(buffer, REHEARSE, tracer)
+    if settings.reuse_layers and found and _reuse_layer(state, tracer, found, row, end):
+        return
+    if _add_layer(state, tracer, row) and warned and not settings.reuse_layers:
+        state.step(state.gather(warned.start, warned.stop), REHEARSE, tracer)
 
 
-def _reuse_layer(state: State, tracer: Tracer, found: _Found, end: int) -> bool:
+def _reuse_layer(state: State, tracer: Tracer, found: _Found, row: int, end: int) -> bool:
     """Hand over to the layer that erred least after the cut, if its answers would have shown no drift."""
     since = state.gather(found.cut_row, end)
     votes, labels = since.votes[:, : len(state.net.layers)].copy(), since.rows["label"]
@@ -120,7 +156,7 @@ def _reuse_layer(state: State, tracer: Tracer, found: _Found, end: int) -> bool:
         # A layer that fits only because it has since relearned has lost its concept: ask its earlier self.
         votes[:, state.best.layer] = _answers(state, state.best.arrays, since)
     errors = (votes != labels[:, None])[labels >= 0].mean(axis=0)
-    layer, row = int(errors.argmin()), end - 1
+    layer = int(errors.argmin())
     if errors[layer] > found.check.error_before + found.check.drift_bound or _vetoed(
         state, tracer, row, REUSE
     ):
@@ -156,7 +192,7 @@ def _add_layer(state: State, tracer: Tracer, row: int, forced: bool = False) -> 
         return False
     if _vetoed(state, tracer, row, NEW_LAYER):
         return False
-    # Only a what-if can ask for a layer before any window has ended.
+    # Only a what-if or a detector can ask for a layer before any window has ended.
     best = state.best or BestLayer(copy_layer(state.net, winner), 1.0, winner)
     state.net = with_layer(state.net, best.arrays, best.accuracy, row)
     if state.settings.reuse_layers:

@@ -1,7 +1,8 @@
-"""The five tracks of a run, each defined once for the lab, the report and notebooks."""
+"""The tracks of a run, each defined once for the lab, the report and notebooks."""
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 
@@ -10,14 +11,15 @@ import pandas as pd
 
 from museviz.drawings.drawing import Drawing
 from museviz.drawings.palette import ACCENT, BAD, GOOD, MUTED, WARN, layer_colour
-from museviz.muse.drift import ALPHA_DRIFT, ALPHA_WARNING
 from museviz.runs.run import Run
 from museviz.runs.signals import Signals
 
 OTHER = "#d6458f"
-# Both bounds shrink alike with the rows on each side of the cut, so one is a fixed share of the other.
-WARNING_SHARE = math.sqrt(math.log(ALPHA_WARNING) / math.log(ALPHA_DRIFT))
+# Where the warning bound is drawn, when the drift bound is at 1.
+WARNING_SHARE = 0.9
 MAX_LAYER_KEYS = 6
+_ALARMS = {"stable": (MUTED, "circle", 4), "warning": (WARN, "square", 7), "drift": (BAD, "star", 11)}
+Track = Callable[[Signals, Signals | None], Drawing]
 
 
 def draw_tracks(run: Run, other: Run | None, start: int, stop: int, points: int = 400) -> list[Drawing]:
@@ -25,7 +27,7 @@ def draw_tracks(run: Run, other: Run | None, start: int, stop: int, points: int 
     signals, behind = run.signals(start, stop, points), None
     if other is not None and (low := max(start, other.rows.start)) < (high := min(stop, other.rows.stop)):
         behind = other.signals(low, high, points)
-    drawings = [track(signals, behind) for track in TRACKS]
+    drawings = [track(signals, behind) for track in tracks_of(signals)]
     for drawing in drawings:
         drawing.rule(np.array(run.drifts) - 0.5, MUTED, "dashed")
     if run.drifts:
@@ -79,25 +81,30 @@ def _steps(sizes: pd.Series) -> tuple[np.ndarray, np.ndarray]:
 
 
 def size_track(signals: Signals, other: Signals | None) -> Drawing:
-    sizes = signals.sizes
+    sizes, model, part = signals.sizes, signals.model, signals.model.part_name.lower()
     layers = (sizes > 0).sum(axis=1)
-    top = int(max(4, sizes.max().max(), layers.max(), other.sizes.max().max() if other else 0))
-    drawing = Drawing("Units per layer", 0, top, {0: "0", top: str(top)})
-    for _, units in other.sizes.items() if other else ():
+    behind = other.sizes if other and other.model.unit_name == model.unit_name else sizes.iloc[:, :0]
+    top = int(max(4, sizes.max().max(), layers.max(), behind.to_numpy().max(initial=0)))
+    title = f"Units per {part}" if model.has_parts else f"{model.unit_name.capitalize()}s"
+    drawing = Drawing(title, 0, top, {0: "0", top: str(top)})
+    for _, units in behind.items():
         drawing.line(*_steps(units), OTHER, width=1)
-    drawing.line(*_steps(layers), MUTED, "dotted")
+    if model.has_parts:
+        drawing.line(*_steps(layers), MUTED, "dotted")
     shown = [int(layer) for layer in sizes.columns if sizes[layer].any()]
     for layer in shown:
         drawing.line(*_steps(sizes[layer]), layer_colour(layer), width=2)
-    for layer in shown[:MAX_LAYER_KEYS]:
-        drawing.key(f"━ layer {layer}" if layer == 1 else f"━ {layer}", layer_colour(layer))
-    drawing.key("┈ number of layers")
-    drawing.key("◆ new layer")
+    if model.has_parts:
+        for layer in shown[:MAX_LAYER_KEYS]:
+            drawing.key(f"━ {part} {layer}" if layer == 1 else f"━ {layer}", layer_colour(layer))
+        drawing.key(f"┈ number of {part}s")
+        drawing.key(f"◆ new {part}")
     born = _marks(signals, "layer")["layer"]
     heights = [sizes[layer].asof(row) for row, layer in born.items()]
     drawing.mark(born.index, heights, [layer_colour(layer) for layer in born], "diamond", 10)
+    line = f"{part} {{0}}: {{1}} units" if model.has_parts else f"{{1}} {model.unit_name}s"
     texts = [
-        f"from row {row:,}\n" + "\n".join(f"layer {k}: {n} units" for k, n in enumerate(units, 1) if n)
+        f"from row {row:,}\n" + "\n".join(line.format(k, n) for k, n in enumerate(units, 1) if n)
         for row, units in zip(sizes.index[:-1], sizes.to_numpy()[:-1].tolist(), strict=True)
     ]
     drawing.note(sizes.index[:-1] - 0.5, sizes.index[1:] - 0.5, texts)
@@ -105,12 +112,21 @@ def size_track(signals: Signals, other: Signals | None) -> Drawing:
 
 
 def score_track(signals: Signals, other: Signals | None) -> Drawing:
-    drawing = Drawing("Layer scores", -0.6 if other else -0.32, 1, {0: "0", 1: "1"})
-    for source, top in ((signals, -0.1), (other, -0.38)):
+    # A user's own rule may score on any scale.
+    low, high = _ends(signals.scores.to_numpy().round(9), 0, 1)
+    other, span = other if other and other.model.scores else None, high - low
+    ticks = {low: f"{low:.3g}", high: f"{high:.3g}"}
+    drawing = Drawing("Layer scores", low - span * (0.6 if other else 0.32), high, ticks)
+    for source, top in ((signals, low - 0.1 * span), (other, low - 0.38 * span)):
         if source:
             won = source.winners
             colours = [layer_colour(layer) for layer in won["layer"]]
-            edges = {"left": won.index - 0.5, "right": won["stop"] - 0.5, "bottom": top - 0.22, "top": top}
+            edges = {
+                "left": won.index - 0.5,
+                "right": won["stop"] - 0.5,
+                "bottom": top - 0.22 * span,
+                "top": top,
+            }
             drawing.add("bands", **edges, colour=colours, alpha=0.9 if source is signals else 0.5)
     scores = signals.scores
     for layer in scores.columns:
@@ -128,17 +144,19 @@ def score_track(signals: Signals, other: Signals | None) -> Drawing:
 
 
 def drift_track(signals: Signals, other: Signals | None) -> Drawing:
-    """The bounds differ from test to test, so the gap is drawn as a share of its own drift bound."""
+    """The bounds differ from test to test, so each gap is drawn on a scale that its own two bounds set."""
     drawing = Drawing("Drift gap ÷ bound", 0, 1.5, {0: "0", 1: "1"})
     ends = [signals.start - 0.5, signals.stop - 0.5]
     drawing.line(ends, [WARNING_SHARE] * 2, WARN, "dashed", 1)
     drawing.line(ends, [1, 1], BAD, width=1)
-    looks = {"stable": (MUTED, "circle", 4), "warning": (WARN, "square", 7), "drift": (BAD, "star", 11)}
-    for source in filter(None, (other, signals)):
+    for source in [one for one in (other, signals) if one and not one.model.detector]:
         checks, own = source.checks, source is signals
-        share = (checks["gap"] / checks["drift_bound"]).clip(0, 1.4)
+        gap, warning, drift = (checks[name] for name in ("gap", "warning_bound", "drift_bound"))
+        between = WARNING_SHARE + (1 - WARNING_SHARE) * (gap - warning) / (drift - warning)
+        share = between.where(gap > warning, WARNING_SHARE * gap / warning).where(gap <= drift, gap / drift)
+        share = share.clip(0, 1.4)
         drawing.line(checks.index, share, MUTED if own else OTHER, width=1, alpha=0.6)
-        for state, (colour, marker, size) in looks.items():
+        for state, (colour, marker, size) in _ALARMS.items():
             chosen = share[checks["state"] == state]
             drawing.mark(chosen.index, chosen, colour if own else OTHER, marker, size, fill=float(own))
     drawing.key("★ drift", BAD)
@@ -158,42 +176,103 @@ def significance_track(signals: Signals, other: Signals | None) -> Drawing:
     """Level and threshold lie too close to tell apart, so the level is drawn as a share of its threshold."""
 
     def shares(source: Signals) -> list[pd.Series]:
+        gauges = zip((source.bias, source.variance), source.check_names, strict=True)
         return [
-            (gauge["level"] / gauge["limit"]).clip(upper=1.02) for gauge in (source.bias, source.variance)
+            (one["level"] / one["limit"]).clip(upper=1.02).iloc[: 0 if own else None] for one, own in gauges
         ]
 
     bias, variance = shares(signals)
     grows, prunes = ("need", "size") if signals.by_fit else ("bias", "variance")
     low = math.floor(10 * np.nanmin([0.9, bias.min(), variance.min()])) / 10
-    drawing = Drawing(f"{grows.capitalize()} and {prunes} ÷ threshold", low, 1.02, {low: f"{low:g}", 1: "1"})
+    own_growth, own_pruning = signals.check_names
+    grows, prunes = own_growth or grows, own_pruning or prunes
+    title = prunes if own_growth else grows if own_pruning else f"{grows} and {prunes}"
+    drawing = Drawing(f"{title.capitalize()} ÷ threshold", low, 1.02, {low: f"{low:g}", 1: "1"})
     drawing.line([signals.start - 0.5, signals.stop - 0.5], [1, 1], MUTED, width=1)
     for share, dash in zip(shares(other) if other else (), ("solid", "dotted"), strict=False):
         drawing.line(share.index, share.clip(lower=low), OTHER, dash, 1)
     _curve(drawing, signals, variance, BAD, 1.2)
     _curve(drawing, signals, bias, GOOD, 1.8)
-    drawing.mark(_marks(signals, "grow").index, 1, GOOD, "triangle")
-    drawing.mark(_marks(signals, "prune").index, 1, BAD, "inverted_triangle")
-    drawing.key(f"━ {grows}, ▲ growth", GOOD)
-    drawing.key(f"─ {prunes}, ▼ pruning", BAD)
+    if not own_growth:
+        drawing.mark(_marks(signals, "grow").index, 1, GOOD, "triangle")
+        drawing.key(f"━ {grows}, ▲ growth", GOOD)
+    if not own_pruning:
+        drawing.mark(_marks(signals, "prune").index, 1, BAD, "inverted_triangle")
+        drawing.key(f"─ {prunes}, ▼ pruning", BAD)
     if len(refused := _marks(signals, "unit cap", "veto")):
         drawing.mark(refused.index, 1, MUTED, "x")
         drawing.key("× refused")
-
-    def reading(name: str, level: float, limit: float) -> str:
-        return f"{name}: not tested" if math.isnan(level) else f"{name} {level:.5f}, threshold {limit:.5f}"
-
     texts = [
-        f"{reading(grows, b.level, b.limit)}\n{reading(prunes, v.level, v.limit)}"
+        f"{_reading(grows, b.level, b.limit)}\n{_reading(prunes, v.level, v.limit)}"
         for b, v in zip(signals.bias.itertuples(), signals.variance.itertuples(), strict=True)
     ]
     _add_notes(drawing, signals, signals.bias.index, texts)
     return drawing
 
 
-TRACKS: list[Callable[[Signals, Signals | None], Drawing]] = [
-    accuracy_track,
-    size_track,
-    score_track,
-    drift_track,
-    significance_track,
-]
+def _reading(name: str, level: float, limit: float) -> str:
+    return f"{name}: not tested" if math.isnan(level) else f"{name} {level:.5f}, threshold {limit:.5f}"
+
+
+def own_check_track(which: int, signals: Signals, other: Signals | None) -> Drawing:
+    """The Check of a user's rule. Nothing is known of its scale, so both sides are drawn as they are."""
+    name, readings = signals.check_names[which], (signals.bias, signals.variance)[which]
+    kind, change, colour, marker, sign = (
+        ("grow", "growth", GOOD, "triangle", "▲"),
+        ("prune", "pruning", BAD, "inverted_triangle", "▼"),
+    )[which]
+    sides = readings[["level", "limit"]].replace([np.inf, -np.inf], np.nan)
+    low, high = _ends(sides.to_numpy())
+    drawing = Drawing(f"Your check for {change}", low, high, {low: f"{low:.3g}", high: f"{high:.3g}"})
+    drawing.line(sides.index, sides["limit"], MUTED, "dashed", 1.2)
+    _curve(drawing, signals, sides["level"], colour)
+    drawing.mark(_marks(signals, kind).index, high, colour, marker)
+    drawing.key(f"━ {name}, {sign} {change}", colour)
+    drawing.key("╌ threshold")
+    texts = [_reading(name, level, limit) for level, limit in sides.to_numpy().tolist()]
+    _add_notes(drawing, signals, sides.index, texts)
+    return drawing
+
+
+def alarm_track(signals: Signals, other: Signals | None) -> Drawing:
+    """A detector tells only when it fires, so its alarms are drawn on the error that it watches."""
+    errors, top = (
+        1 - signals.accuracy["accuracy"],
+        _ends(1 - signals.accuracy["accuracy"].to_numpy(), 0, 0.05)[1],
+    )
+    title = f"Alarms of {signals.model.detector or 'the members’ detectors'}"
+    drawing = Drawing(title, 0, top, {0: "0%", top: f"{top:.0%}"})
+    drawing.line(errors.index, errors, MUTED, width=1)
+    drawing.key("─ error")
+    for kind, sign in (("warning", "■"), ("drift", "★")):
+        (colour, marker, size), alarms = _ALARMS[kind], _marks(signals, kind)
+        heights = np.interp(alarms.index, errors.index, errors.fillna(0))
+        drawing.mark(alarms.index, heights, colour, marker, size)
+        drawing.key(f"{sign} {kind}", colour)
+    alarms = _marks(signals, "warning", "drift")
+    _add_notes(
+        drawing, signals, alarms.index, [f"{kind} × {n}" for kind, n in alarms[["kind", "count"]].to_numpy()]
+    )
+    return drawing
+
+
+def _ends(values: np.ndarray, *included: float) -> tuple[float, float]:
+    """The least and the greatest of the values, and never the same."""
+    finite = [*values[np.isfinite(values)].tolist(), *included] or [0.0]
+    return min(finite), max(finite) if max(finite) > min(finite) else min(finite) + 1
+
+
+def tracks_of(signals: Signals) -> list[Track]:
+    """The tracks that this kind of model has something to put in."""
+    model, (grows, prunes) = signals.model, signals.check_names
+    offered: list[tuple[Track, object]] = [
+        (accuracy_track, True),
+        (size_track, model.sizes),
+        (score_track, model.scores),
+        (alarm_track, model.detector or model.has_detectors),
+        (drift_track, model.scores and not model.detector),
+        (functools.partial(own_check_track, 0), grows),
+        (functools.partial(own_check_track, 1), prunes),
+        (significance_track, model.scores and not (grows and prunes)),
+    ]
+    return [track for track, wanted in offered if wanted]

@@ -1,0 +1,83 @@
+"""Why? and This row for other people's models: only what the model itself has told."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from museviz.datasets.wording import counted
+from museviz.runs.explanation import Explainer, Explanation, Reason
+from museviz.runs.inspection import Inspection
+from museviz.runs.record import KINDS
+from museviz.runs.run import Run
+
+
+class OutsideExplainer(Explainer):
+    def reason(self, run: Run, event: np.void) -> Reason:
+        model: Any = run.replay.end
+        kind, count, title = KINDS[event["kind"]], int(event["candidates"]), model.title
+        part, unit = f"{model.part_name} {event['layer'] + 1}", event["unit"] + 1
+        nodes = counted(int(event["units"]), "node")
+        match kind:
+            case "split":
+                on = f" on {run.feature_names[event['source']]}" if event["source"] >= 0 else ""
+                sentence = f"{title} split a leaf{on}, and now has {nodes}."
+            case "shrink":
+                sentence = f"{title} dropped {counted(count, 'node')}, and now has {nodes}."
+            case "warning":
+                sentence = f"In {counted(count, 'member')} of {title}, the detector warned of a drift."
+            case "drift":
+                sentence = f"In {counted(count, 'member')} of {title}, the detector found a drift."
+            case _:
+                what = {"grow": f"grew unit {unit}", "prune": f"lost unit {unit}"}
+                added = f"was added, with {counted(int(event['units']), 'unit')}"
+                sentence = f"{part} {what.get(kind, added)}. {model.reasons[count - 1]}".strip()
+        return Reason(kind, sentence)
+
+    def explain(self, run: Run, row: int) -> Explanation:
+        happened = run.record.events[run.record.events["row"] == row]
+        return Explanation(row, [self.reason(run, event) for event in happened], [], run)
+
+    def inspect(self, run: Run, row: int) -> Inspection:
+        model: Any = run.replay.at(row)
+        X = run.replay.source.rows(row, row + 1)[0][:, : model.width[0]]
+        classes, said = list(model.classes[: model.width[1]]), run.record.rows[row - run.record.first]
+        names, number = (*model.classes, None), pd.Index([model.winner + 1], name="layer")
+        units, scaled = [], np.full(X.shape[1], np.nan)
+        if model.has_parts:
+            scaled = model.scaled(X)[0]
+            for index, activations in enumerate(model.activations(X)):
+                part = model.part(index)
+                sums = part.incoming @ scaled + part.bias if part.incoming.shape[1] == len(scaled) else np.nan
+                columns = {
+                    "unit": part.units,
+                    "age": part.ages,
+                    "distance": sums,
+                    "activation": activations[0],
+                }
+                units.append(pd.DataFrame({"layer": index + 1, **columns}))
+        return Inspection(
+            row=row,
+            label=names[said["label"]],
+            prediction=names[said["predicted"]],
+            inputs=pd.DataFrame(
+                {"value": X[0], "standardised": scaled}, index=list(model.features[: X.shape[1]])
+            ),
+            feedback=pd.Series([], dtype=float),
+            units=pd.concat(units, ignore_index=True) if units else pd.DataFrame(columns=_UNIT_COLUMNS),
+            probabilities=pd.DataFrame(model.answers(X), index=number, columns=classes),
+            layers=pd.DataFrame(
+                {
+                    "winner": True,
+                    "answer": [names[said["predicted"]]],
+                    "score_before": np.nan,
+                    "score_after": np.nan,
+                },
+                index=number,
+            ),
+        )
+
+
+_UNIT_COLUMNS = ["layer", "unit", "age", "distance", "activation"]

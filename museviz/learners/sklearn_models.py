@@ -1,0 +1,80 @@
+"""Any scikit-learn classifier with `partial_fit` as a Learner."""
+
+from __future__ import annotations
+
+import copy
+from collections import deque
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from museviz.learners.outside import OutsideLearner
+from museviz.learners.outside_words import OutsideExplainer
+from museviz.runs.source import labels_of
+from museviz.runs.tracer import Tracer
+
+# Such a model must be told all its classes and features at the start. When a live stream brings another,
+# the model starts again, and first learns from this many of the latest rows.
+KEPT_ROWS = 1000
+
+
+class SklearnLearner(OutsideLearner):
+    explainer = OutsideExplainer()
+
+    def __init__(self, net: Any, features: tuple[str, ...], classes: tuple[Any, ...]) -> None:
+        super().__init__(net, features, classes)
+        self._untrained = copy.deepcopy(net)
+        self._latest: deque[tuple[tuple[float, ...], int]] = deque(maxlen=0 if classes else KEPT_ROWS)
+        self._restarting = False
+
+    @property
+    def _fitted(self) -> bool:
+        return hasattr(self.net, "classes_")
+
+    def widen(self, features: int, classes: int) -> None:
+        super().widen(features, classes)
+        self.net, self._restarting = copy.deepcopy(self._untrained), True
+
+    def predict(self, x: np.ndarray) -> tuple[int, np.ndarray]:
+        if not self._fitted:
+            return self.position.last_label, x
+        label = self.net.predict(self._table(x[None]))[0]
+        return (self.classes.index(label) if label in self.classes else -1), x
+
+    def learn(self, chunk: list[tuple[np.ndarray, int]], tracer: Tracer) -> None:
+        X, y = self.labelled(chunk)
+        earlier = list(self._latest) if self._restarting else []
+        if self._latest.maxlen:
+            self._latest.extend(zip(map(tuple, X.tolist()), y.tolist(), strict=True))
+        if len(y) and self.width[1] > 1:
+            # The earlier rows lack the features that came since, so those get their mean.
+            X = np.vstack([*([*x, *self.scaler.mean[len(x) :]] for x, _ in earlier), X])
+            labels = self._labels(np.array([*(label for _, label in earlier), *y]))
+            first = {} if self._fitted else {"classes": np.unique(self._labels(np.arange(self.width[1])))}
+            self.net.partial_fit(self._table(X), labels, **first)
+            self._restarting = False
+
+    def answers(self, X: np.ndarray) -> np.ndarray:
+        p = np.zeros((len(X), self.width[1]))
+        if self._fitted:
+            known, table = self.net.classes_, self._table(X)
+            has_shares = hasattr(self.net, "predict_proba")
+            shares = (
+                self.net.predict_proba(table) if has_shares else self.net.predict(table)[:, None] == known
+            )
+            p[:, [self.classes.index(label) for label in known]] = np.nan_to_num(shares)
+        return p
+
+    def _labels(self, codes: np.ndarray) -> np.ndarray:
+        return np.array(labels_of(codes, self.classes).tolist())
+
+    def _table(self, X: np.ndarray) -> Any:
+        """A model that was fitted on named columns wants them again."""
+        return pd.DataFrame(X, columns=self.features) if hasattr(self.net, "feature_names_in_") else X
+
+
+def is_sklearn_classifier(model: Any) -> bool:
+    if not (hasattr(model, "partial_fit") and hasattr(model, "__sklearn_tags__")):
+        return False
+    return model.__sklearn_tags__().estimator_type == "classifier"
