@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 import difflib
 import functools
@@ -89,6 +90,12 @@ def setting(default: Any, label: str = "", help: str = "", **limits: Any) -> Any
     return dataclasses.field(default=default, metadata={"label": label, "help": help, **limits})
 
 
+def unknown_setting(name: str, known: list[str]) -> InputError:
+    near = difflib.get_close_matches(name, known, n=1)
+    hint = f"Did you mean {near[0]}?" if near else f"The settings are {', '.join(known) or 'none'}."
+    return InputError(f"There is no setting called {name!r}. {hint}")
+
+
 @dataclasses.dataclass(frozen=True)
 class Settings:
     """Base of frozen dataclasses whose fields come from `setting`. Every value is checked."""
@@ -112,9 +119,7 @@ class Settings:
     def changed(self, **changes: Any) -> Self:
         """A copy with other values. An unknown name is an InputError."""
         for name in changes.keys() - self.declared().keys():
-            near = difflib.get_close_matches(name, self.declared(), n=1)
-            hint = f"Did you mean {near[0]}?" if near else f"The settings are {', '.join(self.declared())}."
-            raise InputError(f"There is no setting called {name!r}. {hint}")
+            raise unknown_setting(name, list(self.declared()))
         return dataclasses.replace(self, **changes)
 
     def differences(self, base: Self) -> dict[str, Any]:
@@ -127,6 +132,18 @@ class Configurable:
 
     settings_class: ClassVar[type[Any]] = Settings
     settings: Any
+
+    _made_with: tuple[tuple[Any, ...], dict[str, Any]]
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        model = super().__new__(cls)
+        model._made_with = arguments, keywords
+        return model
+
+    def remade(self, **changes: Any) -> Self:
+        """An untrained model of this class, made as this one was but for some settings."""
+        arguments, keywords = copy.deepcopy(self._made_with)
+        return type(self)(*arguments, **keywords | changes)
 
     def __init_subclass__(cls) -> None:
         declared = {name: one for name, one in vars(cls).items() if isinstance(one, dataclasses.Field)}

@@ -7,6 +7,7 @@ import typer
 
 import museviz as mv
 from museviz.cli import common
+from museviz.cli.own_model import OwnModel
 from museviz.cli.run import Tuned, make_model, model_flags, run_model
 
 
@@ -19,22 +20,26 @@ def report(
     reading: dict[str, Any],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path("replay.html"),
     tuned: Tuned = False,
+    model: OwnModel = None,
     **flags: Any,
 ) -> None:
     """Write one HTML file that replays a run with no server or network."""
-    model, chunk_size = make_model(tuned, flags)
+    made, chunk_size = make_model(tuned, flags, model)
     if not output.parent.is_dir():
         raise mv.InputError(f"Cannot write {output}: there is no folder {output.parent}.")
+
+    def write(run: mv.Run) -> None:
+        from museviz.labs.stream.report import report_html
+
+        output.write_text(report_html(run), encoding="utf-8")
+        print(f"Wrote {output}")
+
     if data.endswith(".museviz"):
-        if reading or tuned or common.typed(flags):
+        if reading or tuned or model or common.typed(flags):
             raise mv.InputError("A saved run is reported as it is, so it takes no flag but --output.")
         run = mv.load(data)
         if not isinstance(run, mv.Run):
             raise mv.InputError(f"{data} does not hold a MUSE-RNN run. Save one with `museviz run --save`.")
+        write(run)
     else:
-        run = run_model(model, common.open_data(data, reading), chunk_size)
-
-    from museviz.labs.stream.report import report_html
-
-    output.write_text(report_html(run), encoding="utf-8")
-    print(f"Wrote {output}")
+        run_model(made, common.open_data(data, reading), chunk_size, write)

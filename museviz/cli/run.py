@@ -1,5 +1,6 @@
 """`museviz run`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,6 +8,8 @@ import typer
 
 import museviz as mv
 from museviz.cli import common
+from museviz.cli.own_model import OwnModel, load_model
+from museviz.learners.kinds import declared_settings, keywords_of, remade, title_of
 from museviz.muse.settings import MuseSettings
 from museviz.runs.learner import CHUNK_SIZE
 
@@ -14,16 +17,33 @@ Tuned = Annotated[bool, typer.Option("--tuned", help="Start from the tuned model
 model_flags = common.setting_flags([CHUNK_SIZE, *MuseSettings.declared().values()])
 
 
-def make_model(tuned: bool, flags: dict[str, Any]) -> tuple[mv.MuseRNN, int]:
+def make_model(tuned: bool, flags: dict[str, Any], own: str | None = None) -> tuple[Any, int]:
     """The model and the chunk size that the flags ask for."""
     settings = common.typed(flags)
     chunk_size = CHUNK_SIZE.check(settings.pop("chunk_size", CHUNK_SIZE.default))
-    return (mv.MuseRNN.tuned if tuned else mv.MuseRNN)(**settings), chunk_size
+    if own is None:
+        return (mv.MuseRNN.tuned if tuned else mv.MuseRNN)(**settings), chunk_size
+    if tuned:
+        raise mv.InputError("Give --tuned or --model, not both.")
+    model = load_model(own)
+    for name in (
+        settings.keys() - declared_settings(model).declared().keys() - ({"seed"} & keywords_of(model).keys())
+    ):
+        raise mv.InputError(f"{title_of(model)} has no setting for --{name.replace('_', '-')}.")
+    return remade(model, **settings) if settings else model, chunk_size
 
 
-def run_model(model: mv.MuseRNN, data: mv.Dataset, chunk_size: int) -> mv.Run:
-    with common.progress_bar("Running") as progress:
-        return mv.prequential(model, data, chunk_size, progress=progress)
+def run_model(model: Any, data: mv.Dataset, chunk_size: int, keep: Callable[[mv.Run], None]) -> None:
+    """Hand the run to `keep`. If a user's model raises an error, that is the run up to there."""
+    try:
+        with common.progress_bar("Running") as progress:
+            result = mv.prequential(model, data, chunk_size, progress=progress)
+    except Exception as error:
+        if isinstance(so_far := getattr(error, "run", None), mv.Run):
+            error.__notes__[-1] = "The output is of the run up to there."
+            keep(so_far)
+        raise
+    keep(result)
 
 
 @common.reading_flags
@@ -32,20 +52,26 @@ def run(
     data: common.Data,
     reading: dict[str, Any],
     tuned: Tuned = False,
+    model: OwnModel = None,
     save: Annotated[Path | None, typer.Option(help="Save the run to this file.")] = None,
     json: common.Json = False,
     **flags: Any,
 ) -> None:
-    """Test, then train, MUSE-RNN on a stream."""
-    model, chunk_size = make_model(tuned, flags)
+    """Test, then train, a model on a stream."""
+    made, chunk_size = make_model(tuned, flags, model)
     if save and not save.parent.is_dir():
         raise mv.InputError(f"Cannot save to {save}: there is no folder {save.parent}.")
     stream = common.open_data(data, reading)
-    result = run_model(model, stream, chunk_size)
-    if save:
-        result.save(save)
-    if json:
-        counts = {"rows": len(stream), "features": len(stream.feature_names), "classes": len(stream.classes)}
-        common.print_json({**counts, **result.metrics(), "chunk_size": chunk_size})
-    else:
-        print(result)
+
+    def keep(result: mv.Run) -> None:
+        if save:
+            result.save(save)
+        if json:
+            counts = {"features": len(stream.feature_names), "classes": len(stream.classes)}
+            common.print_json(
+                {"rows": len(result.rows), **counts, **result.metrics(), "chunk_size": chunk_size}
+            )
+        else:
+            print(result)
+
+    run_model(made, stream, chunk_size, keep)

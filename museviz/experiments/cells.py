@@ -6,17 +6,21 @@ import functools
 import hashlib
 import importlib.metadata
 import json
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.experiments.ial_scoring import score_ial
-from museviz.experiments.scoring import score_baseline, score_muse
+from museviz.experiments.scoring import score_baseline, score_model, score_muse
 from museviz.ial import IALSettings
 from museviz.learners.baselines import BASELINES
+from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
 
 # What a cell measured, in JSON's types; or {"error": text} if it failed.
@@ -24,6 +28,7 @@ Outcome = dict[str, Any]
 
 _PACKAGE = Path(__file__).parent.parent
 _WINDOWS = 60
+_RUNNING = ("experiments/scoring.py", "muse/**/*.py", "runs/*.py", "learners/*.py", "_compiled.py")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +49,9 @@ class Cell:
             self.data.fingerprint,
             _code(self.sources, self.libraries),
         ]
-        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_fingerprint).encode()).hexdigest()[
+            :32
+        ]
 
     def compute(self, progress: Progress = lambda done, total: None) -> Outcome:
         try:
@@ -63,6 +70,15 @@ def _code(sources: tuple[str, ...], libraries: tuple[str, ...]) -> list[str]:
     return [digest, *map(importlib.metadata.version, libraries)]
 
 
+def _fingerprint(thing: Any) -> str:
+    """Of a user's model or detector: all that it holds, and the files in which its classes are written."""
+    pickled = cloudpickle.dumps(thing)
+    names = [name for name in list(sys.modules) if name != "__main__" and name.encode() in pickled]
+    files = {getattr(sys.modules[name], "__file__", None) for name in names}
+    sources = [Path(file).read_bytes() for file in sorted(filter(None, files)) if file.endswith(".py")]
+    return hashlib.sha256(b"".join([pickled, *sources])).hexdigest()
+
+
 @dataclass(frozen=True)
 class Protocol:
     chunk_size: int = 1
@@ -75,14 +91,16 @@ class Protocol:
 
 
 def muse_cell(labels: Mapping[str, Any], data: Dataset, settings: MuseSettings, protocol: Protocol) -> Cell:
-    options = {**protocol.options(data), "settings": settings.as_dict()}
     return Cell(
-        labels,
-        data,
-        score_muse,
-        options,
-        ("experiments/scoring.py", "muse/**/*.py", "runs/*.py", "learners/*.py", "_compiled.py"),
+        labels, data, score_muse, {**protocol.options(data), "settings": settings.as_dict()}, _RUNNING
     )
+
+
+def model_cell(labels: Mapping[str, Any], data: Dataset, model: Any, protocol: Protocol) -> Cell:
+    """For any untrained model that `prequential` takes."""
+    if isinstance(model, MuseRNN):
+        return muse_cell(labels, data, model.settings, protocol)
+    return Cell(labels, data, score_model, {**protocol.options(data), "model": model}, _RUNNING)
 
 
 def baseline_cell(labels: Mapping[str, Any], data: Dataset, name: str, seed: int, protocol: Protocol) -> Cell:

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from museviz._errors import InputError
 from museviz.learners.baselines import BASELINES
 from museviz.muse.model import MuseRNN
 
 PRESETS = {"paper": MuseRNN, "tuned": MuseRNN.tuned}
+# Each model that a name can make, beyond the baselines that only predict.
+NAMED: dict[str, Callable[[], Any]] = {**PRESETS}
 
 # Each name, and its title in tables and figures.
 MODELS = {

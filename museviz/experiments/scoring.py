@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -18,14 +19,22 @@ T = TypeVar("T")
 
 
 def score_muse(
-    data: Dataset, progress: Progress, *, chunk_size: int, window: int, skip: int, settings: dict[str, Any]
+    data: Dataset, progress: Progress, *, settings: dict[str, Any], **protocol: Any
+) -> dict[str, Any]:
+    return score_model(data, progress, model=MuseRNN(**settings), **protocol)
+
+
+def score_model(
+    data: Dataset, progress: Progress, *, chunk_size: int, window: int, skip: int, model: Any
 ) -> dict[str, Any]:
     run, seconds = _timed(
-        lambda d, p: prequential(MuseRNN(**settings), d, chunk_size, progress=p), data, progress
+        lambda d, p: prequential(copy.deepcopy(model), d, chunk_size, progress=p), data, progress
     )
     right, labelled = np.zeros(len(data), bool), data.codes >= 0
     right[labelled] = run.predictions[labelled] == data.y[labelled]
     scores = _scores(right, data, window, skip, seconds)
+    if not run.replay.end.has_parts:
+        return scores
     sizes = run.sizes.reindex(np.array(scores["windows"]["row"]) - 1, method="ffill").to_numpy()
     scores["windows"] |= {"layers": (sizes > 0).sum(axis=1).tolist(), "units": sizes.sum(axis=1).tolist()}
     size = {"layers": run.layers, "units": run.units, "parameters": run.parameters}

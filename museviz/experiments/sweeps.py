@@ -16,13 +16,15 @@ import pandas as pd
 from museviz import datasets
 from museviz._errors import InputError
 from museviz._progress import Progress
+from museviz._settings import Settings, unknown_setting
 from museviz.datasets import Dataset
 from museviz.datasets.wording import choices, quoted
-from museviz.experiments.cells import Cell, Protocol, Result, baseline_cell, ial_cell, muse_cell
-from museviz.experiments.models import MODELS, PRESETS
+from museviz.experiments.cells import Cell, Protocol, Result, baseline_cell, ial_cell, model_cell
+from museviz.experiments.models import MODELS, NAMED
 from museviz.experiments.running import run_cells
 from museviz.ial import IALSettings
 from museviz.learners.baselines import BASELINES, INSTALL_PEERS
+from museviz.learners.kinds import declared_settings, is_model, keywords_of, kind_of, remade, title_of
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
 from museviz.runs.learner import CHUNK_SIZE
@@ -47,8 +49,9 @@ def sweep(
 ) -> pd.DataFrame:
     """A row for each run. `data`, `model` and every setting may be one value or a list of them.
 
-    `data` is a Dataset or a catalogue name. `model` is a name from `museviz.experiments.MODELS`, a MuseRNN
-    whose settings to start from, a dict of labels and those, or "ial". Baselines take only `chunk_size`.
+    `data` is a Dataset or a catalogue name. `model` is a name from `museviz.experiments.MODELS`, any model
+    that `prequential` takes, a dict of labels and those, or "ial". Each run starts from an untrained model.
+    A setting is varied in each model that has it. Baselines take only `chunk_size`.
     `seeds` is a count or a list. With `windows`, each run gives a row for each stretch of its stream.
 
     Runs go to `jobs` cores, or to the Dask scheduler at the address `cluster`, with the same results. Those
@@ -80,24 +83,59 @@ def plan(data: Any, model: Any, seeds: Any, settings: Mapping[str, Any]) -> list
     sources = _values("data", data)
     if (count := len(sources) * len(models) * math.prod(map(len, axes.values()))) > MAX_CELLS:
         raise InputError(f"That is {count:,} runs, and a sweep takes {MAX_CELLS:,}. Give fewer values.")
-    is_ial = IAL in models.values()
+    is_ial = any(m is IAL for m in models.values())
     if is_ial and len(models) > 1:
         raise InputError("ial learns from a table and the other models from a stream. Sweep them apart.")
-    if not is_ial:
-        axes = {"chunk_size": [CHUNK_SIZE.default], **axes}
-    axes = {name: _checked(name, values, is_ial) for name, values in axes.items()}
-    if all(m in BASELINES for m in models.values()) and (unused := axes.keys() - {"chunk_size", "seed"}):
-        raise InputError(f"The baselines have no setting {min(unused)}. Add the model paper or tuned.")
+    if is_ial:
+        axes = {name: _checked(IALSettings(), name, values) for name, values in axes.items()}
+    else:
+        sizes = axes.pop("chunk_size", [CHUNK_SIZE.default])
+        axes = {"chunk_size": list(dict.fromkeys(map(CHUNK_SIZE.check, sizes))), **axes}
+    own_axes = dict.fromkeys(models, axes) if is_ial else _axes_by_model(models, axes)
     return [
         cell
         for name, dataset in _datasets(sources).items()
         for label, chosen in models.items()
-        for cell in _cells({"data": name, "model": label}, dataset, chosen, axes)
+        for cell in _cells({"data": name, "model": label}, dataset, chosen, own_axes[label])
     ]
 
 
+def _axes_by_model(models: dict[str, Any], axes: dict[str, list]) -> dict[str, dict[str, list]]:
+    """Each model's own axes. Another library's `epsilon` is not ours, so ours come first."""
+    made = {label: model for label, model in models.items() if not isinstance(model, str)}
+    found: dict[str, dict[str, list]] = {label: {"chunk_size": axes["chunk_size"]} for label in models}
+    for name, values in list(axes.items())[1:]:
+        declaring = {
+            label: one for label, m in made.items() if name in (one := declared_settings(m)).declared()
+        }
+        for label, settings in declaring.items():
+            found[label][name] = _checked(settings, name, values)
+        others = [label for label in models if label not in declaring]
+        if name == "seed":
+            values = _checked(MuseSettings(), name, values)
+        elif declaring:
+            continue
+        takers = [label for label in others if _takes(models[label], name)]
+        for label in takers:
+            found[label][name] = values
+        if name != "seed" and not takers:
+            raise _unknown_setting(name, list(made.values()))
+    return found
+
+
+def _takes(model: Any, name: str) -> bool:
+    return name == "seed" if isinstance(model, str) else name in keywords_of(model)
+
+
+def _unknown_setting(name: str, models: list[Any]) -> InputError:
+    known = list(dict.fromkeys(known for model in models for known in keywords_of(model)))
+    if not models and name in MuseSettings.declared():
+        return InputError(f"The baselines have no setting {name}. Add the model paper or tuned.")
+    return unknown_setting(name, known or list(MuseSettings.declared()))
+
+
 def _cells(labels: dict[str, Any], data: Dataset, model: Any, axes: dict[str, list]) -> Iterator[Cell]:
-    if model in BASELINES:
+    if isinstance(model, str) and model in BASELINES:
         seeds = axes.get("seed", [0])
         for size, seed in itertools.product(
             axes["chunk_size"], seeds if BASELINES[model].seeded else seeds[:1]
@@ -108,44 +146,59 @@ def _cells(labels: dict[str, Any], data: Dataset, model: Any, axes: dict[str, li
         return
     for values in itertools.product(*axes.values()):
         point = dict(zip(axes, values, strict=True))
-        if model == IAL:
+        shown = {name: value if np.isscalar(value) else str(value) for name, value in point.items()}
+        if model is IAL:
             ial = IALSettings().changed(**point)
-            yield ial_cell({**labels, **point, "seed": ial.seed}, data, ial)
+            yield ial_cell({**labels, **shown, "seed": ial.seed}, data, ial)
         else:
-            muse = model.settings.changed(**{k: v for k, v in point.items() if k != "chunk_size"})
-            yield muse_cell({**labels, **point, "seed": muse.seed}, data, muse, Protocol(point["chunk_size"]))
+            protocol = Protocol(point.pop("chunk_size"))
+            one = remade(model, **point)
+            seed = keywords_of(one).get("seed")
+            yield model_cell(
+                {**labels, **shown, "seed": seed if isinstance(seed, int) else 0}, data, one, protocol
+            )
 
 
 def _values(name: str, given: Any) -> list[Any]:
     several = isinstance(given, Iterable) and not isinstance(given, str | Dataset | pd.DataFrame)
+    several = several and not is_model(given)  # River's ensembles are lists of their members.
     values = list(itertools.islice(given, MAX_CELLS + 1)) if several else [given]
     if not values:
         raise InputError(f"{name} has no values. Give at least one.")
     return values
 
 
-def _checked(name: str, values: list[Any], is_ial: bool) -> list[Any]:
-    if name == "chunk_size" and not is_ial:
-        return list(dict.fromkeys(map(CHUNK_SIZE.check, values)))
-    base = IALSettings() if is_ial else MuseSettings()
+def _checked(base: Settings, name: str, values: list[Any]) -> list[Any]:
     return list(dict.fromkeys(getattr(base.changed(**{name: value}), name) for value in values))
 
 
 def _models(given: Any) -> dict[str, Any]:
-    """By label: a MuseRNN, or the name of a baseline or of IAL."""
-    if not isinstance(given, Mapping):
-        given = {m if isinstance(m, str) else repr(m): m for m in _values("model", given)}
-    return {str(label): _model(given[label]) for label in _values("model", given)}
+    """By label: a model, or the name of a baseline or of IAL."""
+    if isinstance(given, Mapping):
+        return {str(label): _model(given[label]) for label in _values("model", given)}
+    named: dict[str, Any] = {}
+    for one in _values("model", given):
+        model = _model(one)
+        label = one if isinstance(one, str) else title_of(model)
+        named[label if isinstance(one, str | MuseRNN) else _unused(label, named)] = model
+    return named
 
 
 def _model(given: Any) -> Any:
-    if isinstance(given, MuseRNN):
+    if not isinstance(given, str):
+        kind_of(given)
         return given
-    if not isinstance(given, str) or given not in (*MODELS, IAL):
+    if given not in (*MODELS, IAL):
         raise InputError(f"There is no model called {quoted(given)}. {choices(given, [*MODELS, IAL])}")
     if given in BASELINES and not BASELINES[given].available:
         raise InputError(f"The model {given} comes from River. Install it: {INSTALL_PEERS}.")
-    return PRESETS[given]() if given in PRESETS else given
+    return NAMED[given]() if given in NAMED else IAL if given == IAL else given
+
+
+def _unused(name: str, taken: Mapping[str, Any]) -> str:
+    """Two data sets, or two models, of one name must not be averaged as one."""
+    names = itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
+    return next(name for name in names if name not in taken)
 
 
 def _datasets(sources: list[Any]) -> dict[str, Dataset]:
@@ -159,9 +212,7 @@ def _datasets(sources: list[Any]) -> dict[str, Dataset]:
         data = datasets.load(source) if isinstance(source, str) else source
         if not (data.codes >= 0).any():
             raise InputError(f"{quoted(data.name)} has no labelled row, so nothing could be scored.")
-        # Two data sets of one name must not be averaged as one.
-        names = itertools.chain([data.name], (f"{data.name} ({n})" for n in itertools.count(2)))
-        named[next(name for name in names if name not in named)] = data
+        named[_unused(data.name, named)] = data
     return named
 
 

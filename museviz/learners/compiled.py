@@ -78,6 +78,10 @@ class CompiledLearner(NetSnapshot, Learner):
     def class_counts(self) -> np.ndarray:
         return self.state.net.class_counts
 
+    @property
+    def call(self) -> str:
+        return repr(MuseRNN(**self.settings.as_dict()))
+
     def layer(self, index: int) -> Layer:
         return layer_of(self.state, index)
 

@@ -5,17 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 from museviz._errors import InputError
+from museviz._settings import Configurable, Settings
 from museviz.learners.compiled import CompiledLearner
 from museviz.learners.own_network import NetworkLearner
 from museviz.learners.readable import AlgorithmLearner
-from museviz.learners.river_models import RiverLearner, is_river_classifier
+from museviz.learners.river_models import RiverLearner, is_river_classifier, last_step
 from museviz.learners.sklearn_models import SklearnLearner, is_sklearn_classifier
 from museviz.muse.algorithm import Algorithm
 from museviz.muse.model import MuseRNN
 from museviz.runs.learner import Learner
 from museviz.runs.network import Network
 
-_OURS = {MuseRNN: CompiledLearner, Algorithm: AlgorithmLearner, Network: NetworkLearner}
+_OURS: dict[Any, Any] = {MuseRNN: CompiledLearner, Algorithm: AlgorithmLearner, Network: NetworkLearner}
 
 
 def kind_of(model: Any) -> Any:
@@ -43,3 +44,41 @@ def resumed_learner(model: Any) -> Learner | None:
 def fresh_learner(model: Any, features: tuple[str, ...], classes: tuple[Any, ...]) -> Learner:
     """A copy of a model that has met no data, made ready for these features and classes."""
     return kind_of(model).fresh(model, features, classes)
+
+
+def is_model(thing: Any) -> bool:
+    return isinstance(thing, tuple(_OURS)) or is_river_classifier(thing) or is_sklearn_classifier(thing)
+
+
+def title_of(model: Any) -> str:
+    """A short name for legends and tables."""
+    return repr(remade(model)) if isinstance(model, tuple(_OURS)) else type(last_step(model)).__name__
+
+
+def declared_settings(model: Any) -> Settings:
+    """The settings that have a range and a help text. Other libraries' models have none."""
+    return model.settings if isinstance(model, MuseRNN | Configurable) else Settings()
+
+
+def keywords_of(model: Any) -> dict[str, Any]:
+    """All that `remade` can change, as it is now. Every library's seed is called `seed`."""
+    if isinstance(model, MuseRNN | Configurable):
+        return model.settings.as_dict()
+    found = last_step(model)._get_params() if is_river_classifier(model) else model.get_params()
+    return {"seed" if name == "random_state" else name: value for name, value in found.items()}
+
+
+def remade(model: Any, **changes: Any) -> Any:
+    """An untrained model like `model`, with some of its keywords changed."""
+    if isinstance(model, MuseRNN):
+        return MuseRNN(**model.settings.changed(**changes).as_dict())
+    if isinstance(model, Configurable):
+        return model.remade(**changes)
+    if is_river_classifier(model):
+        in_pipeline = last_step(model) is not model
+        return model.clone({next(reversed(model.steps)): changes} if in_pipeline else changes)
+    from sklearn.base import clone
+
+    return clone(model).set_params(
+        **{"random_state" if name == "seed" else name: value for name, value in changes.items()}
+    )

@@ -10,11 +10,11 @@ from typing import Any, Self
 import numpy as np
 
 from museviz._settings import Settings
-from museviz.muse.equations import Moments
 from museviz.runs.recorder import PythonLearner
 from museviz.runs.snapshot import Plane
+from museviz.runs.tracer import Tracer
 
-# The Learner that each trained model came from, so that a second call goes on with the same names and place.
+# Where in its stream each trained model is, by its id, so that a second call goes on from there.
 _PLACES: dict[int, dict[str, Any]] = {}
 
 
@@ -27,7 +27,7 @@ class OutsideLearner(PythonLearner):
     def __init__(self, net: Any, features: tuple[str, ...], classes: tuple[Any, ...]) -> None:
         super().__init__(features, classes)
         self.net, self.title = net, type(net).__name__
-        self.scaler = Moments(len(features))
+        self._sums = np.zeros((2, len(features)))  # of each feature's values, and of their count
 
     @classmethod
     def resumed(cls, model: Any) -> Self | None:
@@ -59,10 +59,15 @@ class OutsideLearner(PythonLearner):
             weakref.finalize(model, _PLACES.pop, id(model))
         _PLACES[id(model)] = copy.deepcopy({name: one for name, one in vars(self).items() if name != "net"})
 
-    def widen(self, features: int, classes: int) -> None:
-        for name, array in vars(self.scaler).items():
-            setattr(self.scaler, name, np.pad(array, (0, features - len(array))))
-        super().widen(features, classes)
+    def feed(self, X: np.ndarray, labels: np.ndarray, chunk_size: int, tracer: Tracer) -> np.ndarray:
+        self._sums = np.pad(self._sums, ((0, 0), (0, max(X.shape[1] - self._sums.shape[1], 0))))
+        self._sums[:, : X.shape[1]] += np.nansum(X, axis=0), (~np.isnan(X)).sum(axis=0)
+        return super().feed(X, labels, chunk_size, tracer)
+
+    @property
+    def means(self) -> np.ndarray:
+        """Of each feature so far. Only pictures use them."""
+        return (self._sums[0] / np.maximum(self._sums[1], 1))[: self.width[0]]
 
     def labelled(self, chunk: list[tuple[np.ndarray, int]]) -> tuple[np.ndarray, np.ndarray]:
         """A chunk's rows that have labels, and those labels."""
@@ -70,11 +75,10 @@ class OutsideLearner(PythonLearner):
         X = np.full((len(rows), self.width[0]), np.nan)
         for into, (x, _) in zip(X, rows, strict=True):
             into[: len(x)] = x
-            self.scaler.add(into)
         return X, np.array([label for _, label in rows], int)
 
     def surface(self, plane: Plane, size: int) -> np.ndarray:
-        cells, X = (np.arange(size) + 0.5) / size, np.tile(self.scaler.mean, (size * size, 1))
+        cells, X = (np.arange(size) + 0.5) / size, np.tile(self.means, (size * size, 1))
         axes = (
             (plane.y, plane.y_range, np.repeat(cells, size)),
             (plane.x, plane.x_range, np.tile(cells, size)),

@@ -10,7 +10,7 @@ import numpy as np
 from museviz._errors import InputError
 from museviz.learners.outside import OutsideLearner
 from museviz.learners.outside_words import OutsideExplainer
-from museviz.muse.equations import standardise
+from museviz.muse.equations import Moments, standardise
 from museviz.runs.network import Network
 from museviz.runs.record import GROW, NEW_LAYER, PRUNE
 from museviz.runs.snapshot import Part, Plane
@@ -28,7 +28,7 @@ class NetworkLearner(OutsideLearner):
         self._refuse_unless(bool(classes))
         net.start(len(features), len(classes))
         self.part_name, self.reasons = net.part_name, tuple[str, ...]()
-        self._recent = np.zeros((0, len(features)))
+        self.scaler, self._recent = Moments(len(features)), np.zeros((0, len(features)))
         self._changes: list[tuple[int, Any]] = []  # a fork's settings, each from its row on
         # For each part, the number of each unit and the row of its birth.
         self._born = [dict.fromkeys(units, 0) for units in self._units()]
@@ -37,6 +37,10 @@ class NetworkLearner(OutsideLearner):
     @property
     def settings(self) -> Any:  # type: ignore[override]
         return self.net.settings
+
+    @property
+    def call(self) -> str:
+        return repr(self.net)
 
     @property
     def winner(self) -> int:
@@ -62,6 +66,8 @@ class NetworkLearner(OutsideLearner):
 
     def learn(self, chunk: list[tuple[np.ndarray, int]], tracer: Tracer) -> None:
         X, y = self.labelled(chunk)
+        for x in X:
+            self.scaler.add(x)
         if len(y):
             self._recent, self.net.reason = np.vstack([self._recent, X])[-RECENT_ROWS:], ""
             self.net.learn(self.scaled(X), y)

@@ -20,8 +20,18 @@ def prequential(model: Any, data: Dataset, chunk_size: int = 1, *, progress: Pro
 
     It trains `model`, so a second call carries on from there. `progress(done, total)` is called every few
     thousand rows; if it raises, or the call is interrupted, the model is left as it was.
+
+    `model` is a MuseRNN, an `Algorithm`, a `Network`, a River classifier or pipeline, or a scikit-learn
+    classifier with `partial_fit`. If its code raises an error, `error.run` is the run up to that row.
     """
-    recording = begin(model, data, chunk_size, progress).finish()
+    training = begin(model, data, chunk_size, progress)
+    try:
+        recording = training.finish()
+    except Exception as error:
+        if so_far := training.cut_short(error):
+            error.run = Run.of(Replay(so_far))  # type: ignore[attr-defined]
+            error.add_note("The run up to there is this error's `run`; at a prompt, sys.last_value.run.")
+        raise
     recording.end.hand_back(model)
     return Run.of(Replay(recording))
 

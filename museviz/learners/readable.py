@@ -120,6 +120,10 @@ class AlgorithmLearner(NetSnapshot, PythonLearner):
         return self.settings.max_layers
 
     @property
+    def call(self) -> str:
+        return repr(self.net)
+
+    @property
     def winner(self) -> int:
         return self.net.winner.index
 

@@ -49,7 +49,7 @@ class SklearnLearner(OutsideLearner):
             self._latest.extend(zip(map(tuple, X.tolist()), y.tolist(), strict=True))
         if len(y) and self.width[1] > 1:
             # The earlier rows lack the features that came since, so those get their mean.
-            X = np.vstack([*([*x, *self.scaler.mean[len(x) :]] for x, _ in earlier), X])
+            X = np.vstack([*([*x, *self.means[len(x) :]] for x, _ in earlier), X])
             labels = self._labels(np.array([*(label for _, label in earlier), *y]))
             first = {} if self._fitted else {"classes": np.unique(self._labels(np.arange(self.width[1])))}
             self.net.partial_fit(self._table(X), labels, **first)
@@ -75,6 +75,6 @@ class SklearnLearner(OutsideLearner):
 
 
 def is_sklearn_classifier(model: Any) -> bool:
-    if not (hasattr(model, "partial_fit") and hasattr(model, "__sklearn_tags__")):
+    if isinstance(model, type) or not (hasattr(model, "partial_fit") and hasattr(model, "__sklearn_tags__")):
         return False
     return model.__sklearn_tags__().estimator_type == "classifier"

@@ -39,7 +39,10 @@ class Position:
 
 
 class PythonLearner(Learner):
-    """A subclass says how its model predicts one row, and how it learns from a chunk."""
+    """A subclass says how its model predicts one row, and how it learns from a chunk.
+
+    An error in either keeps its own traceback, and gains the attribute `rows`: those that it was raised on.
+    """
 
     slow_to_copy = True
 
@@ -86,7 +89,11 @@ class PythonLearner(Learner):
             features, classes = position.width
             if features < len(x) and len(present := np.flatnonzero(~np.isnan(x[features:]))):
                 self.widen(features + int(present[-1]) + 1, classes)
-            predicted, kept = self.predict(x[: position.width[0]])
+            try:
+                predicted, kept = self.predict(x[: position.width[0]])
+            except Exception as error:
+                error.rows = range(position.row, position.row + 1)  # type: ignore[attr-defined]
+                raise
             said.append((label, predicted, self.winner, position.last_label, position.majority))
             position.row += 1
             position.waiting.append((kept, label))
@@ -104,7 +111,11 @@ class PythonLearner(Learner):
         for _, label in chunk:
             if label >= 0:
                 position.count(label)
-        self.learn(chunk, tracer)
+        try:
+            self.learn(chunk, tracer)
+        except Exception as error:
+            error.rows = range(position.row - len(chunk), position.row)  # type: ignore[attr-defined]
+            raise
 
 
 def footprint(thing: Any) -> int:

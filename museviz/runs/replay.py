@@ -26,7 +26,8 @@ from museviz.runs.training import Recording, Training, chunk_start, stretch_of
 
 DIFFERS = (
     "Replaying this run here gives other predictions than it recorded: it was made on another machine or "
-    "version, and rounding differences grow. Its record is as it was; replayed details are not exact."
+    "version, and rounding differences grow; or its model draws random numbers that it does not hold itself. "
+    "Its record is as it was; replayed details are not exact."
 )
 
 

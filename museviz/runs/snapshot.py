@@ -92,6 +92,11 @@ class Snapshot(ABC):
         """Whether `part` gives anything."""
         return bool(self.sizes) and self.unit_name == "unit"
 
+    @property
+    def call(self) -> str:
+        """How the model was made, in short: `MuseRNN.tuned(eta=1.0)`."""
+        return self.title
+
     def overrides(self, step: str) -> bool:
         """Whether a user's own code has replaced that step of the method."""
         return False

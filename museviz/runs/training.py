@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -59,6 +60,24 @@ class Training:
         data = whole if len(record.rows) == len(whole) else whole[: len(record.rows)]
         checkpoints = Checkpoints(list(self._checkpoints.kept))
         return Recording(data, self._chunk_size, record, checkpoints, self._learner.copy())
+
+    def cut_short(self, error: Exception) -> Recording | None:
+        """What there is before the rows on which a model raised `error`. The error gains a note on them."""
+        rows, source = getattr(error, "rows", None), self._source
+        if not isinstance(rows, range):
+            return None
+        first, last = max(rows[0] - source.first, 0), rows[-1] - source.first
+        where = f"row {first:,}" if first == last else f"the chunk of rows {first:,} to {last:,}"
+        error.add_note(f"{self._learner.title} raised this on {where}.")
+        if not first:
+            return None
+        # The learner stopped half-way through a step, so those rows are gone over again.
+        self._learner, self._progress = self._checkpoints.before(rows[0]).copy(), None
+        self._parts = [part for part in self._parts if part.first < self._learner.row]
+        self._source = Source(source.data[:first], source.features, source.classes, source.first)
+        with contextlib.suppress(Exception):  # A model that is not repeatable may now fail earlier.
+            return self.finish()
+        return None
 
     def finish(self) -> Recording:
         for _ in self:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import museviz as mv
+from museviz.plots.stream.tracks import WARNING_SHARE, drift_track
 from museviz.runs import checkpoints
 from tests.muse.helpers import both_presets, drifting, every_variant, same_model
 
@@ -160,3 +161,33 @@ def test_an_explanation_draws_its_drift_test_in_a_notebook():
     *_, mean = (line.get("points").split() for line in page.iter("polyline"))
     (_, before), (cut, _), _, (_, after) = (map(float, point.split(",")) for point in mean)
     assert after < before and cut == pytest.approx(150, abs=5)  # SVG's y runs downwards; the cut is midway
+
+
+def test_a_forced_layer_is_not_blamed_on_a_drift():
+    run = mv.prequential(mv.MuseRNN(grow_layers=False), mv.datasets.load("lines", rows=4100))
+    said = repr(run.fork(4031, force="layer").explain(4031))
+    assert "because you forced a new layer" in said and "of the drift" not in said
+
+
+def test_at_the_cap_the_cap_is_the_reason():
+    run = mv.prequential(mv.MuseRNN.tuned(max_units=2), mv.datasets.load("lines", rows=500))
+    assert run.predictions[400] == run.data.y[400]
+    assert "at the cap of 2 units" in run.explain(400).tests[0].sentence
+
+
+def test_a_stable_drift_test_speaks_of_all_its_rows():
+    run = mv.prequential(mv.MuseRNN(), mv.datasets.load("lines", rows=3100))
+    error = (run.predictions != run.data.y)[1000:3000].sum() / 2000
+    assert f"stable: {error:.1%} of its 2,000 rows were wrong" in run.explain(3050).tests[-1].sentence
+
+
+def test_under_the_burst_test_each_verdict_is_drawn_between_its_own_lines():
+    signals = mv.prequential(mv.MuseRNN.tuned(window=100, alpha=0.01), mv.datasets.load("lines")).signals()
+    marks = drift_track(signals, None).parts["marks"]
+    heights = dict(zip(marks["x"], marks["y"], strict=True))
+    states = signals.checks["state"]
+    assert set(states) == {"stable", "warning", "drift"}
+    for row, state in states.items():
+        assert state == (
+            "drift" if heights[row] > 1 else "warning" if heights[row] > WARNING_SHARE else "stable"
+        )

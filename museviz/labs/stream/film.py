@@ -49,14 +49,14 @@ def film(run: Run, plane: Plane | None, rows: list[int], grid: int, check: Calla
     ):
         check()
         shown = []
-        for index in range(len(model.sizes)):
+        for index in range(len(model.sizes) * model.has_parts):
             # Frozen layers are sent once.
             key = (index, model.stamp(index))
             if key not in sketches:
                 sketches[key] = len(made["sketches"])
                 made["sketches"].append(_sketch(run, model.part(index)))
             shown.append(sketches[key])
-        view = (shown[model.winner], rows[at] - model.waiting)
+        view = (shown[model.winner] if shown else -1, rows[at] - model.waiting)
         if plane and view not in surfaces:
             surfaces[view] = len(made["surfaces"])
             made["surfaces"].append(_surface(model, plane, grid))

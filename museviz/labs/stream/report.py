@@ -9,7 +9,6 @@ from museviz.labs.shared import assets
 from museviz.labs.shared.encoding import to_json
 from museviz.labs.stream import scene
 from museviz.labs.stream.charts import CHART_TABS, charts
-from museviz.muse.model import MuseRNN
 from museviz.plots.stream.net import choose_plane
 from museviz.runs.run import Run
 
@@ -21,11 +20,10 @@ def report_html(run: Run, pinned: Run | None = None) -> str:
         "facts": {"pinned": pinned and scene.finite(pinned.accuracy)},
         "charts": [charts(tab, run, pinned, run.rows.start, run.rows.stop, points=1500) for tab in tabs],
     }
-    model = MuseRNN(**run.settings.as_dict())
     template = (assets.LABS / "stream/web/report.html").read_text(encoding="utf-8")
     return jinja2.Template(template, autoescape=True).render(
         name=run.name,
-        about=f"{model!r}, {len(run.rows):,} rows, labels every {run.chunk_size:,}",
+        about=f"{run.replay.start.call}, {len(run.rows):,} rows, labels every {run.chunk_size:,}",
         styles="\n".join(assets.styles(*assets.STAGE_STYLES)),
         bokeh=Resources(mode="inline", components=["bokeh"]).render_js(),
         script=assets.script("stream/web/report.js"),

@@ -283,7 +283,7 @@ def _drift_test(run: Run, row: int) -> Reason:
     if check["state"] == STABLE:
         # The cut of a stable test often leaves a handful of rows, whose error says nothing.
         rows, cut = int(check["rows"]), int(check["cut"])
-        error = (check["error_before"] * cut + check["error_after"] * (rows - cut)) / rows
+        error = round(check["error_before"] * cut + check["error_after"] * (rows - cut)) / rows
         verdict = f"stable: {error:.1%} of its {counted(rows, 'row')} were wrong, with no rise beyond chance"
     sentence = f"The last drift test, at row {check['row']:,}, said {verdict}."
     return Reason("drift", sentence, **_check_numbers(check, False))

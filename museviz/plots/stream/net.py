@@ -53,7 +53,8 @@ def surface(run: Run, row: int, features: Sequence[str | int] | None = None) -> 
     plane = choose_plane(run, *_positions(run, features))
     assert plane is not None
     (left, right), (bottom, top) = plane.x_range, plane.y_range
-    title = f"Layer {model.winner + 1} after row {row:,}"
+    who = f"{model.part_name} {model.winner + 1}" if model.scores else model.title
+    title = f"{who} after row {row:,}"
     plot = plain_plot(title, frame_width=260, frame_height=260, x_range=plane.x_range, y_range=plane.y_range)
     plot.grid.visible = False
     plot.xaxis.axis_label = models.PlainText(run.feature_names[plane.x])
@@ -65,15 +66,17 @@ def surface(run: Run, row: int, features: Sequence[str | int] | None = None) -> 
     along = (np.abs(c) + 2) * [-1, 1]
     xs, ys = left + (b * along - a * c) * (right - left), bottom - (a * along + b * c) * (top - bottom)
     lines = plot.multi_line(xs.tolist(), ys.tolist(), color=MUTED, alpha=0.5)
-    add_legend(plot, [*_add_points(plot, run, plane, row + 1), ("a unit", [lines])])
+    add_legend(plot, [*_add_points(plot, run, plane, row + 1), *[("a unit", [lines])] * model.has_parts])
     return pn.pane.Bokeh(plot)
 
 
 def network(run: Run, row: int) -> pn.pane.Bokeh:
     """The layers and their units after `row`. Larger units and wider lines have larger weights."""
     model = _model_after(run, row)
+    if not model.has_parts:
+        raise InputError(f"{model.title} has no units to draw. Try plots.surface or plots.tracks.")
     layers = [model.part(index) for index in range(len(model.sizes))]
-    inputs = [*layout.node_names(run.feature_names, "inputs"), "y(t−1)"]
+    inputs = [*layout.node_names(run.feature_names, "inputs"), "y(t−1)"][: None if model.scores else -1]
     outputs = layout.node_names([str(label) for label in run.classes], "classes")
     heights = np.array([HEADING + CELL * -(-len(layer.units) // PER_LINE) + GAP for layer in layers])
     height = max(int((heights + GAP).sum()), CELL * max(len(inputs), len(outputs)))
@@ -96,7 +99,7 @@ def network(run: Run, row: int) -> pn.pane.Bokeh:
         ]
         outward = layout.strengths(layer.outgoing.T, len(run.classes))
         look = {"color": layer_colour(index + 1), "alpha": 0.6 if index == model.winner else 0.15}
-        _add_edges(plot, look, (INPUTS, sources), (LEFT, top, bottom), np.array(inward))
+        _add_edges(plot, look, (INPUTS, sources), (LEFT, top, bottom), np.array(inward[: len(inputs)]))
         _add_edges(plot, look, (OUTPUTS, targets), (RIGHT, top, bottom), outward)
         _add_card(plot, model, index, layer, top, bottom)
     return pn.pane.Bokeh(plot)
@@ -177,10 +180,11 @@ def _add_card(plot: Any, model: Snapshot, index: int, layer: Part, top: float, b
         plot,
         [LEFT + 10],
         [top + 14],
-        [f"Layer {number} {'★' if is_winner else '· frozen'}"],
+        [f"{model.part_name} {number} {'★' if is_winner else '· frozen'}"],
         "left",
     )
-    _add_text(plot, [RIGHT - 10], [top + 14], [f"score {model.scores[index]:.2f}"], "right")
+    if model.scores:
+        _add_text(plot, [RIGHT - 10], [top + 14], [f"score {model.scores[index]:.2f}"], "right")
     lines, places = np.divmod(np.arange(len(layer.units)), PER_LINE)
     order = np.argsort(layer.units)
     sizes, activations = np.linalg.norm(layer.outgoing, axis=0)[order], layer.mean_activations[order]
