@@ -31,6 +31,8 @@ _READING: dict[str, tuple[Any, str]] = {
     "drop": (list[str], "A column of the file to leave out."),
     "keep": (list[str], "A column to use although it looks like a date or an id."),
     "as_text": (list[str], "A column whose values are categories, whatever they look like."),
+    "time": (list[str], "The file's time column; give it twice for a date and a time of day."),
+    "time_format": (str, "The form of the file's times, such as %d/%m/%Y, or s for seconds since 1970."),
     "header": (bool, "Whether the file's first line names its columns."),
     "skip_lines": (int, "Lines above the file's table."),
     "delimiter": (str, "The mark between the file's cells."),

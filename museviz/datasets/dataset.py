@@ -17,6 +17,7 @@ import pandas as pd
 from museviz._errors import InputError
 from museviz.datasets.features import feature_matrix
 from museviz.datasets.labels import code_labels, label_array
+from museviz.datasets.times import order_notes, parse_times
 from museviz.datasets.wording import choices, counted, listed, quoted
 
 
@@ -28,9 +29,15 @@ class Dataset:
     positions in `classes`, and -1 for a row without a label (None or NaN). `drifts` are the rows at which the
     concept truly changes, if known. `notes` say what was done to the input.
 
+    `time` is each row's clock time, as a pandas DatetimeIndex, or None. It is never a feature, and the rows
+    are never sorted by it. Give one time a row, or the name of a column. By default it is the DataFrame's
+    index or first column of a date type, if there is one; `time=False` keeps none.
+
     The arrays are read-only; yours stay writable. An `X` over 64 MB that already has the right layout is
     shared, not copied: do not change it while the Dataset is in use.
     """
+
+    time: pd.DatetimeIndex | None = None
 
     def __init__(
         self,
@@ -42,11 +49,14 @@ class Dataset:
         drifts: Sequence[int] = (),
         name: str = "data",
         image_shape: tuple[int, int] | None = None,
+        time: Any = None,
     ) -> None:
         if isinstance(X, pd.DataFrame) and isinstance(y, str):
-            if y not in X.columns:
-                raise InputError(f"There is no column called {quoted(y)}. {choices(y, map(str, X.columns))}")
-            X, y = X.drop(columns=y), X[y]
+            X, y = _take_column(X, y)
+        if isinstance(X, pd.DataFrame) and isinstance(time, str):
+            X, time = _take_column(X, time)
+        elif isinstance(X, pd.DataFrame) and time is None:
+            time = _own_time(X)
         self.X, self.feature_names, self.notes = feature_matrix(X, feature_names)
         self.y = label_array(y)
         if len(self.y) != len(self.X):
@@ -66,7 +76,19 @@ class Dataset:
             )
         self.image_shape = None if image_shape is None else (int(image_shape[0]), int(image_shape[1]))
         self.name = str(name)
+        if time is not None and time is not False:
+            self._set_time(time)
         self._freeze()
+
+    def _set_time(self, time: Any) -> None:
+        if np.ndim(time) != 1 or len(time) != len(self):
+            raise InputError(f"time must hold one time for each of the {counted(len(self), 'row')}.")
+        self.time, notes = parse_times(pd.Series(time))
+        if self.time.name is not None:
+            said = f"{quoted(self.time.name)} is left out"
+            self.notes = [note for note in self.notes if not note.startswith(said)]
+            notes.insert(0, f"{quoted(self.time.name)} is kept as the rows' time, not as a feature.")
+        self.notes += [*notes, *order_notes(self.time)]
 
     def _freeze(self) -> None:
         # Views, so that an array shared with the caller stays writable for them.
@@ -88,6 +110,7 @@ class Dataset:
         part = copy.copy(self)
         part.__dict__.pop("fingerprint", None)
         part.X, part.y, part.codes = (np.ascontiguousarray(a[rows]) for a in (self.X, self.y, self.codes))
+        part.time = None if self.time is None else self.time[rows]
         part.classes, part.feature_names = list(self.classes), list(self.feature_names)
         part.notes, part.drifts = list(self.notes), []
         if isinstance(rows, slice) and rows.step in (None, 1):
@@ -124,8 +147,25 @@ class Dataset:
         ]
         head = pd.DataFrame(self.X[:5], columns=self.feature_names)
         head.insert(head.shape[1], "label", self.y[:5], allow_duplicates=True)
+        if self.time is not None:
+            head.index = self.time[:5]
         return (
             f"<div><p><b>{html.escape(self.name)}</b>: {self._size()}<br>"
             + "<br>".join(html.escape(line) for line in lines)
             + f"</p>{head.to_html(max_cols=12, border=0)}</div>"
         )
+
+
+def _take_column(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, pd.Series]:
+    if name not in frame.columns:
+        raise InputError(
+            f"There is no column called {quoted(name)}. {choices(name, map(str, frame.columns))}"
+        )
+    return frame.drop(columns=name), frame[name]
+
+
+def _own_time(frame: pd.DataFrame) -> pd.Index | pd.Series | None:
+    typed = [frame.iloc[:, at] for at, dtype in enumerate(frame.dtypes) if dtype.kind == "M"]
+    return next(
+        (times for times in (frame.index, *typed) if times.dtype.kind == "M" and times.notna().any()), None
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +12,7 @@ import pandas as pd
 
 from museviz._errors import InputError
 from museviz.datasets import limits
+from museviz.datasets.times import mostly_dates
 from museviz.datasets.wording import counted, listed, quoted
 
 # Up to this size a copy costs nothing that matters, and shields a run from later edits to the caller's array.
@@ -96,6 +98,13 @@ def _encode(frame: pd.DataFrame, names: list[str], notes: list[str]) -> tuple[np
             notes.append(
                 f"{quoted(name)} is text: {counted(len(column.categories), 'feature')}, one a value."
             )
+            if mostly_dates(column.categories):
+                notes.append(
+                    f"Warning: {quoted(name)} holds dates or times, but is used as text. A later row shares "
+                    f"none of its {len(column.categories):,} values, so they teach the model little. "
+                    f"Use it only as the rows' time, with time={quoted(name)}."
+                )
+                warnings.warn(notes[-1].removeprefix("Warning: "), UserWarning, stacklevel=4)
         else:
             encoded_names.append(name)
     if len(encoded_names) > len(columns):

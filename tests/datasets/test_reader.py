@@ -223,7 +223,7 @@ def test_an_upload_shows_what_was_understood_before_the_choice():
     table = parse_upload("C:\\files\\mine.csv", ("no,customer,day,odd,gaps,label\n" + rows).encode())
     about = table.describe()
     assert list(about.kind) == ["id", "id", "date", "number", "number", "text"]
-    assert list(about.use) == ["left out"] * 3 + ["problem", "feature", "target"]
+    assert list(about.use) == ["left out", "left out", "time", "problem", "feature", "target"]
     assert about.missing[4] == 15 and table.preview(1).iloc[0].tolist() == [
         "0",
         "C0",
@@ -236,7 +236,7 @@ def test_an_upload_shows_what_was_understood_before_the_choice():
         table.to_dataset()
     data = table.to_dataset(drop=["odd"])
     assert (data.name, data.feature_names) == ("mine", ["gaps"])
-    assert "'gaps' has 15 missing values." in data.notes and any("'day' is left out" in n for n in data.notes)
+    assert "'gaps' has 15 missing values." in data.notes and any("'day' is kept as" in n for n in data.notes)
 
 
 def test_paths_frames_and_arrays(tmp_path):

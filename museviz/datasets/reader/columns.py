@@ -18,6 +18,7 @@ from museviz.datasets.features import DATE_KINDS, default_names
 from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
 from museviz.datasets.reader.options import Options
+from museviz.datasets.times import mostly_dates, number_form
 from museviz.datasets.wording import counted, quoted
 
 _INDEX_NAME = re.compile(r"|Unnamed: 0(\.\d+)?|__index_level_\d+__|level_0")
@@ -26,12 +27,10 @@ _ID_NAME = re.compile(
     r"|.*[a-z](Id|ID)"
 )
 _DATE_NAME = re.compile(r"(?i)(.*[ _.-])?(date|datum|datetime|timestamp|time|ts)|date[ _.-].*")
-# Days as a spreadsheet counts them, 20240131, and seconds or milliseconds since 1970.
-_DATE_RANGES = ((30_000, 60_000), (19_000_101, 21_001_231), (9e8, 4e9), (9e11, 4e12))
 _DATES = "it holds dates or times"
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(eq=False)
 class Column:
     name: str
     position: int
@@ -173,7 +172,7 @@ def _read_cells(
         truths = [values.TRUTH.get(str(cell).lower(), np.nan) for cell in cells]
         column.kind, column.values = "boolean", np.array([*truths, np.nan], float)[codes]
         return
-    if not numeric and sum(values.is_date(str(cell)) for cell in probe) > 0.7 * len(probe):
+    if not numeric and mostly_dates(probe):
         column.kind, column.left_out = "date", _DATES
         column.values = np.append(np.where(absent, np.nan, 0), np.nan)[codes]
         return
@@ -265,7 +264,7 @@ def _spot_identifier(column: Column, header: str | None, first: bool) -> None:
     present = column.values[np.isfinite(column.values)]
     if not len(present):
         return
-    if dated and any(low <= present.min() and present.max() <= high for low, high in _DATE_RANGES):
+    if dated and number_form(present):
         column.kind, column.left_out = "date", _DATES
     elif (present % 1).any():
         return

@@ -22,6 +22,7 @@ class Options:
     encoding: str | None = None
     missing: Sequence[str] | None = None
     sheet: str | None = None
+    time_format: str | None = None
 
     def __post_init__(self) -> None:
         if self.missing is not None:
@@ -32,6 +33,7 @@ class Options:
             ("skip_lines", isinstance(skip, int) and 0 <= skip <= 10**6, "a number of lines"),
             ("delimiter", mark in list(",;\t| :~^"), "one of , ; | : ~ ^ or a tab or a space"),
             ("decimal", self.decimal in (".", ","), '"." or ","'),
+            ("time_format", isinstance(self.time_format, str), 'a form such as "%d/%m/%Y", or "s"'),
             ("encoding", _is_encoding(self.encoding), 'the name of an encoding, such as "cp1251"'),
         ):
             if not fits and (value := getattr(self, name)) is not None:

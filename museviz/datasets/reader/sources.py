@@ -32,13 +32,17 @@ def read_table(
     drop: Sequence[str | int] = (),
     keep: Sequence[str | int] = (),
     as_text: Sequence[str | int] = (),
+    time: str | int | Sequence[str | int] | None = None,
     **options: Any,
 ) -> Dataset:
     """Read a CSV, TSV, ARFF (each plain or gzipped), Parquet or xlsx file, a DataFrame or an array.
 
     The labels are the last column unless `target` names another, or gives its position from 0. Text is
-    encoded; dates and ids are left out; the result's `notes` say what was done. `drop` leaves columns out,
+    encoded; ids are left out; the result's `notes` say what was done. `drop` leaves columns out,
     `keep` keeps ones that look like ids, and `as_text` reads columns as categories whatever they hold.
+
+    A column of dates becomes the result's `time`, not a feature. `time` names that column, or a date column
+    and a time-of-day column together; False keeps no time. The rows always keep their order.
 
     The layout is worked out from the file. Where that cannot be done, an InputError names one of these:
 
@@ -48,7 +52,8 @@ def read_table(
     - `decimal`: "." or ",";
     - `encoding`: such as "cp1251";
     - `missing`: the marks for a missing value, in place of the usual ones; an empty cell always is one;
-    - `sheet`: the name of an xlsx sheet.
+    - `sheet`: the name of an xlsx sheet;
+    - `time_format`: such as "%d/%m/%Y %H:%M", or "s" or "ms" for numbers counted from 1970.
     """
     chosen = Options.of(options)
     if isinstance(source, str | os.PathLike):
@@ -66,7 +71,7 @@ def read_table(
         )
     else:
         table = Table(_frame_cells(as_grid(source)), chosen, None)
-    return table.to_dataset(target, drop=drop, keep=keep, as_text=as_text)
+    return table.to_dataset(target, drop=drop, keep=keep, as_text=as_text, time=time)
 
 
 def parse_upload(file_name: str, content: bytes, **options: Any) -> Table:
@@ -113,5 +118,7 @@ def _parse(file_name: str | None, content: bytes, options: Options) -> Table:
 
 
 def _frame_cells(grid: np.ndarray | pd.DataFrame) -> Cells:
+    if isinstance(grid, pd.DataFrame) and isinstance(grid.index, pd.DatetimeIndex | pd.PeriodIndex):
+        grid = grid.reset_index(names=grid.index.name or "time", allow_duplicates=True)
     names = column_names(grid)
     return Cells(pd.DataFrame(grid, copy=False), names and list(map(values.tidy, names)))

@@ -16,6 +16,7 @@ from museviz.datasets import limits
 from museviz.datasets.dataset import Dataset
 from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
+from museviz.datasets.reader.clock import Clock, find_clock, read_clock
 from museviz.datasets.reader.columns import Column, as_categories, distinct, understand
 from museviz.datasets.reader.header import TARGET_NAMES
 from museviz.datasets.reader.options import Options, several
@@ -52,6 +53,7 @@ class Table:
         if len(self.columns) < 2:
             raise InputError("It needs at least two columns: a feature and a label.")
         self.names, self.notes = list(self.columns), cells.notes
+        self._clocks: dict[tuple[Any, ...], Clock | None] = {}
 
     def preview(self, rows: int = 10) -> pd.DataFrame:
         """The first rows as text, with "" for an empty cell."""
@@ -99,22 +101,46 @@ class Table:
                 uses[name] = "feature", "read with a decimal comma" if "," in column.decimals else ""
         return uses
 
+    def _timed_uses(self, time: Any, *choice: Any) -> tuple[dict[str, tuple[str, str]], Clock | None]:
+        """`uses`, in which the columns that give the rows' time have the use "time"; and that time."""
+        uses = self.uses(*choice)
+        if time is False:
+            return uses, None
+        named = [self.find(name) for name in several(time)]
+        if any(uses[column.name][0] == "target" for column in named):
+            raise InputError("The time cannot also be the target. Name another column as one of them.")
+        dropped = {self.find(name).name for name in several(choice[1])}
+        offered = named or [
+            column
+            for name, column in self.columns.items()
+            if column.kind == "date" and uses[name][0] != "target" and name not in dropped
+        ]
+        if (key := (bool(named), *offered)) not in self._clocks:
+            self._clocks[key] = (read_clock if named else find_clock)(offered, self._options.time_format)
+        for name in clock.names if (clock := self._clocks[key]) else ():
+            if named or uses[name][0] == "left out":
+                uses[name] = "time", "shown beside each row, and not a feature"
+        return uses, clock
+
     def describe(
-        self, target: Any = None, *, drop: Any = (), keep: Any = (), as_text: Any = ()
+        self, target: Any = None, *, drop: Any = (), keep: Any = (), as_text: Any = (), time: Any = None
     ) -> pd.DataFrame:
         """What was understood, a row for each column: name, kind, missing, use, why."""
         with naming(self.file_name):
-            uses = self.uses(target, drop, keep, as_text)
+            uses, _ = self._timed_uses(time, target, drop, keep, as_text)
         return pd.DataFrame(
             [(name, column.kind, column.missing, *uses[name]) for name, column in self.columns.items()],
             columns=["name", "kind", "missing", "use", "why"],
         )
 
-    def to_dataset(self, target: Any = None, *, drop: Any = (), keep: Any = (), as_text: Any = ()) -> Dataset:
+    def to_dataset(
+        self, target: Any = None, *, drop: Any = (), keep: Any = (), as_text: Any = (), time: Any = None
+    ) -> Dataset:
         with naming(self.file_name):
             features: dict[str, Any] = {}
             notes, texts = list(self.notes), {self.find(name).name for name in several(as_text)}
-            for name, (use, why) in self.uses(target, drop, keep, as_text).items():
+            uses, clock = self._timed_uses(time, target, drop, keep, as_text)
+            for name, (use, why) in uses.items():
                 column = self.columns[name]
                 if use == "problem":
                     raise InputError(why)
@@ -126,13 +152,15 @@ class Table:
                     notes.append(f"{quoted(name)} is left out: {why}.")
                 elif use == "text feature" and not isinstance(column.values, pd.Categorical):
                     features[name] = as_categories(*distinct(column.raw), self._options)
-                else:
+                elif use != "time":
                     features[name] = column.values
                 if name in features and (missing := int(pd.isna(features[name]).sum())):
                     notes.append(f"{quoted(name)} has {counted(missing, 'missing value')}.")
             if not features:
                 raise InputError(f"No feature is left. {' '.join(notes[-3:])} keep=[…] keeps a column.")
-            data = Dataset(pd.DataFrame(features, copy=False), labels, name=self._title())
+            frame = pd.DataFrame(features, copy=False)
+            data = Dataset(frame, labels, name=self._title(), time=clock and clock.times)
+        data.notes += clock.notes if clock else []
         data.notes[:0] = notes
         return data
 

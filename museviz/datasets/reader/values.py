@@ -10,6 +10,8 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import pandas as pd
 
+from museviz.datasets.times import is_date as is_date
+
 MISSING = frozenset(
     [
         "",
@@ -56,22 +58,6 @@ _BODIES = {
     )
     for decimal, other in (".,", ",.")
 }
-_MONTH = (
-    r"(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|märz?|apr(?:il)?|ma[iy]|jun[ei]?|jul[iy]?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)\.?"
-)
-_CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?(?: ?(?:[a-z]{1,4})?(?:[+-]\d\d:?(?:\d\d)?)?)"
-_DAY = "|".join(
-    [
-        r"\d{4}[-/.] ?\d\d?[-/.] ?\d\d?\.?",
-        r"\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d){1,2}",
-        r"(?:19|20)\d\d[-/](?:0\d|1[012])",
-        rf"\d\d?(?:st|nd|rd|th|\.)?[- /]?{_MONTH}(?:[-, /]*\d{{2,4}})?",
-        rf"{_MONTH}[- ](?:\d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?|\d{{4}})",
-        r"\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일]",
-    ]
-)
-_DATE = re.compile(rf"(?:[a-z]{{3,9}},? )?(?:{_DAY})(?:(?:T|,? +){_CLOCK})?|{_CLOCK}", re.IGNORECASE)
 
 
 def tidy(cell: str) -> str:
@@ -127,10 +113,6 @@ def _read(body: str, decimal: str) -> float:
 
 def is_number(cell: str) -> bool:
     return not all(map(math.isnan, readings(cell)))
-
-
-def is_date(cell: str) -> bool:
-    return len(cell) < 60 and bool(_DATE.fullmatch(cell))
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
