@@ -1,10 +1,11 @@
 """MUSE-RNN's speed and memory, beside River's models in one process: `python benchmarks/stream_speed.py`.
 
-Name parts to run only those: rivals, readable, mnist, long, wide, compile. Times are CPU seconds; set
+Name parts to run only those: rivals, readable, own, mnist, long, wide, compile. Times are CPU seconds; set
 OMP_NUM_THREADS=1 so that they count one core. Every run is traced. Exits with 1 if a target is missed.
 """
 
 import argparse
+import functools
 import os
 import subprocess
 import sys
@@ -96,6 +97,24 @@ def readable() -> list[bool]:
     return [check("Algorithm: times the forest's speed", theirs / ours, 0.25, at_least=True)]
 
 
+def own() -> list[bool]:
+    data = mv.datasets.load("electricity")
+    rows = [
+        (dict(zip(data.feature_names, x, strict=True)), y)
+        for x, y in zip(data.X.tolist(), data.y, strict=True)
+    ]
+    arf = functools.partial(forest.ARFClassifier, seed=0)
+    plain, recorded = np.min(
+        [(timed(follow, arf(), rows)[1], timed(train, arf, data)[1]) for _ in range(2)], axis=0
+    )
+    print(f"Electricity, rows/s: ARF in a plain loop {len(data) / plain:,.0f}")
+    met = [check("ARF: time with recording ÷ without", recorded / plain, 1.3)]
+    for name, make in PRESETS.items():
+        seconds = fastest(train, functools.partial(make, detector="adwin"), data)
+        met.append(check(f"{name} with ADWIN: times the forest's speed", plain / seconds, 10, at_least=True))
+    return met
+
+
 def mnist() -> list[bool]:
     print("Permuted MNIST, 70,000 rows")
     data = mv.datasets.load("permuted-mnist")
@@ -162,7 +181,7 @@ def compile_() -> list[bool]:
 
 
 def main() -> int:
-    parts = {part.__name__.rstrip("_"): part for part in (rivals, readable, mnist, long, wide, compile_)}
+    parts = {part.__name__.rstrip("_"): part for part in (rivals, readable, own, mnist, long, wide, compile_)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     chosen = parser.parse_args().parts or list(parts)

@@ -21,9 +21,11 @@ class OutsideExplainer(Explainer):
         part, unit = f"{model.part_name} {event['layer'] + 1}", event["unit"] + 1
         nodes = counted(int(event["units"]), "node")
         match kind:
+            case "split" if event["source"] < 0:
+                sentence = f"{title} grew by {counted(count, 'node')}, and now has {nodes}."
             case "split":
-                on = f" on {run.feature_names[event['source']]}" if event["source"] >= 0 else ""
-                sentence = f"{title} split a leaf{on}, and now has {nodes}."
+                feature = run.feature_names[event["source"]]
+                sentence = f"{title} split a leaf on {feature}, and now has {nodes}."
             case "shrink":
                 sentence = f"{title} dropped {counted(count, 'node')}, and now has {nodes}."
             case "warning":

@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 
 from museviz.runs.record import DRIFTED, SHRINK, SPLIT, WARNED
 
+# Counting a forest's leaves takes a tenth as long as learning a row, so it is done only every so many rows.
+FOREST_PACE = 10
+
 
 class Change(NamedTuple):
     kind: int
@@ -23,6 +26,7 @@ class Meter:
         self._alarms, self._trees = self._count_alarms(), list(_trees(model))
         self._leaves = self._count_leaves()
         self.nodes, self._tests = self._count_nodes(), self._count_tests()
+        self._readings = 0
 
     def changes(self) -> list[Change]:
         """Since the last reading."""
@@ -33,6 +37,9 @@ class Meter:
             # An ensemble replaces the members that drift.
             self._alarms, self._members = alarms, list(getattr(self._model, "models", ()))
             self._trees = list(_trees(self._model))
+        self._readings += 1
+        if trees is self._trees and len(trees) > 1 and self._readings % FOREST_PACE:
+            return found
         if (leaves := self._count_leaves()) == self._leaves and trees is self._trees:
             return found
         nodes, tests = self.nodes, self._tests

@@ -9,7 +9,7 @@ from museviz.runs.learner import Learner
 
 CHECKPOINT_BYTES = 128 * 2**20
 # A model that is slow to copy gets fewer checkpoints, so that they add at most this share to its time.
-TIME_SHARE = 0.06
+TIME_SHARE = 0.04
 
 
 class Checkpoints:

@@ -85,6 +85,13 @@ class Replay:
             learner = self._learner_at(row + self.rows_before, learner)
             yield learner
 
+    def keyframes(self, rows: Iterable[int]) -> Iterable[Snapshot]:
+        """As `snapshots`. A run without data has only those of `checkpoint_rows` and of its end."""
+        recording = self.recording
+        return (
+            [*recording.checkpoints.kept, recording.end] if recording.data is None else self.snapshots(rows)
+        )
+
     def detail(self, start: int, stop: int, stride: int) -> Record:
         """The record of a stretch, in bins of `stride` rows."""
         start, stop = start + self.rows_before, stop + self.rows_before
@@ -106,9 +113,7 @@ class Replay:
     def _source(self) -> Source:
         data, end = self.recording.data, self.recording.end
         if data is None:
-            raise InputError(
-                "This run was saved without its data, so it cannot replay. Save it with data=True."
-            )
+            raise InputError(end.without_data)
         return Source(data, end.features, end.classes, self.recording.record.first)
 
     def _resume(self, checkpoint: Learner) -> Learner:

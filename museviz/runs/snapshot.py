@@ -66,6 +66,7 @@ class Snapshot(ABC):
     has_detectors = False  # whether members of the model, such as a forest's trees, have their own
     check_names: tuple[str, ...] = ()  # of the checks that a user's rules have returned
     traces_rows = True  # whether a replay finds scores and checks that the record holds only in bins
+    plane: Plane | None = None  # the only one that `surface` can show, if the model itself is gone
 
     @property
     @abstractmethod
@@ -96,6 +97,11 @@ class Snapshot(ABC):
     def call(self) -> str:
         """How the model was made, in short: `MuseRNN.tuned(eta=1.0)`."""
         return self.title
+
+    @property
+    def without_data(self) -> str:
+        """What a saved run of this model cannot do, when it has no rows."""
+        return "This run was saved without its data, so it cannot replay. Save it with data=True."
 
     def overrides(self, step: str) -> bool:
         """Whether a user's own code has replaced that step of the method."""

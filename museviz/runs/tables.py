@@ -77,7 +77,7 @@ def windows_table(run: Run) -> pd.DataFrame:
     record, borders = run.record, run.replay.window_borders
     starts, stops = borders[:-1] - record.first, borders[1:] - record.first
     last_rows = borders[1:] - 1
-    sizes = run.sizes.reindex(last_rows, method="ffill").to_numpy()
+    sizes = run.sizes.reindex(last_rows, method="ffill").to_numpy(int)
     layers, units = (sizes > 0).sum(axis=1), sizes.sum(axis=1)
     # A detector may give several alarms in a window. The gravest stands for it.
     checks = checks_table(run).iloc[np.argsort(record.checks["state"], kind="stable")]

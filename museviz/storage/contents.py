@@ -8,6 +8,7 @@ from typing import Any
 from museviz._errors import InputError
 from museviz.ial import IALResult, IALSettings
 from museviz.ial.state import from_state, to_state
+from museviz.muse.detectors import title_of
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
 from museviz.runs.record import KINDS
@@ -18,6 +19,12 @@ from museviz.storage.checks import newer, read_settings, refusing, texts
 
 def to_tree(thing: Any, with_data: bool) -> dict[str, Any]:
     if isinstance(thing, MuseRNN):
+        detector = thing.settings.detector
+        if not isinstance(detector, str) or (thing._state and thing._state.watch):
+            raise InputError(
+                f"This model cannot be saved: its detector, {title_of(detector)}, would need a pickle. "
+                "Save its run instead."
+            )
         model = (
             {"state": states.to_tree(thing._state)}
             if thing._state

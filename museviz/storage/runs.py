@@ -1,4 +1,4 @@
-"""A Run as a tree, and back: its first and last states, its record and its data."""
+"""A Run as a tree, and back: its record, and either its first and last states and data, or keyframes."""
 
 from __future__ import annotations
 
@@ -6,55 +6,59 @@ from typing import Any
 
 import numpy as np
 
-from museviz._errors import InputError
 from museviz.datasets import Dataset
 from museviz.learners.compiled import CompiledLearner
-from museviz.muse.engine.state import State
+from museviz.learners.stills import StoredReasons
 from museviz.muse.settings import MuseSettings
 from museviz.runs.checkpoints import Checkpoints
-from museviz.runs.learner import CHUNK_SIZE
+from museviz.runs.learner import CHUNK_SIZE, Learner
 from museviz.runs.record import CHECK, EVENT, GAUGE, STATES, VETO, Record
 from museviz.runs.replay import Replay
 from museviz.runs.run import Run
 from museviz.runs.source import labels_of
 from museviz.runs.training import Recording
-from museviz.storage import labels, states
+from museviz.storage import labels, states, stills
 from museviz.storage.checks import require, shaped, table, texts, whole, within
+
+MAX_UNITS = 10**7  # in one part of a model that sets no limit of its own
 
 
 def to_tree(run: Run, with_data: bool) -> dict[str, Any]:
-    data, recording = run.data if with_data else None, run.replay.recording
+    recording = run.replay.recording
     start, end = recording.checkpoints.kept[0], recording.end
-    if not (isinstance(start, CompiledLearner) and isinstance(end, CompiledLearner)):
-        raise InputError(f"A run of {end.title} cannot be saved. Only a run of a museviz.MuseRNN can.")
-    return {
+    tree = {
         "name": run.name,
         "drifts": [int(row) for row in run.drifts],
         "chunk_size": run.chunk_size,
         "shift": run.replay.rows_before,
+        "record": vars(recording.record),
+    }
+    if not (isinstance(start, CompiledLearner) and isinstance(end, CompiledLearner) and _can_restart(start)):
+        return {**tree, "stills": stills.to_tree(run), "data": None}
+    data = run.data if with_data else None
+    return {
+        **tree,
         # The rows that a model holds are data too.
         "start": states.to_tree(start.state, data is not None),
         "end": states.to_tree(end.state, data is not None),
-        "record": vars(recording.record),
         "data": None if data is None else _data_tree(data),
     }
 
 
+def _can_restart(start: CompiledLearner) -> bool:
+    """A detector's memory is not saved, so a replay must make it again, from its name and row 0."""
+    return not start.state.watch or (isinstance(start.settings.detector, str) and not start.row)
+
+
 def from_tree(tree: dict[str, Any], kinds: list[str]) -> Run:
     data = None if tree["data"] is None else _read_data(tree["data"])
-    start, end = (states.from_tree(tree[name], kinds, data is not None) for name in ("start", "end"))
-    require(start.features == end.features[: len(start.features)], "features")
-    require(start.classes == end.classes[: len(start.classes)], "classes")
-    require(not set(start.settings.differences(end.settings)) & set(MuseSettings.fixed), "settings")
+    *kept, end = stills.from_tree(tree["stills"]) if "stills" in tree else _read_ends(tree, kinds)
     require(isinstance(tree["name"], str), "name")
-    recording = Recording(
-        data,
-        CHUNK_SIZE.check(tree["chunk_size"]),
-        _read_record(tree["record"], kinds, start, end),
-        Checkpoints([CompiledLearner(start)]),
-        CompiledLearner(end),
-    )
-    replay = Replay(recording, whole(tree["shift"], "shift", 0, start.row))
+    record = _read_record(tree["record"], kinds, kept[0], end)
+    if isinstance(end.explainer, StoredReasons):
+        require(data is None and len(end.explainer.reasons) == len(record.events), "reasons")
+    recording = Recording(data, CHUNK_SIZE.check(tree["chunk_size"]), record, Checkpoints([*kept]), end)
+    replay = Replay(recording, whole(tree["shift"], "shift", 0, kept[0].row))
     run = Run(tree["name"], [whole(row, "drifts") for row in tree["drifts"]], replay)
     if data is not None:
         source = replay.source
@@ -67,14 +71,24 @@ def from_tree(tree: dict[str, Any], kinds: list[str]) -> Run:
     return run
 
 
-def _read_record(tree: dict[str, Any], kinds: list[str], start: State, end: State) -> Record:
-    first, layers = whole(tree["first"], "first", start.row, start.row), len(end.net.layers)
-    rows = states.read_rows(tree["rows"], len(end.classes), layers)
+def _read_ends(tree: dict[str, Any], kinds: list[str]) -> list[Learner]:
+    start, end = (states.from_tree(tree[name], kinds, tree["data"] is not None) for name in ("start", "end"))
+    require(start.features == end.features[: len(start.features)], "features")
+    require(start.classes == end.classes[: len(start.classes)], "classes")
+    require(not set(start.settings.differences(end.settings)) & set(MuseSettings.fixed), "settings")
+    start.watch = start.settings.new_watch() if tree["data"] is not None else None
+    return [CompiledLearner(start), CompiledLearner(end)]
+
+
+def _read_record(tree: dict[str, Any], kinds: list[str], start: Learner, end: Learner) -> Record:
+    first, layers = whole(tree["first"], "first", start.row, start.row), len(end.sizes)
+    rows = states.read_rows(tree["rows"], len(end.classes), max(layers, 1))
     require(len(rows) == end.row - first > 0, "rows")
     bins = shaped(tree["bins"], "bins", np.int64, None)
     require(bins[0] == first and bins[-1] < end.row and (bins[1:] > bins[:-1]).all(), "bins")
     gauges = shaped(tree["gauges"], "gauges", GAUGE, len(bins), 2)
-    within(gauges["layer"], "gauges", 0, layers - 1)
+    within(gauges["layer"], "gauges", 0, max(layers - 1, 0))
+    within(gauges["rule"], "gauges", 0, len(end.check_names))
 
     events = shaped(tree["events"], "events", EVENT, None)
     events["kind"] = states.kind_codes(events["kind"], kinds)
@@ -84,7 +98,7 @@ def _read_record(tree: dict[str, Any], kinds: list[str], start: State, end: Stat
         ("row", 0, end.row - 1),
         ("effective", 0, end.row),
         ("layer", -1, layers - 1),
-        ("units", 0, end.settings.max_units),
+        ("units", 0, end.settings.max_units if isinstance(end, CompiledLearner) else MAX_UNITS),
     ):
         within(events[name], f"events.{name}", low, high)
 

@@ -11,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import museviz as mv
 from museviz.labs.stream.report import report_html
-from museviz.plots.stream.net import choose_plane
+from museviz.learners.keyframes import choose_plane
 from museviz.plots.stream.tracks import draw_tracks
 from tests.learners.examples import Sprouts
 from tests.muse.helpers import drifting

@@ -66,7 +66,7 @@ def test_a_flipped_bit_is_refused_or_changes_nothing(run):
 
 
 def test_newer_files(run):
-    refused(zipped({archive.HEADER: json.dumps({"version": 2})}), "newer museviz: it is in format 2")
+    refused(zipped({archive.HEADER: json.dumps({"version": 99})}), "newer museviz: it is in format 99")
     tree = tree_of(run)
     for change in (
         {"kind": "forest"},

@@ -13,27 +13,12 @@ from museviz.runs import metrics
 from museviz.runs.run import Run
 from museviz.runs.snapshot import Part, Plane, Snapshot
 
-# Rows × (features + 10) that replay in about half a second.
-REPLAY_BUDGET = 2_500_000
 MAX_POINTS = 6000
 Json = dict[str, Any]
 
 
 def rounded(values: Any, digits: int = 3) -> list[Any]:
     return np.nan_to_num(np.asarray(values, float)).round(digits).tolist()
-
-
-def keyframe_rows(run: Run, start: int, stop: int, count: int) -> list[int]:
-    """Rows whose snapshots sum up a stretch: evenly spaced and after events, or else the checkpoints."""
-    if run.data is None:
-        return [run.rows.start, run.rows.stop]
-    if (stop - start) * (len(run.feature_names) + 10) > REPLAY_BUDGET or count <= 2:
-        kept = [row for row in run.replay.checkpoint_rows if start < row < stop]
-        return sorted({start, stop, *kept[:: -(-len(kept) // max(count, 16)) or 1]})
-    effective = np.unique(run.record.events["effective"])
-    effective = effective[(start < effective) & (effective < stop)]
-    even = np.linspace(start, stop, count, dtype=int)
-    return np.union1d(even, effective[:: -(-2 * len(effective) // count) or 1]).tolist()
 
 
 def film(run: Run, plane: Plane | None, rows: list[int], grid: int, check: Callable[[], None]) -> Json:
@@ -43,10 +28,7 @@ def film(run: Run, plane: Plane | None, rows: list[int], grid: int, check: Calla
     surfaces: dict[tuple[int, int], int] = {}
     ends = np.array(rows) - run.record.first
     so_far = metrics.rates(run.record.rows, np.zeros_like(ends), ends)
-    replay = run.replay
-    for at, model in enumerate(
-        replay.snapshots(rows) if run.data is not None else [replay.start, replay.end]
-    ):
+    for at, model in enumerate(run.replay.keyframes(rows)):
         check()
         shown = []
         for index in range(len(model.sizes) * model.has_parts):
@@ -72,7 +54,7 @@ def film(run: Run, plane: Plane | None, rows: list[int], grid: int, check: Calla
                 "figures": [None if np.isnan(value) else round(float(value), 4) for value in figures],
             }
         )
-    made["points"] = _points(run, plane, rows[0], rows[-1]) if plane else []
+    made["points"] = _points(run, plane, rows[0], rows[-1]) if plane and run.data is not None else []
     return made
 
 

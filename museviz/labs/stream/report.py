@@ -9,7 +9,7 @@ from museviz.labs.shared import assets
 from museviz.labs.shared.encoding import to_json
 from museviz.labs.stream import scene
 from museviz.labs.stream.charts import CHART_TABS, charts
-from museviz.plots.stream.net import choose_plane
+from museviz.learners.keyframes import choose_plane
 from museviz.runs.run import Run
 
 

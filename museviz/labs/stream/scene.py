@@ -9,7 +9,8 @@ import numpy as np
 
 from museviz.drawings import palette
 from museviz.drawings.sketch import sketch
-from museviz.labs.stream.film import Json, film, keyframe_rows, rounded
+from museviz.labs.stream.film import Json, film, rounded
+from museviz.learners.keyframes import keyframe_rows
 from museviz.plots.stream import layout
 from museviz.runs.drift_drawing import draw_drift_test
 from museviz.runs.explanation import Reason

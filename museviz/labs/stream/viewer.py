@@ -17,7 +17,7 @@ from museviz.labs.stream import scene
 from museviz.labs.stream.charts import CHART_TABS, charts
 from museviz.labs.stream.player import TABS, StreamPlayer
 from museviz.labs.stream.recipe import ROW
-from museviz.plots.stream.net import choose_plane
+from museviz.learners.keyframes import choose_plane
 from museviz.runs.record import KINDS
 from museviz.runs.run import Run
 from museviz.runs.snapshot import Plane

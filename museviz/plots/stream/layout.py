@@ -1,4 +1,4 @@
-"""Where things go in a picture of a net: the plane's ranges, each unit's place, and the diagram's nodes."""
+"""Where things go in a picture of a net: each unit's place, and the diagram's nodes."""
 
 from __future__ import annotations
 
@@ -8,24 +8,9 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from museviz.runs.run import Run
-from museviz.runs.snapshot import Part, Plane
+from museviz.runs.snapshot import Part
 
 MAX_NODES = 10
-
-
-def plane_of(run: Run, x: int, y: int) -> Plane:
-    source = run.replay.source
-    starts = np.linspace(source.first, max(source.first, source.end - 100), 20, dtype=int)
-    sample = np.concatenate([source.rows(start, start + 100)[0][:, [x, y]] for start in starts])
-    return Plane(x, y, _usual_range(sample[:, 0]), _usual_range(sample[:, 1]))
-
-
-def _usual_range(values: np.ndarray) -> tuple[float, float]:
-    values = values[~np.isnan(values)]
-    low, high = np.quantile(values, [0.005, 0.995]).tolist() if len(values) else (0.0, 0.0)
-    margin = 0.03 * (high - low) or max(abs(low), 1.0)
-    return low - margin, high + margin
 
 
 def places(lives: pd.DataFrame) -> np.ndarray:

@@ -12,7 +12,7 @@ from bokeh.colors import RGB
 
 from museviz._errors import InputError
 from museviz.drawings.palette import MUTED, class_colour, layer_colour
-from museviz.experiments.feature_drift import sampled_discriminability
+from museviz.learners.keyframes import choose_plane
 from museviz.plots.charts.named_chart import shortened
 from museviz.plots.charts.plain_chart import add_legend, plain_plot
 from museviz.plots.stream import layout
@@ -25,23 +25,6 @@ MARKERS = ("circle", "square", "triangle", "diamond", "inverted_triangle")
 # The diagram, in pixels: where the inputs, the layers' two sides and the classes stand.
 WIDTH, INPUTS, LEFT, RIGHT, OUTPUTS = 620, 110, 190, 450, 530
 CELL, PER_LINE, HEADING, GAP = 24, 10, 26, 10
-
-
-def choose_plane(run: Run, x: int | None = None, y: int | None = None) -> Plane | None:
-    """The features asked for, or else the two that tell the classes apart best."""
-    if run.data is None:
-        return None
-    names = run.feature_names
-    best = [0, len(names) - 1]
-    if len(names) > 2:
-        ad = np.nan_to_num(sampled_discriminability(run.data, 0, len(run.data)))
-        ranked = [run.data.feature_names[column] for column in np.argsort(-ad, kind="stable")[:2]]
-        best = sorted(names.index(name) for name in ranked) if set(ranked) <= set(names) else best
-    x, y = (
-        asked if asked is not None and asked < len(names) else usual
-        for asked, usual in zip((x, y), (best[0], best[-1]), strict=True)
-    )
-    return layout.plane_of(run, x, y)
 
 
 def surface(run: Run, row: int, features: Sequence[str | int] | None = None) -> pn.pane.Bokeh:

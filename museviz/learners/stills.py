@@ -1,0 +1,115 @@
+"""What is left of a model whose code is not in the file: pictures of it, and the words for its events."""
+
+from __future__ import annotations
+
+import types
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, NoReturn, Self
+
+import numpy as np
+
+from museviz._errors import InputError
+from museviz.runs.explanation import Explainer, Explanation, Reason
+from museviz.runs.learner import Learner
+from museviz.runs.run import Run
+from museviz.runs.snapshot import Part, Plane
+
+GRID = 32
+
+
+class StoredSettings(types.SimpleNamespace):
+    """The values of settings whose class is not at hand."""
+
+    def as_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+class StoredReasons(Explainer):
+    """`reasons` has one for each event of the record."""
+
+    def __init__(self, reasons: list[Reason]) -> None:
+        self.reasons = reasons
+        self._places: dict[tuple[int, ...], int] = {}
+
+    def reason(self, run: Run, event: np.void) -> Reason:
+        names = ["row", "effective", "kind", "layer", "unit", "units"]
+        if not self._places:
+            self._places = {key: at for at, key in enumerate(run.record.events[names].tolist())}
+        return self.reasons[self._places[event[names].item()]]
+
+    def explain(self, run: Run, row: int) -> Explanation:
+        happened = np.flatnonzero(run.record.events["row"] == row)
+        return Explanation(row, [self.reasons[at] for at in happened], [], run)
+
+    def inspect(self, run: Run, row: int) -> NoReturn:
+        raise InputError(run.replay.end.without_data)
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A model at one row."""
+
+    row: int
+    waiting: int
+    winner: int
+    scores: list[float]
+    sizes: list[int]
+    parts: list[Part]
+    shares: np.ndarray  # (GRID, GRID, classes) probabilities over the plane, in 255ths
+    lines: np.ndarray  # the winner's units on the plane
+
+
+def _of_picture(name: str) -> Any:
+    return property(lambda self: getattr(self.picture, name))
+
+
+class Still(Learner):
+    """`facts` gives the attributes that are the same at every row, such as `title` and `plane`."""
+
+    row, waiting, winner = _of_picture("row"), _of_picture("waiting"), _of_picture("winner")
+    scores, sizes = _of_picture("scores"), _of_picture("sizes")
+    call, window = "", 0
+    parameter_counts: dict[tuple[int, int], int]  # by parts and units, for the sizes that the windows end on
+
+    def __init__(self, picture: Picture, **facts: Any) -> None:
+        vars(self).update(facts, picture=picture)
+
+    @property
+    def without_data(self) -> str:
+        return (
+            f"This file holds the record and keyframes of a run of {self.title}, but not the model. It shows "
+            "measures, events, tracks and those pictures. It cannot replay a row, fork or go on learning."
+        )
+
+    @property
+    def width(self) -> tuple[int, int]:
+        return len(self.features), len(self.classes)
+
+    @property
+    def size(self) -> int:
+        return self.picture.shares.nbytes + sum(4 * part.weight_count for part in self.picture.parts)
+
+    def part(self, index: int) -> Part:
+        return self.picture.parts[index]
+
+    def stamp(self, index: int) -> Hashable:
+        return id(self.picture.parts[index])
+
+    def parameters(self, parts: np.ndarray, units: np.ndarray) -> np.ndarray:
+        return np.vectorize(lambda *size: self.parameter_counts.get(size, 0))(parts, units)
+
+    def surface(self, plane: Plane, size: int) -> np.ndarray:
+        cells = np.arange(size) * GRID // size
+        return self.picture.shares[np.ix_(cells, cells)] / 255
+
+    def unit_lines(self, index: int, plane: Plane) -> np.ndarray:
+        return self.picture.lines
+
+    def copy(self) -> Self:
+        return self
+
+    def _refuse(self, *_: Any) -> NoReturn:
+        raise InputError(self.without_data)
+
+    model = widen = feed = settle = hand_back = _refuse

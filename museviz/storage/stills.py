@@ -1,0 +1,145 @@
+"""The keyframes of a run whose model cannot be saved, as a tree, and back. No code or pickle is in it."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+
+from museviz.learners.keyframes import SLOW_KEYFRAMES, choose_plane, keyframe_rows
+from museviz.learners.stills import GRID, Picture, Still, StoredReasons, StoredSettings
+from museviz.runs.explanation import Reason
+from museviz.runs.run import Run
+from museviz.runs.snapshot import Part, Plane, Snapshot
+from museviz.storage import labels
+from museviz.storage.checks import require, shaped, texts, whole
+
+_NAMES = ("title", "call", "part_name", "unit_name", "detector")
+
+
+def to_tree(run: Run) -> dict[str, Any]:
+    replay, plane = run.replay, choose_plane(run)
+    end, rows = replay.recording.end, keyframe_rows(run, run.rows.start, run.rows.stop, SLOW_KEYFRAMES)
+    reasons = [dataclasses.asdict(replay.explainer.reason(run, event)) for event in run.record.events]
+    return {
+        **{name: getattr(end, name) for name in _NAMES},
+        "has_detectors": end.has_detectors,
+        "check_names": list(end.check_names),
+        "window": end.window,
+        "features": list(end.features),
+        "classes": labels.to_json(end.classes),
+        "settings": json.loads(json.dumps(end.settings.as_dict(), default=repr), parse_constant=str),
+        "parameters": run.windows[["layers", "units", "parameters"]].to_numpy(np.int64),
+        "plane": plane,
+        # A long run's sentences would pass the limit on the header.
+        "reasons": np.frombuffer(json.dumps(reasons, default=float).encode(), np.uint8),
+        **_pictures_tree([row + replay.rows_before for row in rows], replay.keyframes(rows), plane),
+    }
+
+
+def _pictures_tree(rows: list[int], models: Iterable[Snapshot], plane: Plane | None) -> dict[str, Any]:
+    assert plane is not None
+    pictures: dict[str, Any] = {}
+    parts: dict[str, Any] = {}
+    names: dict[tuple[int, Hashable], str] = {}  # A frozen part is kept once.
+    for row, model in zip(rows, models, strict=True):
+        stamps = [(index, model.stamp(index)) for index in range(len(model.sizes) * model.has_parts)]
+        for stamp in stamps:
+            if stamp not in names:
+                names[stamp] = str(len(names))
+                parts[names[stamp]] = _part_tree(model.part(stamp[0]))
+        pictures[str(row)] = {
+            "waiting": int(model.waiting),
+            "winner": int(model.winner),
+            "scores": np.array(model.scores, float),
+            "sizes": [int(size) for size in model.sizes],
+            "parts": [names[stamp] for stamp in stamps],
+            "shares": (255 * np.nan_to_num(model.surface(plane, GRID)).clip(0, 1)).round().astype(np.uint8),
+            "lines": np.array(model.unit_lines(model.winner, plane), float),
+        }
+    return {"pictures": pictures, "parts": parts}
+
+
+def _part_tree(part: Part) -> dict[str, Any]:
+    arrays = {field.name: getattr(part, field.name) for field in dataclasses.fields(Part)}
+    kinds = {"units": np.int64, "ages": np.int64}
+    return {
+        name: None if array is None else np.asarray(array, kinds.get(name, np.float32))
+        for name, array in arrays.items()
+    } | {"recurs": bool(part.recurs)}
+
+
+def from_tree(tree: dict[str, Any]) -> list[Still]:
+    """The keyframes in order. The first is the model before the run, and the last is the model after it."""
+    features, classes = tuple(texts(tree["features"], "features")), labels.from_json(tree["classes"])
+    x, y, *ranges = tree["plane"]
+    (left, right), (bottom, top) = np.array(ranges, float).tolist()
+    require(left < right and bottom < top, "plane")
+    x, y = (whole(feature, "plane", 0, len(features) - 1) for feature in (x, y))
+    counts = shaped(tree["parameters"], "parameters", np.int64, None, 3).tolist()
+    reasons = json.loads(shaped(tree["reasons"], "reasons", np.uint8, None).tobytes())
+    facts = {
+        **dict(zip(_NAMES, texts([tree[name] for name in _NAMES], "names"), strict=True)),
+        "has_detectors": bool(tree["has_detectors"]),
+        "check_names": tuple(texts(tree["check_names"], "check_names")),
+        "window": whole(tree["window"], "window", 1),
+        "features": features,
+        "classes": classes,
+        "settings": StoredSettings(**tree["settings"]),
+        "parameter_counts": {(parts, units): count for parts, units, count in counts},
+        "plane": Plane(x, y, (left, right), (bottom, top)),
+        "explainer": StoredReasons([_read_reason(**reason) for reason in reasons]),
+    }
+    parts = {name: _read_part(part, len(classes)) for name, part in tree["parts"].items()}
+    stills = [
+        Still(_read_picture(int(row), picture, parts, len(classes)), **facts)
+        for row, picture in tree["pictures"].items()
+    ]
+    require(len(stills) > 1 and np.diff([still.row for still in stills]).min() > 0, "pictures")
+    for still in stills:
+        require([len(part.units) for part in still.picture.parts] == still.sizes * still.has_parts, "parts")
+    return stills
+
+
+def _read_reason(numbers: dict[str, Any], nearness: Any, **words: Any) -> Reason:
+    texts(list(words.values()), "reasons")
+    values = {name: float(value) for name, value in numbers.items()}
+    return Reason(**words, numbers=values, nearness=None if nearness is None else float(nearness))
+
+
+def _read_picture(row: int, tree: dict[str, Any], parts: dict[str, Part], classes: int) -> Picture:
+    sizes, shares = (
+        [whole(size, "sizes") for size in tree["sizes"]],
+        shaped(tree["shares"], "shares", np.uint8, GRID, GRID, None),
+    )
+    scores = shaped(tree["scores"], "scores", np.float64, None).tolist()
+    require(shares.shape[2] <= classes and len(scores) in (0, len(sizes)), "pictures")
+    return Picture(
+        whole(row, "pictures"),
+        whole(tree["waiting"], "waiting"),
+        whole(tree["winner"], "winner", 0, max(len(sizes) - 1, 0)),
+        scores,
+        sizes,
+        [parts[name] for name in tree["parts"]],
+        shares,
+        shaped(tree["lines"], "lines", np.float64, None, 3),
+    )
+
+
+def _read_part(tree: dict[str, Any], classes: int) -> Part:
+    count = len(tree["units"])
+    shapes: dict[str, tuple[int | None, ...]] = {
+        "incoming": (count, None),
+        "bias": (count,),
+        "outgoing": (None, count),
+        "mean_activations": (count,),
+        **({} if tree["feedback"] is None else {"feedback": (count, None)}),
+        **({} if tree["direct"] is None else {"direct": tree["direct"].shape}),
+    }
+    arrays: dict[str, Any] = {name: shaped(tree[name], name, np.float32, *to) for name, to in shapes.items()}
+    arrays |= {name: shaped(tree[name], name, np.int64, count) for name in ("units", "ages")}
+    require(count and len(arrays["outgoing"]) <= classes, "parts")
+    return Part(**arrays, recurs=bool(tree["recurs"]))
