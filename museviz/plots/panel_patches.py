@@ -71,6 +71,31 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
+# Patches to the widgets
+
+_NO_RELEASE = -(2**31)
+
+
+def on_release(slider: Any, callback: Callable[[Any], None]) -> None:
+    """Call back with a slider's value each time that it is released.
+
+    The browser reports a release only if its value differs from that of the last one, even when Python has
+    moved the slider since. So the last release is forgotten at once.
+    """
+
+    def forget() -> None:
+        with edit_readonly(slider):
+            slider.value_throttled = _NO_RELEASE
+
+    def released(event: param.parameterized.Event) -> None:
+        if event.new != _NO_RELEASE:
+            forget()
+            callback(event.new)
+
+    forget()
+    slider.param.watch(released, "value_throttled")
+
+
 # Patches that let a notebook work with no network
 
 _LINKED_STYLE = re.compile(rf'{re.escape(resources.CDN_DIST)}(\w[\w/-]*\.css)[^"\\]*')

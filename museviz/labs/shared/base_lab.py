@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import panel as pn
@@ -11,12 +12,14 @@ import param
 from panel.custom import JSComponent
 from panel.viewable import Viewer
 
+from museviz._errors import InputError
 from museviz.drawings.palette import ACCENT
 from museviz.labs.shared import assets
-from museviz.labs.shared.address import write_query
+from museviz.labs.shared.address import IGNORED, Address
 from museviz.labs.shared.jobs import Worker
 from museviz.labs.shared.lessons import LESSONS
 from museviz.labs.shared.notebook_output import Embedded
+from museviz.labs.shared.state import State, Store
 from museviz.labs.shared.status import Status
 from museviz.plots import panel_patches
 
@@ -51,12 +54,13 @@ class Navigation(JSComponent):
 
 
 class Lab(Viewer):
-    """A subclass sets `_route`, fills `_sidebar` and `_body`, and calls `_publish` when its state changes.
+    """A subclass has a `_route`, `_read` and `_draw`. It fills `_sidebar` and `_body`, and calls `_begin`.
 
-    Its constructor takes `query`, the fields of a link as text, which it must check one by one.
+    Its constructor takes `query`, the fields of a link as text. All changes then go through `_store`.
     """
 
     _route: ClassVar[str]
+    _store: Store[Any]
 
     def __init__(self, *, query: Mapping[str, str] | None = None) -> None:
         super().__init__()
@@ -65,8 +69,8 @@ class Lab(Viewer):
         self._body = pn.Column(sizing_mode="stretch_width", margin=0)
         self._workers: list[Worker] = []
         self._fields: Mapping[str, Any] = {}
-        self._location: Any = None
-        self._dark = False
+        self._query, self._address = query, Address(self._travel)
+        self._dark = (query or {}).get("theme") == "dark"
 
     @classmethod
     def page(cls, *arguments: Any) -> pmui.Page:
@@ -99,15 +103,54 @@ class Lab(Viewer):
         self._workers.append(Worker(self._status, quiet))
         return self._workers[-1]
 
-    def _publish(self, fields: Mapping[str, Any]) -> None:
-        """Put these fields, and no others, in the page's URL."""
+    def _read(self, query: Mapping[str, str]) -> tuple[State[Any], list[str]]:
+        """The recipe and the place that a link gives, and a sentence for each bad value in it."""
+        raise NotImplementedError
+
+    def _draw(self, before: State[Any] | None) -> None:
+        """Bring the lab up to `_store.state`, and start its work unless that is the `same_work` as before."""
+        raise NotImplementedError
+
+    def _begin(self, state: State[Any], complaints: list[str]) -> None:
+        """Open in a state. A complaint about a link is a note, and one about a keyword is an error."""
+        if complaints and self._query is None:
+            raise InputError(complaints[0].removeprefix(IGNORED))
+        self._store = Store(replace(state, lesson=self._lesson_in(self._query or {}, state)), self._changed)
+        self._status.param.watch(self._drop_dismissed_lesson, "lesson")
+        self._changed(None, new_entry=False)
+        self._complain(complaints)
+
+    def _changed(self, before: State[Any] | None, new_entry: bool) -> None:
+        lesson = LESSONS.get(self._store.state.lesson)
+        self._status.lesson = [lesson.title, lesson.text] if lesson else []
+        self._publish(self._store.state.fields(), new_entry)
+        self._draw(before)
+
+    def _travel(self, query: Mapping[str, str]) -> None:
+        """Back or Forward has brought the browser to another link."""
+        state, complaints = self._read(query)
+        self._store.amend(recipe=state.recipe, place=state.place, lesson=self._lesson_in(query, state))
+        self._complain(complaints)
+
+    def _complain(self, complaints: list[str]) -> None:
+        self._status.note = "\n".join(filter(None, [self._status.note, *complaints]))
+
+    def _lesson_in(self, query: Mapping[str, str], state: State[Any]) -> str:
+        name = query.get("lesson", "")
+        fits = name in LESSONS and LESSONS[name].is_about(self._route, state.recipe.fields().get("data"))
+        return name if fits else ""
+
+    def _drop_dismissed_lesson(self, event: param.parameterized.Event) -> None:
+        if not event.new and self._store.state.lesson:
+            self._store.amend(lesson="")
+
+    def _publish(self, fields: Mapping[str, Any], new_entry: bool = False) -> None:
+        """Put these fields, and no others, in the page's address."""
         self._fields = fields
-        if self._location is not None:
-            self._location.search = write_query({**fields, **({"theme": "dark"} if self._dark else {})})
+        self._address.write({**fields, **({"theme": "dark"} if self._dark else {})}, new_entry)
 
     def _framed(self, query: Mapping[str, str]) -> pmui.Page:
-        self._location, self._dark = pn.state.location, query.get("theme") == "dark"
-        if lesson := LESSONS.get(query.get("lesson", "")):
+        if not hasattr(self, "_store") and (lesson := LESSONS.get(query.get("lesson", ""))):
             self._status.lesson = [lesson.title, lesson.text]
         page = pmui.Page(
             title="museviz",
@@ -115,7 +158,7 @@ class Lab(Viewer):
             sidebar=[self._sidebar],
             sidebar_width=SIDEBAR_WIDTH,
             sidebar_resizable=False,
-            main=[self._status, self._body],
+            main=[self._status, self._body, self._address],
             busy_indicator=None,
             dark_theme=self._dark,
             theme_config=THEME,

@@ -13,6 +13,7 @@ import panel_material_ui as pmui
 from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.labs.shared.status import Status
+from museviz.plots import panel_patches
 
 WIDE: dict[str, Any] = {"sizing_mode": "stretch_width"}
 
@@ -32,11 +33,10 @@ class Controls:
         made = (widget or usual)(label=setting.label, description=setting.help, **options)
         self.widgets[setting.name] = made
         self.show({setting.name: setting.default if value is None else value})
-        # A slider counts when it is released.
-        trigger = "value_throttled" if "Slider" in type(made).__name__ else "value"
-        made.param.watch(
-            lambda event: self._changed(setting, event.new), trigger, onlychanged=trigger == "value"
-        )
+        if "Slider" in type(made).__name__:
+            panel_patches.on_release(made, lambda value: self._changed(setting, value))
+        else:
+            made.param.watch(lambda event: self._changed(setting, event.new), "value")
         return made
 
     def show(self, values: Mapping[str, Any], options: Mapping[str, Any] | None = None) -> None:

@@ -31,8 +31,8 @@ class Cancelled(BaseException):
 class Job:
     """One piece of work, as the function doing it sees it."""
 
-    def __init__(self, worker: Worker) -> None:
-        self.cancelled = False
+    def __init__(self, worker: Worker, undo: Callable[[], None] = lambda: None) -> None:
+        self.cancelled, self.undo = False, undo
         self.state: tuple[str, float | None] = ("Working", None)
         self._worker, self._reported = worker, time.monotonic()
 
@@ -47,7 +47,7 @@ class Job:
         self.state = (text, fraction)
         if time.monotonic() - self._reported > REPORT_SECONDS and not self._worker.quiet:
             self._reported = time.monotonic()
-            self.show(lambda: self._worker.status.working(text, fraction, self._worker.cancel))
+            self.show(lambda: self._worker.status.working(text, fraction, self._worker.give_up))
 
     def announce(self, text: str) -> None:
         """Report at once, before a step that cannot report as it goes."""
@@ -80,11 +80,16 @@ class Worker:
     def busy(self) -> bool:
         return self._job is not None
 
-    def submit(self, work: Callable[[Job], T], done: Callable[[T], Any]) -> None:
-        """Call `work` in a thread, then `done` with its result where the page may be changed."""
+    def submit(
+        self, work: Callable[[Job], T], done: Callable[[T], Any], undo: Callable[[], None] = lambda: None
+    ) -> None:
+        """Call `work` in a thread, then `done` with its result where the page may be changed.
+
+        `undo` is called instead if the work fails, or if the visitor presses Cancel.
+        """
         if self._job:
             self._job.cancelled = True
-        job = self._job = Job(self)
+        job = self._job = Job(self, undo)
         with self._lock:
             self._next = lambda: self._do(job, work, done)
             if self._thread is None:
@@ -95,6 +100,12 @@ class Worker:
         if self._job:
             self._job.cancelled = True
             self._finish()
+
+    def give_up(self) -> None:
+        """Cancel because the visitor said so."""
+        if job := self._job:
+            self.cancel()
+            job.undo()
 
     def _finish(self) -> None:
         self._job = None
@@ -124,6 +135,7 @@ class Worker:
         def deliver() -> None:
             self._finish()
             if failure:
+                job.undo()
                 self.status.fail(failure)
             else:
                 done(result)

@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 from typing import NamedTuple
+from urllib.parse import parse_qsl, urlsplit
 
 
 class Lesson(NamedTuple):
     title: str
     link: str
     text: str
+
+    @property
+    def fields(self) -> dict[str, str]:
+        return dict(parse_qsl(urlsplit(self.link).query))
+
+    def is_about(self, route: str, data: object) -> bool:
+        return urlsplit(self.link).path == route and self.fields["data"] == data
 
 
 LESSONS = {

@@ -1,4 +1,5 @@
 import { h } from "./dom.js";
+import { currentLink } from "./link.js";
 
 export function render({ model, el }) {
   function link(href, text, attributes = {}) {
@@ -12,12 +13,12 @@ export function render({ model, el }) {
 
   async function share({ currentTarget: button }) {
     try {
-      await navigator.clipboard.writeText(location.href);
+      await navigator.clipboard.writeText(currentLink());
       button.textContent = "Link copied";
       setTimeout(() => (button.textContent = "Share"), 2000);
     } catch {
       // The clipboard is closed to pages that are served to a room over plain HTTP.
-      window.prompt("Copy this link:", location.href);
+      window.prompt("Copy this link:", currentLink());
     }
   }
 
