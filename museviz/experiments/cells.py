@@ -20,6 +20,7 @@ from museviz.experiments.ial_scoring import score_ial
 from museviz.experiments.scoring import score_baseline, score_model, score_muse
 from museviz.ial import IALSettings
 from museviz.learners.baselines import BASELINES
+from museviz.learners.river_models import is_river_classifier
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
 
@@ -100,7 +101,9 @@ def model_cell(labels: Mapping[str, Any], data: Dataset, model: Any, protocol: P
     """For any untrained model that `prequential` takes."""
     if isinstance(model, MuseRNN):
         return muse_cell(labels, data, model.settings, protocol)
-    return Cell(labels, data, score_model, {**protocol.options(data), "model": model}, _RUNNING)
+    options = {**protocol.options(data), "model": model}
+    libraries = ("numpy", "river") if is_river_classifier(model) else Cell.libraries
+    return Cell(labels, data, score_model, options, (*_RUNNING, "learners/networks/*.py"), libraries)
 
 
 def baseline_cell(labels: Mapping[str, Any], data: Dataset, name: str, seed: int, protocol: Protocol) -> Cell:

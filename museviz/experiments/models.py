@@ -6,17 +6,30 @@ from collections.abc import Callable
 from typing import Any
 
 from museviz._errors import InputError
-from museviz.learners.baselines import BASELINES
+from museviz.learners.baselines import BASELINES, INSTALL_PEERS
+from museviz.learners.networks import DEN, HAT, PNN
 from museviz.muse.model import MuseRNN
 
+
+def _olm(**keywords: Any) -> Any:
+    if not BASELINES["boosting"].available:
+        raise InputError(f"The model olm boosts River's trees. Install it: {INSTALL_PEERS}.")
+    from museviz.learners.networks.olm import AdaBoostOLM
+
+    return AdaBoostOLM(**keywords)
+
+
 PRESETS = {"paper": MuseRNN, "tuned": MuseRNN.tuned}
+# The paper's baselines that can be watched as well as scored.
+WATCHABLE: dict[str, Callable[..., Any]] = {"pnn": PNN, "den": DEN, "hat": HAT, "olm": _olm}
 # Each model that a name can make, beyond the baselines that only predict.
-NAMED: dict[str, Callable[[], Any]] = {**PRESETS}
+NAMED: dict[str, Callable[[], Any]] = {**PRESETS, **WATCHABLE}
 
 # Each name, and its title in tables and figures.
 MODELS = {
     **{name: f"MUSE-RNN, {name}" for name in PRESETS},
     **{name: baseline.title for name, baseline in BASELINES.items()},
+    **{"pnn": "PNN", "den": "DEN", "hat": "HAT", "olm": "AdaBoost.OLM"},
 }
 
 WHOLE = "Whole model"
