@@ -10,7 +10,7 @@ import pandas as pd
 from museviz.datasets.wording import counted
 from museviz.runs.explanation import Explainer, Explanation, Reason
 from museviz.runs.inspection import Inspection
-from museviz.runs.record import KINDS
+from museviz.runs.record import GROW, KINDS, PRUNE
 from museviz.runs.run import Run
 
 
@@ -40,7 +40,13 @@ class OutsideExplainer(Explainer):
 
     def explain(self, run: Run, row: int) -> Explanation:
         happened = run.record.events[run.record.events["row"] == row]
-        return Explanation(row, [self.reason(run, event) for event in happened], [], run)
+        of_units = np.isin(happened["kind"], (GROW, PRUNE))
+        if of_units.sum() <= 2:
+            return Explanation(row, [self.reason(run, event) for event in happened], [], run)
+        reasons = [self.reason(run, event) for event in happened[~of_units]]
+        for layer in np.unique(happened["layer"][of_units]):
+            reasons.append(_many_units(run.replay.end, happened[of_units & (happened["layer"] == layer)]))
+        return Explanation(row, reasons, [], run)
 
     def inspect(self, run: Run, row: int) -> Inspection:
         model: Any = run.replay.at(row)
@@ -80,6 +86,17 @@ class OutsideExplainer(Explainer):
                 index=number,
             ),
         )
+
+
+def _many_units(model: Any, events: np.ndarray) -> Reason:
+    """One sentence for all the units that a part gained and lost on one row."""
+    changes, first = [], events[0]
+    for kind, verb in ((GROW, "grew"), (PRUNE, "lost")):
+        units = events["unit"][events["kind"] == kind] + 1
+        if len(units):
+            changes.append(f"{verb} {len(units)} units" if len(units) > 1 else f"{verb} unit {units[0]}")
+    sentence = f"{model.part_name} {first['layer'] + 1} {' and '.join(changes)}."
+    return Reason(KINDS[first["kind"]], f"{sentence} {model.reasons[first['candidates'] - 1]}".strip())
 
 
 _UNIT_COLUMNS = ["layer", "unit", "age", "distance", "activation"]

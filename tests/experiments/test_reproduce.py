@@ -60,8 +60,22 @@ def test_table_3_is_the_mean_of_real_runs(result):
 
 def test_quoted_figures_never_pass_for_measured_ones(result):
     table = result.tables["muse_table_3"]
-    quoted_only = table[(table["data"] == "susy") | (table["model"] == "PNN")]
+    quoted_only = table[(table["data"] == "susy") | (table["model"] == "pENsemble+")]
     assert len(quoted_only) > 8 and quoted_only["accuracy"].isna().all() and not quoted_only["runs"].any()
+
+
+def test_the_task_networks_run_and_decide_their_verdict(result):
+    sea = mv.datasets.load("sea", rows=9000)
+    run = mv.prequential(mv.experiments.DEN(), sea, 1000)
+    row = result.tables["muse_table_3"].set_index(["data", "model"]).loc["sea", "den"]
+    assert row["accuracy"] == pytest.approx(100 * run.metrics(skip=1000)["accuracy"])
+    assert (row["quoted_accuracy"], row["parameters"]) == (79.95, run.parameters)
+
+    [claim] = [claim for claim in muse_claims.CLAIMS if "DEN" in claim.text]
+    for den, verdict in (("level", HOLDS), ("worse", FAILS)):
+        tests = result.tables["muse_table_4"].assign(outcome="level")
+        tests.loc[tests["baseline"] == "den", "outcome"] = den
+        assert verdict_on(claim, [muse_claims.Stream("sea", {"muse_table_4": tests})]) == verdict
 
 
 def test_table_7_is_scipys_test_on_real_runs(result):
@@ -159,6 +173,9 @@ def test_without_river_the_plan_says_what_to_install(monkeypatch):
         "majority",
         "rnn",
         "nse",
+        "pnn",
+        "den",
+        "hat",
     }
     assert any("museviz[peers]" in why for _, _, why in made.left_out)
 

@@ -125,7 +125,8 @@ def test_without_river_the_race_runs_and_says_what_it_would_add(monkeypatch):
     lab = CompareLab(LINES, view="race")
     [note] = picture_of(lab)["notes"]
     assert "museviz[peers]" in note and "Adaptive random forest" in note
-    assert lab.table["model"].tolist() == ["paper", "tuned", "no-change", "majority", "rnn", "nse"]
+    assert "AdaBoost.OLM" in note
+    assert " ".join(lab.table["model"]) == "paper tuned no-change majority rnn nse pnn den hat"
 
 
 def test_a_failed_run_is_marked_and_the_others_show(monkeypatch):

@@ -22,7 +22,7 @@ def task(number, rows=ROWS):
 
 
 def trained(kind, *tasks, **settings):
-    net = kind(task_rows=ROWS, **settings)
+    net = kind(task_rows=ROWS, **({"new_units": 8} if kind is DEN else {}) | settings)
     net.start(FEATURES, CLASSES)
     for number in tasks:
         net.learn(*task(number))
@@ -176,6 +176,12 @@ def test_a_network_follows_a_drift_and_its_run_can_be_replayed(kind):
     assert run.events.empty == (kind is HAT) and set(run.events["row"]) <= {599, 899, 1199, 1499}
     if kind is not HAT:
         assert "Task" in str(run.explain(int(run.events["row"].iloc[0])))
+
+
+def test_why_has_one_sentence_for_a_column_that_is_replaced():
+    run = mv.prequential(PNN(task_rows=50, max_columns=2), mv.Dataset(*task(0, 150)))
+    [_, sentence] = repr(run.explain(149)).splitlines()
+    assert sentence.startswith("- Column 1 grew 16 units and lost 16 units. Task 3 gets a column")
 
 
 def test_sweeps_know_the_networks_by_name():

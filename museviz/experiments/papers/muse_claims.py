@@ -8,7 +8,7 @@ from functools import partial
 
 import pandas as pd
 
-from museviz.experiments.models import MODELS, NO_GROWTH, NO_PRUNING, SIGMOID, WHOLE
+from museviz.experiments.models import MODELS, NO_GROWTH, NO_PRUNING, SIGMOID, WATCHABLE, WHOLE
 from museviz.experiments.papers import quoted
 from museviz.experiments.papers.plan import PRINTED
 from museviz.experiments.papers.verdicts import Claim, Untestable, figure, matching
@@ -55,7 +55,7 @@ def _unbeaten(stream: Stream, rivals: tuple[str, ...]) -> _Finding:
 
 
 def _not_ours(stream: Stream) -> _Finding:
-    raise Untestable("museviz does not implement them")
+    raise Untestable("museviz does not implement it")
 
 
 def _beats_rnn(stream: Stream) -> _Finding:
@@ -109,11 +109,14 @@ CLAIMS = (
     Claim("Table III", "Its nets are as small as published.",
           "Ours has at most twice the paper's parameters.", _as_small),
     Claim("Table IV", "It is better than or similar to the tanh RNN, Learn++.NSE and online bagging.",
-          _UNBEATEN, partial(_unbeaten, rivals=tuple(quoted.RIVALS))),
-    Claim("Table IV", "It is better than or similar to PNN, DEN, HAT, pENsemble+ and OMC-Boosting.",
-          "They would have to run under the same protocol.", _not_ours),
+          _UNBEATEN, partial(_unbeaten, rivals=("rnn", "nse", "bagging"))),
+    Claim("Table IV", "It is better than or similar to PNN, DEN, HAT and OMC-Boosting.",
+          _UNBEATEN, partial(_unbeaten, rivals=tuple(WATCHABLE))),
+    Claim("Table IV", "It is better than or similar to pENsemble+.",
+          "It would have to run under the same protocol.", _not_ours),
     Claim("Section IV-D", "Its accuracy is the state of the art.",
-          f"Every baseline that ran counts. {_UNBEATEN}", partial(_unbeaten, rivals=tuple(BASELINES))),
+          f"Every baseline that ran counts. {_UNBEATEN}",
+          partial(_unbeaten, rivals=(*BASELINES, *WATCHABLE))),
     Claim("Section IV-D", "It is more accurate than a fixed RNN trained through time.",
           "Its mean accuracy is higher by any margin; the paper says by 13% on average.", _beats_rnn),
     Claim("Section IV-D", "It takes less time than that RNN.",

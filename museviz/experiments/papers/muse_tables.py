@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from museviz.experiments.cells import Result
-from museviz.experiments.models import PRESETS, WHOLE
+from museviz.experiments.models import PRESETS, WATCHABLE, WHOLE
 from museviz.experiments.papers import quoted
 from museviz.experiments.papers.plan import PRINTED, PROTOCOL
 from museviz.experiments.statistics import SIGNIFICANCE, p_lower
@@ -68,7 +68,7 @@ def _with_quoted_rows(measured: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for data in quoted.STREAMS:
         own = {row["model"]: row for row in measured[measured["data"] == data].to_dict("records")}
-        for model in (*PRESETS, *BASELINES, *quoted.QUOTED_ONLY):
+        for model in (*PRESETS, *BASELINES, *WATCHABLE, *quoted.QUOTED_ONLY):
             quotes = _quotes(data, model, WHOLE)
             if model in own:
                 rows.append(own[model])
@@ -85,7 +85,7 @@ def _signed_ranks(finished: list[Result]) -> Iterator[tuple]:
     for data, rows in windows[windows["row"] > PROTOCOL.skip].groupby("data", sort=False):
         chunks = 100 * rows.pivot_table("accuracy", "row", "model")
         for model in (name for name in PRESETS if name in chunks):
-            for baseline in (name for name in BASELINES if name in chunks):
+            for baseline in (name for name in (*BASELINES, *WATCHABLE) if name in chunks):
                 ours, theirs = chunks[model], chunks[baseline]
                 better, worse = p_lower(theirs, ours), p_lower(ours, theirs)
                 outcome = "better" if better < SIGNIFICANCE else "worse" if worse < SIGNIFICANCE else "level"

@@ -12,8 +12,8 @@ from museviz import datasets
 from museviz._errors import InputError
 from museviz.datasets import Dataset, downloads
 from museviz.datasets.wording import counted
-from museviz.experiments.cells import Cell, Protocol, baseline_cell, ial_cell, muse_cell
-from museviz.experiments.models import PRESETS, WHOLE, ablations
+from museviz.experiments.cells import Cell, Protocol, baseline_cell, ial_cell, model_cell, muse_cell
+from museviz.experiments.models import MODELS, PRESETS, WATCHABLE, WHOLE, ablations
 from museviz.experiments.papers import quoted
 from museviz.ial import APPROACHES, IALSettings
 from museviz.ial.published import RUNS, TABLES
@@ -32,16 +32,19 @@ _PROBEN1_GLASS = "glass1.dt"
 class Scope:
     name: str
     seeds: int
-    river_seeds: int
+    river_seeds: int  # PNN, DEN, HAT and AdaBoost.OLM get as many.
     splits: int
     # The most rows and features: of any data set, and of one that River's models run on.
     largest: tuple[float, float] = (math.inf, math.inf)
     largest_for_river: tuple[float, float] = (math.inf, math.inf)
+    rows_for_watchable: float = math.inf  # The longest stream for PNN, DEN, HAT and AdaBoost.OLM.
 
 
 SCOPES = {
-    "quick": Scope("quick", 2, 1, 6, largest=(10**6, 200), largest_for_river=(50_000, 100)),
-    "standard": Scope("standard", 5, 2, RUNS, largest_for_river=(10**6, 100)),
+    "quick": Scope(
+        "quick", 2, 1, 6, largest=(10**6, 200), largest_for_river=(50_000, 100), rows_for_watchable=20_000
+    ),
+    "standard": Scope("standard", 5, 2, RUNS, largest_for_river=(10**6, 100), rows_for_watchable=10**6),
     "everything": Scope("everything", 5, 5, RUNS),
 }
 
@@ -101,7 +104,7 @@ def _stream_cells(data: Dataset, plan: Plan) -> Iterator[Cell]:
     elif not _fits(data.X.shape, scope.largest_for_river):
         why = f"They are slow on {_size(*data.X.shape)}. --everything runs them."
     if why:
-        plan.left_out.append((data.name, "River's baselines", why))
+        plan.left_out.append((data.name, "River's baselines and AdaBoost.OLM", why))
     for name, baseline in BASELINES.items():
         if baseline.from_river and why:
             continue
@@ -110,6 +113,19 @@ def _stream_cells(data: Dataset, plan: Plan) -> Iterator[Cell]:
         ):
             labels = {"data": data.name, "model": name, "variant": WHOLE, "seed": seed}
             yield baseline_cell(labels, data, name, seed, PROTOCOL)
+    yield from _watchable_cells(data, plan, with_river=not why)
+
+
+def _watchable_cells(data: Dataset, plan: Plan, with_river: bool) -> Iterator[Cell]:
+    names = [name for name in WATCHABLE if with_river or name != "olm"]
+    if len(data) > plan.scope.rows_for_watchable:
+        why = f"They are slow on {counted(len(data), 'row')}. --everything runs them."
+        plan.left_out.append((data.name, ", ".join(MODELS[name] for name in names), why))
+        return
+    for name in names:
+        for seed in range(plan.scope.river_seeds):
+            labels = {"data": data.name, "model": name, "variant": WHOLE, "seed": seed}
+            yield model_cell(labels, data, WATCHABLE[name](seed=seed), PROTOCOL)
 
 
 def _table_cells(data: Dataset, plan: Plan) -> Iterator[Cell]:

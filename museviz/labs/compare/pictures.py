@@ -12,7 +12,7 @@ from museviz.datasets.export import to_csv
 from museviz.datasets.wording import counted
 from museviz.drawings.palette import MUTED
 from museviz.experiments.cells import Cell, Result
-from museviz.experiments.models import PRESETS, WHOLE
+from museviz.experiments.models import MODELS, PRESETS, WHOLE
 from museviz.experiments.statistics import spread
 from museviz.experiments.sweeps import runs_table, windows_table
 from museviz.labs.compare.question import MAX_RIVER_FEATURES, Question
@@ -166,7 +166,7 @@ class Picture:
         absent = [baseline for name, baseline in BASELINES.items() if name not in self._looks]
         if not absent:
             return []
-        names = ", ".join(baseline.title for baseline in absent)
+        names = ", ".join([*(baseline.title for baseline in absent), MODELS["olm"]])
         if absent[0].available:
             return [f"These are too slow to race on more than {MAX_RIVER_FEATURES} features: {names}."]
         return [f"{INSTALL_PEERS} would add River's models to the race: {names}."]

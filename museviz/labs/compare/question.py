@@ -10,7 +10,7 @@ from typing import Any
 from museviz._settings import Setting
 from museviz.datasets import Dataset
 from museviz.experiments.cells import Cell
-from museviz.experiments.models import PRESETS, ablations
+from museviz.experiments.models import PRESETS, WATCHABLE, ablations
 from museviz.experiments.sweeps import plan
 from museviz.labs.shared.address import read_query, write_query
 from museviz.labs.shared.own_data import OWN
@@ -105,7 +105,7 @@ class Question:
         if self["view"] == "race":
             narrow = data.X.shape[1] <= MAX_RIVER_FEATURES
             rivals = [name for name, b in BASELINES.items() if b.available and (narrow or not b.from_river)]
-            return [*PRESETS, *rivals]
+            return [*PRESETS, *rivals, *(name for name in WATCHABLE if name != "olm" or "boosting" in rivals)]
         if self["view"] == "ablations":
             return ablations(self.model())
         return {self["preset"]: self.model(), **({"no-change": "no-change"} if self.reads("seeds") else {})}

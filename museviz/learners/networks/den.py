@@ -19,7 +19,7 @@ class DEN(TaskNetwork):
     the units that have been unused for longest are removed. It is a `museviz.Network`.
     """
 
-    new_units = setting(8, "New units", "How many it starts with, and tries at a time (k).", bounds=(1, 256))
+    new_units = setting(16, "New units", "It starts with these, and tries as many more (k).", bounds=(1, 256))
     max_units = setting(64, "Unit cap", "Then the longest unused units go.", bounds=(1, 1024))
     loss_limit = setting(0.2, "Loss limit", "A higher loss brings new units (τ).", bounds=(0, 10))
     drift_limit = setting(0.5, "Drift limit", "A unit that moves further is split (σ).", bounds=(0, 100))
