@@ -57,7 +57,7 @@ class MuseRNNClassifier(base.Classifier):
         **settings: Any,
     ) -> None:
         keep_settings(self, MUSE_DEFAULTS, settings)
-        encoder = RowEncoder.declared(features, classes)
+        encoder = RowEncoder(features, classes)
         self.tuned, self.record, self.horizon = tuned, record, HORIZON.check(horizon)
         # Lists, because River's clone takes a tuple for a nested estimator.
         self.classes = None if classes is None else list(encoder.classes)

@@ -1,7 +1,6 @@
 """`museviz serve`."""
 
 import gc
-import itertools
 import secrets
 from pathlib import Path
 from typing import Annotated, Any
@@ -42,9 +41,7 @@ def serve(
         horizon, rows = flags.pop("horizon"), ROWS.check(reading.pop("rows")) if "rows" in reading else None
         model, chunk_size = make_model(tuned, flags)
         limits = common.typed({"chunk_size": chunk_size, "horizon": horizon})
-        live = mv.LiveRun(
-            itertools.islice(follow_file(follow, **reading), rows), model, name=follow.name, **limits
-        )
+        live = mv.LiveRun(follow_file(follow, rows=rows, **reading), model, name=follow.name, **limits)
     elif reading or tuned or common.typed(flags):
         raise mv.InputError("The flags for the model and for reading a file go with --follow FILE.")
     options: dict[str, Any] = {}

@@ -1,36 +1,44 @@
-"""The rows of a CSV that is still being written."""
+"""The rows of a CSV that is still being written. A line that cannot be read is skipped and counted."""
 
 from __future__ import annotations
 
-import codecs
 import csv
 import dataclasses
 import io
 import itertools
+import logging
 import math
 import os
-import re
 import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from museviz._errors import InputError
 from museviz.datasets import limits
-from museviz.datasets.reader import decoding, values
+from museviz.datasets.categories import Categories, too_many_values
+from museviz.datasets.growing_file import NOT_PLAIN, Line, joined_records, new_lines
+from museviz.datasets.reader import values
 from museviz.datasets.reader.arff import is_arff
 from museviz.datasets.reader.columns import INFINITE, STRAY, Column, fault
 from museviz.datasets.reader.delimited import read_delimited
-from museviz.datasets.reader.dialect import COMMENT, SAMPLE_LINES, Dialect, NoRows, sniff
+from museviz.datasets.reader.dialect import SAMPLE_LINES, Dialect, NoRows, sniff
 from museviz.datasets.reader.options import Options, several
-from museviz.datasets.reader.records import check_width, records
+from museviz.datasets.reader.records import check_width
 from museviz.datasets.reader.sources import existing_file
 from museviz.datasets.reader.table import Table, naming
+from museviz.datasets.wording import counted
 
-_POLL_SECONDS = 0.05
-_NOT_PLAIN = "Only a plain CSV or TSV file can be followed."
+# The terminal names this many skipped lines, and after that the 100th, the 1,000th and so on.
+_NAMED_LINES = 10
 _Choice = tuple[Any, Any, Any, Any]  # target, drop, keep, as_text
-_Row = tuple[dict[str, float], Any]
+
+log = logging.getLogger("museviz")
+
+
+class FileRow(dict[str, float]):
+    """A row's features. Unlike other dicts, it has an order that is worth keeping: the file's."""
 
 
 def follow(
@@ -38,53 +46,131 @@ def follow(
     target: str | int | None = None,
     *,
     stop: threading.Event | None = None,
+    rows: int | None = None,
     drop: Sequence[str | int] = (),
     keep: Sequence[str | int] = (),
     as_text: Sequence[str | int] = (),
     **options: Any,
-) -> Iterator[_Row]:
-    """Yield (features, label) for each row, from the first, and wait for more until `stop` is set.
+) -> FollowedFile:
+    """Yield (features, label) for each row, and wait for more until `stop` is set or `rows` have come.
 
     A line counts once its line ending is written. A missing feature is NaN and a missing label is None. The
     layout, and what each column holds, are judged as `read_table` does, from the lines there at the start.
+    A line that cannot be read is skipped: the iterator's `skipped` counts those, and its `notes` say why.
     """
-    file, chosen = existing_file(path), Options.of(options)
-    return _rows(file, (target, drop, keep, as_text), chosen, stop or threading.Event())
+    return FollowedFile(existing_file(path), (target, drop, keep, as_text), Options.of(options), stop, rows)
 
 
-def _rows(path: Path, choice: _Choice, options: Options, stop: threading.Event) -> Iterator[_Row]:
-    with naming(path.name):
-        batches, head = _new_lines(path, options.encoding, stop), list[str]()
-        if not (dialect := _await_dialect(batches, head, options)):
-            return
-        lines = itertools.chain(head[dialect.first_line - 1 :], itertools.chain.from_iterable(batches))
-        uncommented = ("\n" if line.startswith(COMMENT) else line for line in lines)
-        fields: list[_Field] = []
-        for line, written in records(uncommented, dialect.delimiter, dialect.first_line):
-            if stop.is_set():
+class FollowedFile:
+    def __init__(
+        self, path: Path, choice: _Choice, options: Options, stop: threading.Event | None, rows: int | None
+    ) -> None:
+        self._path, self._choice, self._options = path, choice, options
+        self._stop, self.skipped = stop or threading.Event(), 0
+        self._latest_faults, self._restarts = deque[str](maxlen=3), 0
+        self._fields: list[_Field] = []
+        self._closed, self._rows = False, itertools.islice(self._read(), rows)
+
+    def __iter__(self) -> FollowedFile:
+        return self
+
+    def __next__(self) -> tuple[FileRow, Any]:
+        return next(self._rows)
+
+    def close(self) -> None:
+        """End the rows. Another thread may be waiting for the next one."""
+        self._closed = True
+
+    def _has_ended(self) -> bool:
+        return self._closed or self._stop.is_set()
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [too_many_values(field.name) for field in self._fields if field.categories.full]
+        if self._restarts:
+            notes.append(f"The file was replaced or emptied {counted(self._restarts, 'time')}.")
+        if self.skipped:
+            latest = "The latest: " if self.skipped > len(self._latest_faults) else ""
+            notes.append(f"Skipped {counted(self.skipped, 'line')}. {latest}{' '.join(self._latest_faults)}")
+        return notes
+
+    def _read(self) -> Iterator[tuple[FileRow, Any]]:
+        with naming(self._path.name):
+            batches = new_lines(self._path, self._options.encoding, self._has_ended, self._restart)
+            head: list[Line] = []
+            if not (dialect := _await_dialect(batches, head, self._options)):
                 return
-            row = list(map(values.tidy, written))
-            if row[1 : dialect.width] == (dialect.names or [])[1:] or not any(row):
-                continue
-            check_width(line, row, dialect.width)
-            target, *inputs = fields = fields or _fields(dialect, choice, options)
-            if not all(field.is_missing(row[field.position]) for field in fields):
-                features = (field.features(row[field.position], line).items() for field in inputs)
-                yield dict(itertools.chain.from_iterable(features)), target.label(row[target.position], line)
+            self._fields = _fields(dialect, self._choice, self._options)
+            lines = itertools.chain(head[dialect.first_line - 1 :], itertools.chain.from_iterable(batches))
+            names, order = dialect.names or [], [*range(dialect.width)]
+            for line, written in joined_records(lines, dialect.delimiter, dialect.width, self._skip):
+                if self._has_ended():
+                    return
+                row = list(map(values.tidy, written))
+                if row[1 : dialect.width] == names[1:]:
+                    order.sort()
+                elif names and row[0] in names and sorted(row[: dialect.width]) == sorted(set(names)):
+                    order = [row.index(name) for name in names]  # A later header has its own order.
+                elif any(row):
+                    try:
+                        check_width(line, row, dialect.width)
+                        pair = self._pair([row[at] for at in order], line)
+                    except InputError as error:
+                        self._skip(line, str(error))
+                        continue
+                    if pair:
+                        yield pair
+
+    def _pair(self, row: list[str], line: int) -> tuple[FileRow, Any] | None:
+        target, *inputs = self._fields
+        if all(field.is_missing(row[field.position]) for field in self._fields):
+            return None
+        # What can fail comes first, so that a skipped line leaves no new category or class behind.
+        numbers = [field.number(row[field.position], line) for field in inputs]
+        label, features = target.label(row[target.position], line), FileRow()
+        for field, number in zip(inputs, numbers, strict=True):
+            features |= field.features(row[field.position], number)
+        return features, label
+
+    def _skip(self, line: int, why: str) -> None:
+        self._latest_faults.append(why)
+        self.skipped += 1
+        if self.skipped <= _NAMED_LINES or math.log10(self.skipped).is_integer():
+            log.warning("%s: skipped line %s (%s so far). %s", self._path.name, line, self.skipped, why)
+
+    def _restart(self) -> None:
+        self._restarts += 1
+        log.warning("%s was replaced or emptied. Reading goes on from its first line.", self._path.name)
 
 
-def _await_dialect(batches: Iterator[list[str]], head: list[str], options: Options) -> Dialect | None:
+def _await_dialect(batches: Iterator[list[Line]], head: list[Line], options: Options) -> Dialect | None:
     """Gather lines in `head` until they hold a row of data. None if stopped before that."""
     for batch in batches:
         head += batch
-        if is_arff(content := "".join(head).encode()):
-            raise InputError(_NOT_PLAIN)
+        if head[0].fault:  # With no header to go by, the whole file is in doubt.
+            raise InputError(head[0].fault)
+        if is_arff("".join(line.text for line in head).encode()):
+            raise InputError(NOT_PLAIN)
         try:
-            return sniff(content, options)
+            return _sniff_past_quotes(head, options)
         except NoRows:
             if len(head) > SAMPLE_LINES + (options.skip_lines or 0):
                 raise
     return None
+
+
+def _sniff_past_quotes(head: list[Line], options: Options) -> Dialect:
+    """One stray quote would swallow all the lines below it, so the sample is rid of those first."""
+
+    def without_quotes(numbers: set[int]) -> bytes:
+        return "".join(text.replace('"', "") if at in numbers else text for at, text, _ in head).encode()
+
+    stray = {line.number for line in head if line.text.count('"') % 2}
+    if stray:
+        rough = sniff(without_quotes(stray), options)
+        stray.clear()
+        list(joined_records(head, rough.delimiter, rough.width, lambda line, why: stray.add(line)))
+    return sniff(without_quotes(stray), options)
 
 
 def _fields(dialect: Dialect, choice: _Choice, options: Options) -> list[_Field]:
@@ -107,65 +193,6 @@ def _fields(dialect: Dialect, choice: _Choice, options: Options) -> list[_Field]
     return fields
 
 
-def _new_lines(path: Path, encoding: str | None, stop: threading.Event) -> Iterator[list[str]]:
-    """Whole lines, as many at a time as one read brings."""
-    decoder, rest, after_return, count = None, "", False, 0
-    with path.open("rb") as file:
-        while not stop.is_set():
-            block = file.read(2**17)
-            if decoder is None and len(block) < 4:  # Too little to hold a byte-order mark.
-                file.seek(0)
-                block = b""
-            if not block:
-                if not _is_same_file(path, file.fileno(), file.tell()):
-                    raise InputError(
-                        "It was cut short, replaced or removed while it was followed. Start again."
-                    )
-                stop.wait(_POLL_SECONDS)
-                continue
-            if decoder is None:
-                encoding = encoding or _wide_encoding(block)
-                if encoding is None and (b"\0" in block or block.startswith(decoding.GZIP)):
-                    raise InputError(_NOT_PLAIN)
-                # The first accent may be hours away, so the first bytes cannot tell UTF-8 from Windows-1252.
-                # Latin-1 carries the bytes unchanged until their line is whole and can be decoded.
-                decoder = codecs.getincrementaldecoder(encoding or "latin-1")("replace")
-            if not (text := decoder.decode(block)):
-                continue
-            *lines, rest = re.split(r"\r\n?|\n", rest + (text.removeprefix("\n") if after_return else text))
-            if whole := list(lines if encoding else _decoded(lines)):
-                yield [line + "\n" for line in whole]
-            after_return, count = text.endswith("\r"), count + len(whole)
-            if len(whole) < len(lines):
-                cause = f"The text in line {count + 1:,} is neither UTF-8 nor Windows-1252."
-                raise InputError(f"{cause} {decoding.NAME_THE_ENCODING}")
-            if len(rest) > limits.MAX_LINE_BYTES:
-                raise InputError(f"Line {count + 1:,} is longer than a row can be. Is it a table?")
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    """UTF-16 and UTF-32 must be known at once, because their line endings are not single bytes."""
-    text = decoding.as_text(start[:4])
-    return text.encoding if text and text.encoding.startswith(("utf_16", "utf_32")) else None
-
-
-def _decoded(lines: list[str]) -> Iterator[str]:
-    """The text of lines that were carried as Latin-1, up to the first one that cannot be decoded."""
-    for line in lines:
-        text = line if line.isascii() else decoding.as_text(line.encode("latin-1"))
-        if text is None:
-            return
-        yield str(text)
-
-
-def _is_same_file(path: Path, descriptor: int, position: int) -> bool:
-    try:
-        now = path.stat()
-    except OSError:
-        return False
-    return os.path.samestat(now, os.fstat(descriptor)) and now.st_size >= position
-
-
 @dataclasses.dataclass
 class _Decimal:
     """The file's decimal mark, once a cell has shown it."""
@@ -182,12 +209,20 @@ class _Field:
         self._kind = "text" if text else "number" if column.kind in ("id", "date") else column.kind
         self._own_mark = next(iter(column.decimals)) if len(column.decimals) == 1 else None
         self._decimal, self._options = decimal, options
-        self._seen: dict[str, None] = dict.fromkeys(getattr(column.values, "categories", []))
-        self._signs = options.missing is None and "+" in self._seen
+        known = list(getattr(column.values, "categories", []))
+        self.categories, self._classes, self._rows = Categories(known), set[Any](), 0
+        self._signs = options.missing is None and "+" in known
 
     def label(self, cell: str, line: int) -> Any:
         if self.is_missing(cell):
             return None
+        label = self._label(cell, line)
+        if label not in self._classes and len(self._classes) == limits.MAX_CLASSES:
+            raise self._fault(cell, line, f"after {limits.MAX_CLASSES} other classes, which is the limit.")
+        self._classes.add(label)
+        return label
+
+    def _label(self, cell: str, line: int) -> Any:
         if self._kind == "text" or values.CODE.fullmatch(cell):
             return cell
         # A stream's first labels do not show all its classes, so a word among numbers is a class too.
@@ -196,20 +231,23 @@ class _Field:
         number = self._number(cell, line)
         return int(number) if number.is_integer() else number
 
-    def features(self, cell: str, line: int) -> dict[str, float]:
+    def number(self, cell: str, line: int) -> float:
+        """NaN if the cell is missing, or its column does not hold numbers."""
         if self._kind == "empty" and not self.is_missing(cell):
             numeric = values.is_number(cell) or cell.lower() in values.TRUTH
             self._kind = "number" if numeric else "ignored" if values.is_date(cell) else "text"
-        if self._kind in ("empty", "ignored"):
-            return {}
+        if self._kind in ("empty", "ignored", "text") or self.is_missing(cell):
+            return math.nan
+        return self._number(cell, line)
+
+    def features(self, cell: str, number: float) -> dict[str, float]:
         if self._kind != "text":
-            return {self.name: math.nan if self.is_missing(cell) else self._number(cell, line)}
+            return {} if self._kind in ("empty", "ignored") else {self.name: number}
         if self.is_missing(cell):
-            return {f"{self.name}={value}": math.nan for value in self._seen}
-        self._seen[cell] = None
-        if len(self._seen) > limits.MAX_TEXT_VALUES:
-            raise self._fault(cell, line, f"after {limits.MAX_TEXT_VALUES} other values. Name it in drop.")
-        return {f"{self.name}={value}": float(value == cell) for value in self._seen}
+            return {f"{self.name}={value}": math.nan for value in self.categories.kept}
+        self.categories.admits(cell, self._rows)
+        self._rows += 1
+        return {f"{self.name}={value}": float(value == cell) for value in self.categories.kept}
 
     def is_missing(self, cell: str) -> bool:
         self._signs |= cell == "+" and self._options.missing is None

@@ -57,7 +57,8 @@ class OutsideLearner(PythonLearner):
     def _remember(self, model: Any) -> None:
         if id(model) not in _PLACES:
             weakref.finalize(model, _PLACES.pop, id(model))
-        _PLACES[id(model)] = copy.deepcopy({name: one for name, one in vars(self).items() if name != "net"})
+        place = {name: one for name, one in vars(self).items() if name not in ("net", "given")}
+        _PLACES[id(model)] = copy.deepcopy(place)
 
     def feed(self, X: np.ndarray, labels: np.ndarray, chunk_size: int, tracer: Tracer) -> np.ndarray:
         self._sums = np.pad(self._sums, ((0, 0), (0, max(X.shape[1] - self._sums.shape[1], 0))))

@@ -122,7 +122,7 @@ class NetworkLearner(OutsideLearner):
         if not fits:
             raise InputError(
                 f"{self.title} must know all its features and classes at the start. "
-                "For a live stream, give LiveRun the classes."
+                "For a live stream, name them in LiveRun's classes= and features=."
             )
 
     def _units(self) -> list[list[int]]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 from museviz._errors import InputError
@@ -14,6 +16,9 @@ from museviz.runs.run import Run
 from museviz.runs.source import Source
 from museviz.runs.training import Training
 
+# A token of the call that is training each model, by the model's id.
+_TRAINERS: dict[int, object] = {}
+
 
 def prequential(model: Any, data: Dataset, chunk_size: int = 1, *, progress: Progress | None = None) -> Run:
     """Test, then train: predict `chunk_size` rows, learn from their labels, and so on to the end.
@@ -24,15 +29,16 @@ def prequential(model: Any, data: Dataset, chunk_size: int = 1, *, progress: Pro
     `model` is a MuseRNN, an `Algorithm`, a `Network`, a River classifier or pipeline, or a scikit-learn
     classifier with `partial_fit`. If its code raises an error, `error.run` is the run up to that row.
     """
-    training = begin(model, data, chunk_size, progress)
-    try:
-        recording = training.finish()
-    except Exception as error:
-        if so_far := training.cut_short(error):
-            error.run = Run.of(Replay(so_far))  # type: ignore[attr-defined]
-            error.add_note("The run up to there is this error's `run`; at a prompt, sys.last_value.run.")
-        raise
-    recording.end.hand_back(model)
+    with _alone_with(model):
+        training = begin(model, data, chunk_size, progress)
+        try:
+            recording = training.finish()
+        except Exception as error:
+            if so_far := training.cut_short(error):
+                error.run = Run.of(Replay(so_far))  # type: ignore[attr-defined]
+                error.add_note("The run up to there is this error's `run`; at a prompt, sys.last_value.run.")
+            raise
+        recording.end.hand_back(model)
     return Run.of(Replay(recording))
 
 
@@ -51,3 +57,16 @@ def begin(model: Any, data: Dataset, chunk_size: int, progress: Progress | None 
         learner.features, learner.classes = source.features, source.classes
         learner.widen(len(source.features), len(source.classes))
     return Training(learner, source, chunk_size, progress)
+
+
+@contextlib.contextmanager
+def _alone_with(model: Any) -> Iterator[None]:
+    """Each call trains a copy and hands it back, so of two at once the later would undo the earlier."""
+    if _TRAINERS.setdefault(id(model), token := object()) is not token:
+        raise InputError(
+            "Another thread is training this model. Wait for it, or give each thread its own copy."
+        )
+    try:
+        yield
+    finally:
+        del _TRAINERS[id(model)]

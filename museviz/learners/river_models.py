@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,15 +19,30 @@ from museviz.runs.tracer import Tracer
 GRID = 32
 
 
+@dataclass(frozen=True)
+class GivenRows:
+    """A live stream's own dicts. A pipeline may want their keys, text and dates, which numbers would lose."""
+
+    first: int
+    rows: list[dict[Any, Any] | None]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> GivenRows:
+        return self
+
+    def nearest(self, row: int) -> dict[Any, Any] | None:
+        return self.rows[min(row - self.first, len(self.rows) - 1)]
+
+
 class RiverLearner(OutsideLearner):
     explainer = OutsideExplainer()
     unit_name = "node"
+    given: GivenRows | None = None
 
     def __init__(self, net: Any, features: tuple[str, ...], classes: tuple[Any, ...]) -> None:
         super().__init__(net, features, classes)
         self.title = type(last_step(net)).__name__
         # A model for two classes knows them only as False and True.
-        self._binary = not getattr(net, "_multiclass", True)
+        self._binary = is_binary(net)
         self._name_classes(len(classes))
         self._meter = Meter(last_step(net))
         self.has_detectors = hasattr(last_step(net), "drift_detector")
@@ -49,7 +65,7 @@ class RiverLearner(OutsideLearner):
                 self.net.learn_one(x, self._labels[label])
                 for kind, count, feature in self._meter.changes():
                     size = {"layer": 0, "units": self._meter.nodes} if kind in (SPLIT, SHRINK) else {}
-                    source = self.features.index(feature) if feature in self.features else -1
+                    source = self.features.index(str(feature)) if str(feature) in self.features else -1
                     tracer.add_event(
                         row=row, effective=self.row, kind=kind, candidates=count, source=source, **size
                     )
@@ -80,8 +96,23 @@ class RiverLearner(OutsideLearner):
         self._labels = (False, True)[:count] if self._binary and not set(classes) <= {0, 1} else classes
         self._codes = {label: code for code, label in enumerate(self._labels)}
 
-    def _row(self, x: np.ndarray) -> dict[str, float]:
-        return {name: value for name, value in zip(self.features, x.tolist(), strict=False) if value == value}
+    def _row(self, x: np.ndarray) -> dict[Any, Any]:
+        row = {name: value for name, value in zip(self.features, x.tolist(), strict=False) if value == value}
+        if self.given is None or (given := self.given.nearest(self.row)) is None:
+            return row
+        # The stream's own row stays as it is. For a surface, its numbers move and the rest is held.
+        return {
+            key: row[str(key)] if str(key) in row and _differs(value, row[str(key)]) else value
+            for key, value in given.items()
+        }
+
+
+def _differs(value: Any, number: float) -> bool:
+    return not isinstance(value, str) and (value is None or float(value) != number)
+
+
+def is_binary(model: Any) -> bool:
+    return not getattr(model, "_multiclass", True)
 
 
 def is_river_classifier(model: Any) -> bool:

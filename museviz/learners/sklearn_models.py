@@ -25,8 +25,11 @@ class SklearnLearner(OutsideLearner):
     def __init__(self, net: Any, features: tuple[str, ...], classes: tuple[Any, ...]) -> None:
         super().__init__(net, features, classes)
         self._untrained = copy.deepcopy(net)
-        self._latest: deque[tuple[tuple[float, ...], int]] = deque(maxlen=0 if classes else KEPT_ROWS)
+        self._latest: deque[tuple[tuple[float, ...], int]] = deque(maxlen=0)
         self._restarting = False
+
+    def go_live(self) -> None:
+        self._latest = deque(self._latest, maxlen=KEPT_ROWS)
 
     @property
     def _fitted(self) -> bool:
@@ -43,14 +46,14 @@ class SklearnLearner(OutsideLearner):
         return (self.classes.index(label) if label in self.classes else -1), x
 
     def learn(self, chunk: list[tuple[np.ndarray, int]], tracer: Tracer) -> None:
-        X, y = self.labelled(chunk)
+        rows = [(tuple(x.tolist()), label) for x, label in chunk if label >= 0]
         earlier = list(self._latest) if self._restarting else []
-        if self._latest.maxlen:
-            self._latest.extend(zip(map(tuple, X.tolist()), y.tolist(), strict=True))
-        if len(y) and self.width[1] > 1:
-            # The earlier rows lack the features that came since, so those get their mean.
-            X = np.vstack([*([*x, *self.means[len(x) :]] for x, _ in earlier), X])
-            labels = self._labels(np.array([*(label for _, label in earlier), *y]))
+        self._latest.extend(rows)
+        if rows and self.width[1] > 1:
+            # A row from before a feature came takes that feature's newest value, or 0 for a new category.
+            newest = [0.0 if "=" in name else x for name, x in zip(self.features, chunk[-1][0], strict=False)]
+            X = np.array([(*x, *newest[len(x) :]) for x, _ in earlier + rows])
+            labels = self._labels(np.array([label for _, label in earlier + rows]))
             first = {} if self._fitted else {"classes": np.unique(self._labels(np.arange(self.width[1])))}
             self.net.partial_fit(self._table(X), labels, **first)
             self._restarting = False

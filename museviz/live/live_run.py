@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
 from museviz._errors import InputError
+from museviz.datasets.follow import FollowedFile
 from museviz.live.tape import HORIZON, Tape
 from museviz.muse.model import MuseRNN
 from museviz.runs.run import Run
@@ -19,24 +21,32 @@ class LiveRun:
 
     `x` is a dict or a sequence; `y` may be None. Memory is bounded: time travel reaches back `horizon` rows,
     and older rows leave only a summary. `rate` holds it to that many rows a second, to be watched.
+
+    `model` is any that `museviz.prequential` takes; None is `MuseRNN()`. River's models get each dict as it
+    came. `classes` and `features` are those known in advance, in order: a `Network` needs all of them, and a
+    scikit-learn classifier starts again whenever it meets one that was not named.
     """
 
     def __init__(
         self,
         stream: Iterable[tuple[Any, Any]],
-        model: MuseRNN | None = None,
+        model: Any = None,
         *,
         chunk_size: int = 1,
         horizon: int = HORIZON.default,
         rate: float | None = None,
         name: str = "live",
+        classes: Sequence[Any] | None = None,
+        features: Sequence[Any] | None = None,
     ) -> None:
         if not isinstance(stream, Iterable) or isinstance(stream, str):
             raise InputError(f"stream must be an iterable of (x, y), not {type(stream).__name__}.")
         if rate is not None and not rate > 0:
             raise InputError(f"rate must be a number of rows a second above 0, not {rate!r}.")
         self.error: Exception | None = None  # what ended the stream early, if anything did
-        self._tape = Tape(model or MuseRNN(), chunk_size, horizon, name)
+        model = MuseRNN() if model is None else model
+        self._tape = Tape(model, chunk_size, horizon, name, features=features, classes=classes)
+        self._file = stream if isinstance(stream, FollowedFile) else None
         self._latest: tuple[int, Run | None] = (0, None)
         self._lock = threading.Lock()
         self._flowing, self._stopped = threading.Event(), threading.Event()
@@ -57,6 +67,11 @@ class LiveRun:
         return not self._thread.is_alive()
 
     @property
+    def notes(self) -> list[str]:
+        """What was done to the rows so far, such as a column that was left out or a line that was skipped."""
+        return [*(self._file.notes if self._file else []), *self._tape.encoder.notes]
+
+    @property
     def windows(self) -> pd.DataFrame:
         """Accuracies and sizes over the whole stream, coarser for its distant past."""
         with self._lock:
@@ -65,7 +80,7 @@ class LiveRun:
     def run(self) -> Run | None:
         """The rows inside the horizon as a finished Run, or None before the first label."""
         with self._lock:
-            self._tape.learn()
+            self._learn()
             if self._latest[0] != self._tape.rows:
                 self._latest = (self._tape.rows, self._tape.run())
             return self._latest[1]
@@ -75,34 +90,57 @@ class LiveRun:
         self._flowing.clear()
 
     def resume(self) -> None:
+        """Take rows again, after `pause`."""
         self._flowing.set()
 
     def stop(self) -> None:
+        """End the run. The rows so far are kept."""
         self._stopped.set()
+        if self._file:
+            self._file.close()
         self._flowing.set()
 
     def wait(self, timeout: float | None = None) -> Run | None:
-        """Wait for the stream to end, and return `run()`. Raises what the stream raised."""
+        """Wait for the stream to end, and return `run()`. Raises what the stream or the model raised."""
         self._thread.join(timeout)
+        ended, run = self.ended, self.run()
         if self.error:
             raise self.error
-        return self.run()
+        if run is None and ended and not self._stopped.is_set():
+            warnings.warn("The stream ended before its first label, so there is no run.", stacklevel=2)
+        return run
+
+    def _learn(self, last: bool = False) -> None:
+        """Whoever asks for the run does the learning, but an error of the model's belongs to the stream."""
+        try:
+            self._tape.learn(last)
+        except Exception as error:
+            self.error = error
+            self.stop()
 
     def _consume(self, stream: Iterator[Any], rate: float | None) -> None:
         # Sleeping once a row would cap the rate at a few thousand.
         burst = max(1, round((rate or 0) / 20))
+        count = None
         try:
             for count, pair in enumerate(stream):
                 self._flowing.wait()
                 if not isinstance(pair, tuple | list) or len(pair) != 2:
                     raise InputError(f"Row {count:,} of the stream is not a pair (x, y).")
                 with self._lock:
+                    if self.error:
+                        break
                     self._tape.add(*pair)
                 if rate and count % burst == 0:
                     self._stopped.wait(burst / rate)
                 if self._stopped.is_set():
                     break
+            if count is None and not self._stopped.is_set():
+                raise InputError(
+                    "The stream is empty: it gave no rows. An iterator that was used before is spent, "
+                    "so make a new one."
+                )
         except Exception as error:
             self.error = error
         with self._lock:
-            self._tape.learn(last=True)
+            self._learn(last=True)

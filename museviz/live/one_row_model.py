@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -56,8 +57,9 @@ class OneRowModel:
         if self._state is None and encoder.classes:
             # The first weights depend on the features, which a prediction must not fix. So until the first
             # row is learned, a throwaway model answers.
-            trial = OneRowModel(self._settings, RowEncoder.declared(encoder.features, encoder.classes))
-            trial._encoder.row(x)
+            trial = OneRowModel(self._settings, RowEncoder(encoder.features, encoder.classes))
+            with warnings.catch_warnings(action="ignore"):  # Learning the row will give them.
+                trial._encoder.row(x)
             trial._create_state()
             return trial.predict(x)
         values = encoder.known_row(x)
@@ -73,7 +75,7 @@ class OneRowModel:
         if self._prepared is None or not self._prepared.learn(values, code):
             self._learn_through_engine(values, code)
         if self.tape:
-            self.tape.add_encoded(np.array(values, np.float64), code)
+            self.tape.add_encoded(values, code)
 
     def _create_state(self) -> State:
         self._state = State.new(self._settings, tuple(self._encoder.features), self._declared_classes)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,12 @@ from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.datasets import Dataset
 from museviz.learners.kinds import fresh_learner, resumed_learner
+from museviz.learners.river_models import GivenRows, is_binary, is_river_classifier
 from museviz.live.encoder import RowEncoder
 from museviz.runs import metrics
 from museviz.runs.checkpoints import Checkpoints
 from museviz.runs.learner import CHUNK_SIZE, Learner
+from museviz.runs.network import Network
 from museviz.runs.record import Record, stack
 from museviz.runs.replay import Replay
 from museviz.runs.run import Run
@@ -26,6 +29,19 @@ from museviz.runs.training import Recording
 HORIZON = Setting("horizon", 100_000, "Horizon", "Recent rows kept for time travel.", bounds=(100, 10**7))
 MAX_SUMMARIES = 2000
 STRIDE = 32
+
+
+class _Row(NamedTuple):
+    values: Sequence[float]
+    code: int
+    given: dict[Any, Any] | None  # the row as it came, if the model is River's
+
+
+class _Stretch(NamedTuple):
+    before: Learner
+    X: np.ndarray
+    record: Record
+    given: list[dict[Any, Any] | None]
 
 
 class Tape:
@@ -41,6 +57,9 @@ class Tape:
         horizon: int = HORIZON.default,
         name: str = "live",
         encoder: RowEncoder | None = None,
+        *,
+        features: Sequence[Any] | None = None,
+        classes: Sequence[Any] | None = None,
     ) -> None:
         self.chunk_size, self.horizon, self.name = CHUNK_SIZE.check(chunk_size), HORIZON.check(horizon), name
         if 8 * self.chunk_size > self.horizon:
@@ -49,49 +68,84 @@ class Tape:
         self._untrained = None if learner else copy.deepcopy(model)
         self._rows_before = learner.row if learner else 0
         known = (learner.features[: learner.width[0]], learner.classes[: learner.width[1]]) if learner else ()
-        self._encoder = encoder or RowEncoder(*known)
+        self.encoder = encoder or RowEncoder(*known)
+        self.encoder.declare(features, classes)
+        self._first_classes = tuple(self.encoder.classes)
+        if isinstance(model, Network) and not self._first_classes:
+            raise InputError(f"{type(model).__name__} must know its classes at the start. Give classes=[…].")
+        self._is_river = is_river_classifier(model)
+        self._is_binary = self._is_river and is_binary(model)
+        if learner:
+            learner.go_live()
         self.rows = 0  # how many rows have been predicted
-        self._waiting: list[tuple[np.ndarray, int]] = []
+        self._waiting: list[_Row] = []
         self._stretch_rows = self.horizon // 8 // self.chunk_size * self.chunk_size
-        # For each stretch: the learner before it, its rows and its record. Only the last may be short.
-        self._stretches: list[tuple[Learner, np.ndarray, Record]] = []
+        self._stretches: list[_Stretch] = []  # Only the last may be short.
         self._earlier = pd.DataFrame()
 
     def add(self, x: Any, y: Any) -> None:
-        row = self._encoder.row(x)
-        if not len(row):
+        if self._is_binary and not self.encoder.classes and np.isscalar(y) and y in (0, 1):
+            # Such a model answers False or True before it has met either.
+            kind: Any = type(y)
+            self.encoder.declare(None, [kind(0), kind(1)])
+            self._first_classes = tuple(self.encoder.classes)
+        values, code = self.encoder.row_and_code(x, y)
+        if not len(values):
             raise InputError("The first row has no features.")
-        self.add_encoded(row, self._encoder.code(y))
+        self.add_encoded(values, code, _as_given(x) if self._is_river else None)
 
-    def add_encoded(self, row: np.ndarray, code: int) -> None:
+    def add_encoded(self, values: Sequence[float], code: int, given: dict[Any, Any] | None = None) -> None:
         """For a caller that shares the encoder, and has used it already."""
-        self._waiting.append((row, code))
+        self._waiting.append(_Row(values, code, given))
         if len(self._waiting) >= self._stretch_rows:
             self.learn()
 
     def learn(self, last: bool = False) -> None:
-        """Take in the whole chunks that have been added, or with `last` the short one too."""
+        """Take in the whole chunks that have been added, or with `last` the short one too.
+
+        If the model raises an error, the rows before that are kept, and those after it are dropped.
+        """
         count = len(self._waiting) - (0 if last else len(self._waiting) % self.chunk_size)
-        if not count:
-            return
         rows, self._waiting = self._waiting[:count], self._waiting[count:]
-        features, classes = tuple(self._encoder.features), tuple(self._encoder.classes)
-        X = stack([row[None] for row, _ in rows], len(features), np.nan)
+        if not rows:
+            return
         if self._learner is None:
-            self._learner = fresh_learner(self._untrained, features[: len(rows[0][0])], ())
+            features = tuple(self.encoder.features)[: len(rows[0].values)]
+            self._learner = fresh_learner(self._untrained, features, self._first_classes)
+            self._learner.go_live()
         learner = self._learner
-        learner.features, learner.classes = features, classes
+        learner.features, learner.classes = tuple(self.encoder.features), tuple(self.encoder.classes)
         learner.settle(NoTracer())
         before = learner.copy()
-        tracer = Tracer(learner.row, count, STRIDE, learner.max_parts)
-        said = learner.feed(X, np.array([code for _, code in rows]), self.chunk_size, tracer)
+        try:
+            self._feed(learner, before, rows)
+        except Exception as error:
+            # The learner stopped half-way through a step, so the good rows are gone over again.
+            failed = getattr(error, "rows", range(learner.row - learner.waiting, learner.row + 1))[0]
+            error.add_note(
+                f"{learner.title} raised this on row {failed - self._rows_before:,} of the stream."
+            )
+            self._learner, self._waiting = before.copy(), []
+            if good := (failed - before.row) // self.chunk_size * self.chunk_size:
+                self._feed(self._learner, before, rows[:good])
+            raise
+
+    def _feed(self, learner: Learner, before: Learner, rows: list[_Row]) -> None:
+        X = np.full((len(rows), len(learner.features)), np.nan)
+        for into, row in zip(X, rows, strict=True):
+            into[: len(row.values)] = row.values
+        given = [row.given for row in rows] if self._is_river else []
+        if given:
+            vars(learner)["given"] = GivenRows(learner.row, given)
+        tracer = Tracer(learner.row, len(rows), STRIDE, learner.max_parts)
+        said = learner.feed(X, np.array([row.code for row in rows]), self.chunk_size, tracer)
         learner.settle(tracer)
-        self.rows += count
-        self._keep(before, X, tracer.record(said, len(learner.sizes)))
+        self.rows += len(rows)
+        self._keep(_Stretch(before, X, tracer.record(said, len(learner.sizes)), given))
 
     def run(self) -> Run | None:
         """The rows inside the horizon, numbered from the stream's start; None before the first label."""
-        if self._learner is None or not self._learner.classes:
+        if self._learner is None or not self._learner.classes or not self._stretches:
             return None
         return self._run_of(self._stretches, self._learner.copy())
 
@@ -101,17 +155,21 @@ class Tape:
         recent = [_summary(run)] if run else []
         return pd.concat([self._earlier, *recent], ignore_index=True)
 
-    def _keep(self, before: Learner, X: np.ndarray, record: Record) -> None:
+    def _keep(self, new: _Stretch) -> None:
         stretches = self._stretches
-        if stretches and len(stretches[-1][1]) < self._stretch_rows:
-            before, earlier_X, earlier_record = stretches.pop()
-            X, record = stack([earlier_X, X], X.shape[1], np.nan), Record.join([earlier_record, record])
-        before.detach()
-        stretches.append((before, X, record))
-        while sum(len(X) for _, X, _ in stretches[1:]) >= self.horizon:
+        if stretches and len(stretches[-1].X) < self._stretch_rows:
+            short = stretches.pop()
+            X, record = (
+                stack([short.X, new.X], new.X.shape[1], np.nan),
+                Record.join([short.record, new.record]),
+            )
+            new = _Stretch(short.before, X, record, short.given + new.given)
+        new.before.detach()
+        stretches.append(new)
+        while sum(len(one.X) for one in stretches[1:]) >= self.horizon:
             oldest = stretches.pop(0)
-            if oldest[0].classes:
-                self._summarise(self._run_of([oldest], stretches[0][0]))
+            if oldest.before.classes:
+                self._summarise(self._run_of([oldest], stretches[0].before))
 
     def _summarise(self, run: Run) -> None:
         table = pd.concat([self._earlier, _summary(run)], ignore_index=True)
@@ -123,17 +181,30 @@ class Tape:
             table = merged
         self._earlier = table
 
-    def _run_of(self, stretches: list[tuple[Learner, np.ndarray, Record]], end: Learner) -> Run:
-        record = Record.join([record for _, _, record in stretches])
+    def _run_of(self, stretches: list[_Stretch], end: Learner) -> Run:
+        record = Record.join([one.record for one in stretches])
         data = Dataset(
-            stack([X for _, X, _ in stretches], len(end.features), np.nan),
+            stack([one.X for one in stretches], len(end.features), np.nan),
             labels_of(record.rows["label"], end.classes),
             feature_names=end.features,
             classes=end.classes,
             name=self.name,
         )
-        checkpoints = Checkpoints([learner for learner, _, _ in stretches])
+        kept = [one.before for one in stretches]
+        if given := [row for one in stretches for row in one.given]:
+            # Each run has its own list, so that the tape can forget rows that an older run still shows.
+            end, *kept = map(copy.copy, (end, *kept))
+            for learner in (end, *kept):
+                vars(learner)["given"] = GivenRows(record.first, given)
+        checkpoints = Checkpoints(kept)
         return Run.of(Replay(Recording(data, self.chunk_size, record, checkpoints, end), self._rows_before))
+
+
+def _as_given(x: Any) -> dict[Any, Any] | None:
+    """A copy of a row that has keys. To River, a missing number is an absent key."""
+    if not isinstance(x, Mapping | pd.Series):
+        return None
+    return {key: value for key, value in x.items() if value is not pd.NA and value == value}
 
 
 def _summary(run: Run) -> pd.DataFrame:

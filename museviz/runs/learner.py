@@ -86,6 +86,9 @@ class Learner(Snapshot):
     def hand_back(self, model: Any) -> None:
         """Make the user's own `model` what this learner has become."""
 
+    def go_live(self) -> None:
+        """Get ready for a live stream, which may bring features and classes at any time."""
+
     def detach(self) -> None:
         """Stop sharing memory with the data, so that holding this learner does not hold a whole data set."""
 

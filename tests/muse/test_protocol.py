@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -143,3 +144,16 @@ def test_odd_tables_keep_the_model_finite(make, data, rows, features, chunk_size
     assert run.windows["stop"].iloc[-1] == run.signals().stop == rows
     assert run.inspect(rows - 1).prediction == run.predictions[-1]
     assert run.explain(rows - 1).tests
+
+
+def test_a_second_thread_may_not_train_a_model_that_is_being_trained():
+    model, data, refusals = mv.MuseRNN(), drifting(500), []
+
+    def meanwhile(done, total):
+        with ThreadPoolExecutor(1) as pool:
+            refusals.append(pool.submit(mv.prequential, model, data).exception())
+
+    mv.prequential(model, data, progress=meanwhile)
+    assert isinstance(refusals[0], mv.InputError) and "Another thread" in str(refusals[0])
+    mv.prequential(model, data)
+    assert model.rows_seen == 1000

@@ -87,3 +87,17 @@ def test_a_bad_row_ends_the_stream_and_keeps_what_came_before():
     with pytest.raises(mv.InputError, match="'a' is infinite"):
         live.wait()
     assert len(live.run().rows) == 50
+
+
+def test_the_order_of_keys_does_not_matter():
+    rows = list(late_comers(1500))
+    backwards = [(dict(reversed(x.items())), y) for x, y in rows]
+    assert mv.LiveRun(rows).wait().predictions.tolist() == mv.LiveRun(backwards).wait().predictions.tolist()
+
+
+def test_a_spent_iterator_or_one_without_labels_is_told():
+    mv.LiveRun(rows := late_comers(10)).wait()
+    with pytest.raises(mv.InputError, match="spent"):
+        mv.LiveRun(rows).wait()
+    with pytest.warns(UserWarning, match="before its first label"):
+        assert mv.LiveRun([({"a": 1}, None)]).wait() is None
