@@ -111,9 +111,20 @@ def test_den_expands_for_a_high_loss_and_keeps_only_useful_units():
 
     assert added(loss_limit=10) == 0 == added(loss_limit=0, group_sparsity=1)
     assert 0 < added(loss_limit=0, group_sparsity=0.12) < added(loss_limit=0, group_sparsity=0) == 8
-    net = trained(DEN, 0)
+    net = trained(DEN, 0, group_sparsity=0.03)
     before = net.weights["U"].copy()
     assert net.expand(*task(3)) and np.array_equal(net.weights["U"][:8], before)
+
+
+def test_with_its_defaults_den_grows_for_a_harder_task_and_not_for_noise():
+    X, y = task(0, 1000)
+    noisy, harder = np.where(np.arange(1000) % 5, y, np.roll(y, 1)), (X[:, 3] * X[:, 4] > 0) * 1
+    for labels, grows in ((noisy, False), (harder, True)):
+        net = DEN(drift_limit=100, new_units=4)
+        net.start(FEATURES, CLASSES)
+        net.learn(X, y)
+        net.learn(X, labels)
+        assert "tried" in net.reason and (len(net.numbers) > 4) == grows
 
 
 def test_a_unit_that_den_splits_is_left_as_it_was():

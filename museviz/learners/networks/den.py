@@ -24,7 +24,7 @@ class DEN(TaskNetwork):
     loss_limit = setting(0.2, "Loss limit", "A higher loss brings new units (τ).", bounds=(0, 10))
     drift_limit = setting(0.5, "Drift limit", "A unit that moves further is split (σ).", bounds=(0, 100))
     sparsity = setting(0.002, "Sparsity", "The L1 penalty on the output weights (μ).", bounds=(0, 1))
-    group_sparsity = setting(0.03, "Group sparsity", "The penalty on each new unit (γ).", bounds=(0, 10))
+    group_sparsity = setting(0.06, "Group sparsity", "The penalty on each new unit (γ).", bounds=(0, 10))
     stiffness = setting(0.05, "Stiffness", "The pull back to the last task's weights (λ).", bounds=(0, 0.5))
 
     def start(self, features: int, classes: int) -> None:
