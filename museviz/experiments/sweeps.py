@@ -27,7 +27,7 @@ from museviz.learners.baselines import BASELINES, INSTALL_PEERS
 from museviz.learners.kinds import declared_settings, is_model, keywords_of, kind_of, remade, title_of
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
-from museviz.runs.learner import CHUNK_SIZE
+from museviz.runs.protocol import CHUNK_SIZE
 
 IAL = "ial"
 MAX_CELLS = 100_000

@@ -106,8 +106,16 @@ class CompiledLearner(NetSnapshot, Learner):
     def widen(self, features: int, classes: int) -> None:
         self.state.widen(features, classes)
 
-    def feed(self, X: np.ndarray, labels: np.ndarray, chunk_size: int, tracer: Tracer) -> np.ndarray:
-        return chunks.feed(self.state, X, labels, chunk_size, tracer)
+    def feed(
+        self,
+        X: np.ndarray,
+        labels: np.ndarray,
+        chunk_size: int,
+        tracer: Tracer,
+        delay: int = 0,
+        weights: np.ndarray | None = None,
+    ) -> np.ndarray:
+        return chunks.feed(self.state, X, labels, chunk_size, tracer, delay, weights)
 
     def settle(self, tracer: Tracer) -> None:
         chunks.settle(self.state, tracer)

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from museviz._settings import Settings
-from museviz.runs.recorder import PythonLearner
+from museviz.runs.recorder import Lesson, PythonLearner
 from museviz.runs.snapshot import Plane
 from museviz.runs.tracer import Tracer
 
@@ -23,6 +23,7 @@ class OutsideLearner(PythonLearner):
 
     settings: Any = Settings()
     traces_rows = False
+    _owed = 0.5
 
     def __init__(self, net: Any, features: tuple[str, ...], classes: tuple[Any, ...]) -> None:
         super().__init__(features, classes)
@@ -60,19 +61,36 @@ class OutsideLearner(PythonLearner):
         place = {name: one for name, one in vars(self).items() if name not in ("net", "given")}
         _PLACES[id(model)] = copy.deepcopy(place)
 
-    def feed(self, X: np.ndarray, labels: np.ndarray, chunk_size: int, tracer: Tracer) -> np.ndarray:
+    def feed(
+        self,
+        X: np.ndarray,
+        labels: np.ndarray,
+        chunk_size: int,
+        tracer: Tracer,
+        delay: int = 0,
+        weights: np.ndarray | None = None,
+    ) -> np.ndarray:
         self._sums = np.pad(self._sums, ((0, 0), (0, max(X.shape[1] - self._sums.shape[1], 0))))
         self._sums[:, : X.shape[1]] += np.nansum(X, axis=0), (~np.isnan(X)).sum(axis=0)
-        return super().feed(X, labels, chunk_size, tracer)
+        return super().feed(X, labels, chunk_size, tracer, delay, weights)
 
     @property
     def means(self) -> np.ndarray:
         """Of each feature so far. Only pictures use them."""
         return (self._sums[0] / np.maximum(self._sums[1], 1))[: self.width[0]]
 
-    def labelled(self, chunk: list[tuple[np.ndarray, int]]) -> tuple[np.ndarray, np.ndarray]:
-        """A chunk's rows that have labels, and those labels."""
-        rows = [(x, label) for x, label in chunk if label >= 0]
+    def repeats(self, weight: float) -> int:
+        """How often a model that takes no weights is shown a row. What is left over goes to the next row."""
+        times, self._owed = divmod(self._owed + weight, 1)
+        return int(times)
+
+    def repeated(self, chunk: list[Lesson]) -> list[Lesson]:
+        """A chunk's rows that have labels, each as often as it weighs."""
+        return [one for one in chunk if one.label >= 0 for _ in range(self.repeats(one.weight))]
+
+    def labelled(self, chunk: list[Lesson]) -> tuple[np.ndarray, np.ndarray]:
+        """Those rows as a table, and their labels."""
+        rows = [(x, label) for x, label, _ in self.repeated(chunk)]
         X = np.full((len(rows), self.width[0]), np.nan)
         for into, (x, _) in zip(X, rows, strict=True):
             into[: len(x)] = x

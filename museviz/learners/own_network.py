@@ -13,6 +13,7 @@ from museviz.learners.outside_words import OutsideExplainer
 from museviz.muse.equations import Moments, standardise
 from museviz.runs.network import Network
 from museviz.runs.record import GROW, NEW_LAYER, PRUNE
+from museviz.runs.recorder import Lesson
 from museviz.runs.snapshot import Part, Plane
 from museviz.runs.tracer import Tracer
 
@@ -53,8 +54,9 @@ class NetworkLearner(OutsideLearner):
     def widen(self, features: int, classes: int) -> None:
         self._refuse_unless((features, classes) == self.width)
 
-    def predict(self, x: np.ndarray) -> tuple[int, np.ndarray]:
-        return int(self.answers(x[None])[0].argmax()), x
+    def predict(self, x: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
+        p = self.answers(x[None])[0]
+        return int(p.argmax()), p, x
 
     def answers(self, X: np.ndarray) -> np.ndarray:
         p = np.asarray(self.net.probabilities(self.scaled(X)), float)
@@ -64,7 +66,7 @@ class NetworkLearner(OutsideLearner):
             )
         return p
 
-    def learn(self, chunk: list[tuple[np.ndarray, int]], tracer: Tracer) -> None:
+    def learn(self, chunk: list[Lesson], tracer: Tracer) -> None:
         X, y = self.labelled(chunk)
         for x in X:
             self.scaler.add(x)
@@ -136,7 +138,7 @@ class NetworkLearner(OutsideLearner):
     def _record_changes(self, units: list[list[int]], tracer: Tracer) -> None:
         if len(units) < len(self._born) or not all(units):
             raise InputError(f"{self.title}.parts() must keep every part, each with at least one unit.")
-        row = self.row - 1
+        row = self.learned - 1
         self.reasons += (str(self.net.reason),)
         facts: dict[str, Any] = {
             "row": row,

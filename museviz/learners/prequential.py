@@ -10,7 +10,7 @@ from museviz._errors import InputError
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.learners.kinds import fresh_learner, resumed_learner
-from museviz.runs.learner import CHUNK_SIZE
+from museviz.runs.protocol import Protocol
 from museviz.runs.replay import Replay
 from museviz.runs.run import Run
 from museviz.runs.source import Source
@@ -20,8 +20,27 @@ from museviz.runs.training import Training
 _TRAINERS: dict[int, object] = {}
 
 
-def prequential(model: Any, data: Dataset, chunk_size: int = 1, *, progress: Progress | None = None) -> Run:
+def prequential(
+    model: Any,
+    data: Dataset,
+    chunk_size: int = 1,
+    *,
+    delay: int = 0,
+    label_share: float = 1.0,
+    label_seed: int = 0,
+    class_weight: Any = None,
+    sample_weight: Any = None,
+    progress: Progress | None = None,
+) -> Run:
     """Test, then train: predict `chunk_size` rows, learn from their labels, and so on to the end.
+
+    With a `delay`, row t is predicted knowing only the labels of rows before t - delay. The labels that are
+    still on their way at the end are learned then. With a `label_share` below 1 the model learns from that
+    share of the labels, drawn by `label_seed`, and is still scored on every row. The baselines get the same
+    labels at the same time.
+
+    `sample_weight` has a number for each row, and `class_weight` is a dict of one for each label, or
+    "balanced" to weigh a class by how rare it has been so far. Weights change learning, not scoring.
 
     It trains `model`, so a second call carries on from there. `progress(done, total)` is called every few
     thousand rows; if it raises, or the call is interrupted, the model is left as it was.
@@ -29,8 +48,9 @@ def prequential(model: Any, data: Dataset, chunk_size: int = 1, *, progress: Pro
     `model` is a MuseRNN, an `Algorithm`, a `Network`, a River classifier or pipeline, or a scikit-learn
     classifier with `partial_fit`. If its code raises an error, `error.run` is the run up to that row.
     """
+    protocol = Protocol(chunk_size, delay, label_share, label_seed, class_weight, sample_weight)
     with _alone_with(model):
-        training = begin(model, data, chunk_size, progress)
+        training = begin(model, data, protocol, progress)
         try:
             recording = training.finish()
         except Exception as error:
@@ -42,21 +62,21 @@ def prequential(model: Any, data: Dataset, chunk_size: int = 1, *, progress: Pro
     return Run.of(Replay(recording))
 
 
-def begin(model: Any, data: Dataset, chunk_size: int, progress: Progress | None = None) -> Training:
+def begin(model: Any, data: Dataset, protocol: Protocol, progress: Progress | None = None) -> Training:
     """The training of a copy of `model`, not yet started."""
     learner = resumed_learner(model)
     if not isinstance(data, Dataset):
         raise InputError(f"data must be a Dataset, not {type(data).__name__}. Use museviz.Dataset(X, y).")
     if not len(data):
         raise InputError("The data has no rows.")
-    chunk_size = CHUNK_SIZE.check(chunk_size)
+    protocol.check(data)
     learner = learner or fresh_learner(model, tuple(data.feature_names), tuple(data.classes))
     source = Source(data, learner.features, learner.classes, learner.row)
     # A model from the middle of a live run meets its later classes and features as the original did.
     if (source.features, source.classes) != (learner.features, learner.classes):
         learner.features, learner.classes = source.features, source.classes
         learner.widen(len(source.features), len(source.classes))
-    return Training(learner, source, chunk_size, progress)
+    return Training(learner, source, protocol, progress)
 
 
 @contextlib.contextmanager

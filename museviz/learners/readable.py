@@ -16,7 +16,7 @@ from museviz.muse.equations import Weights
 from museviz.muse.model import Layer
 from museviz.muse.settings import paper_settings
 from museviz.runs.record import KINDS
-from museviz.runs.recorder import PythonLearner
+from museviz.runs.recorder import Lesson, PythonLearner
 from museviz.runs.tracer import Tracer
 
 # A trained model carries its stream's names and place under this attribute, so that a second call goes on.
@@ -55,15 +55,15 @@ class AlgorithmLearner(NetSnapshot, PythonLearner):
     def check_names(self) -> tuple[str, ...]:  # type: ignore[override]
         return self.net.journal.check_names
 
-    def predict(self, x: np.ndarray) -> tuple[int, Row]:
+    def predict(self, x: np.ndarray) -> tuple[int, np.ndarray, Row]:
         row = self.net.test(x.copy())
-        return row.prediction, row
+        return row.prediction, self.net.y_prev, row
 
-    def learn(self, chunk: list[tuple[Row, int]], tracer: Tracer) -> None:
+    def learn(self, chunk: list[Lesson], tracer: Tracer) -> None:
         journal, silent = self.net.journal, self.net.journal.tracer
         journal.tracer, journal.effective = tracer, self.row
         try:
-            self.net.learn([dataclasses.replace(row, label=label) for row, label in chunk])
+            self.net.learn([dataclasses.replace(row, label=y, weight=w) for row, y, w in chunk])
         finally:
             journal.tracer = silent
 
@@ -95,7 +95,7 @@ class AlgorithmLearner(NetSnapshot, PythonLearner):
             setattr(net.scaler, name, np.pad(array, (0, more_features)))
         net.y_prev = np.pad(net.y_prev, (0, more_classes))
         net.recent, net.warned = list(map(wider, net.recent)), list(map(wider, net.warned))
-        self.position.waiting = [(wider(row), label) for row, label in self.position.waiting]
+        self.position.waiting = [one._replace(kept=wider(one.kept)) for one in self.position.waiting]
 
     def schedule(self, row: int, settings: Any | None, orders: list[tuple[int, int]]) -> None:
         if settings is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from museviz.learners.outside import OutsideLearner
 from museviz.learners.outside_words import OutsideExplainer
 from museviz.learners.river_meter import Meter
 from museviz.runs.record import SHRINK, SPLIT
+from museviz.runs.recorder import Lesson
 from museviz.runs.snapshot import Plane
 from museviz.runs.tracer import Tracer
 
@@ -46,6 +48,9 @@ class RiverLearner(OutsideLearner):
         self._name_classes(len(classes))
         self._meter = Meter(last_step(net))
         self.has_detectors = hasattr(last_step(net), "drift_detector")
+        self._takes_weights = "w" in inspect.signature(last_step(net).learn_one).parameters
+        # Most models answer with their likeliest class, and need not be asked twice.
+        self._plain = last_step(net).predict_one.__qualname__ == "Classifier.predict_one"
 
     @property
     def sizes(self) -> list[int]:
@@ -55,14 +60,22 @@ class RiverLearner(OutsideLearner):
         self._name_classes(classes)
         super().widen(features, classes)
 
-    def predict(self, x: np.ndarray) -> tuple[int, dict[str, float]]:
+    def predict(self, x: np.ndarray) -> tuple[int, np.ndarray, dict[str, float]]:
         row = self._row(x)
-        return self._codes.get(self.net.predict_one(row), -1), row
+        shares = self._shares(row)
+        label = (
+            max(shares, key=shares.__getitem__, default=None) if self._plain else self.net.predict_one(row)
+        )
+        return self._codes.get(label, -1), self._as_array(shares), row
 
-    def learn(self, chunk: list[tuple[dict[str, float], int]], tracer: Tracer) -> None:
-        for row, (x, label) in enumerate(chunk, self.row - len(chunk)):
-            if label >= 0:
-                self.net.learn_one(x, self._labels[label])
+    def learn(self, chunk: list[Lesson], tracer: Tracer) -> None:
+        for row, (x, label, weight) in enumerate(chunk, self.learned - len(chunk)):
+            if label >= 0 and weight:
+                if weight != 1 and self._takes_weights:
+                    self.net.learn_one(x, self._labels[label], w=weight)
+                else:
+                    for _ in range(self.repeats(weight)):
+                        self.net.learn_one(x, self._labels[label])
                 for kind, count, feature in self._meter.changes():
                     size = {"layer": 0, "units": self._meter.nodes} if kind in (SPLIT, SHRINK) else {}
                     source = self.features.index(str(feature)) if str(feature) in self.features else -1
@@ -71,15 +84,16 @@ class RiverLearner(OutsideLearner):
                     )
 
     def answers(self, X: np.ndarray) -> np.ndarray:
-        p = np.zeros((len(X), self.width[1] + 1))  # The last column takes answers that are no class.
-        for into, x in zip(p, map(self._row, X), strict=True):
-            try:
-                shares = self.net.predict_proba_one(x)
-            except NotImplementedError:
-                shares = {self.net.predict_one(x): 1.0}
-            for label, share in shares.items():
-                into[self._codes.get(label, -1)] = share
-        return p[:, :-1]
+        return np.array([self._as_array(self._shares(self._row(x))) for x in X])
+
+    def _shares(self, row: dict[str, float]) -> dict[Any, float]:
+        try:
+            return self.net.predict_proba_one(row)
+        except NotImplementedError:
+            return {self.net.predict_one(row): 1.0}
+
+    def _as_array(self, shares: dict[Any, float]) -> np.ndarray:
+        return np.array([shares.get(label, 0.0) for label in self._labels], float)
 
     def surface(self, plane: Plane, size: int) -> np.ndarray:
         coarse = min(size, GRID)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import inspect
 from collections import deque
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 
 from museviz.learners.outside import OutsideLearner
 from museviz.learners.outside_words import OutsideExplainer
+from museviz.runs.recorder import Lesson
 from museviz.runs.source import labels_of
 from museviz.runs.tracer import Tracer
 
@@ -27,6 +29,7 @@ class SklearnLearner(OutsideLearner):
         self._untrained = copy.deepcopy(net)
         self._latest: deque[tuple[tuple[float, ...], int]] = deque(maxlen=0)
         self._restarting = False
+        self._takes_weights = "sample_weight" in inspect.signature(net.partial_fit).parameters
 
     def go_live(self) -> None:
         self._latest = deque(self._latest, maxlen=KEPT_ROWS)
@@ -39,14 +42,20 @@ class SklearnLearner(OutsideLearner):
         super().widen(features, classes)
         self.net, self._restarting = copy.deepcopy(self._untrained), True
 
-    def predict(self, x: np.ndarray) -> tuple[int, np.ndarray]:
+    def predict(self, x: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
+        p = self.answers(x[None])[0]
         if not self._fitted:
-            return self.position.last_label, x
+            return self.position.last_label, p, x
+        # Asking twice would double the time, so the model is asked for its label only to break a tie.
+        if np.count_nonzero(p == p.max()) == 1:
+            return int(p.argmax()), p, x
         label = self.net.predict(self._table(x[None]))[0]
-        return (self.classes.index(label) if label in self.classes else -1), x
+        return (self.classes.index(label) if label in self.classes else -1), p, x
 
-    def learn(self, chunk: list[tuple[np.ndarray, int]], tracer: Tracer) -> None:
-        rows = [(tuple(x.tolist()), label) for x, label in chunk if label >= 0]
+    def learn(self, chunk: list[Lesson], tracer: Tracer) -> None:
+        taught = [one for one in chunk if one.label >= 0 and one.weight]
+        shown = taught if self._takes_weights else self.repeated(taught)
+        rows = [(tuple(x.tolist()), label) for x, label, _ in shown]
         earlier = list(self._latest) if self._restarting else []
         self._latest.extend(rows)
         if rows and self.width[1] > 1:
@@ -54,7 +63,11 @@ class SklearnLearner(OutsideLearner):
             newest = [0.0 if "=" in name else x for name, x in zip(self.features, chunk[-1][0], strict=False)]
             X = np.array([(*x, *newest[len(x) :]) for x, _ in earlier + rows])
             labels = self._labels(np.array([label for _, label in earlier + rows]))
-            first = {} if self._fitted else {"classes": np.unique(self._labels(np.arange(self.width[1])))}
+            first: dict[str, Any] = (
+                {} if self._fitted else {"classes": np.unique(self._labels(np.arange(self.width[1])))}
+            )
+            if self._takes_weights and any(one.weight != 1 for one in taught):
+                first["sample_weight"] = np.array([1.0] * len(earlier) + [one.weight for one in taught])
             self.net.partial_fit(self._table(X), labels, **first)
             self._restarting = False
 

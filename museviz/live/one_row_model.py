@@ -134,7 +134,9 @@ class _PreparedStep:
             self._query_row[0] = values
             for copy, original in self._copies:
                 copy[:] = original
-            self._advance(scratch, self._config, self._work, self._query, self._trace, 1, step.PREDICT)
+            self._advance(
+                scratch, self._config, self._work, self._query, self._query, self._trace, 1, step.PREDICT
+            )
             return self._predicted.item(), scratch.feedback.tolist()
 
     def learn(self, values: Sequence[float], code: int) -> bool:
@@ -145,8 +147,10 @@ class _PreparedStep:
         at = row - block.first
         block.X[at], self._labels[at] = values, code
         one = slice(at, at + 1)
-        batch = Batch(row, self._X[one], block.rows[one], block.votes[one], block.feedback[one])
-        self._advance(self._net, self._config, self._work, batch, self._trace, 1, step.TEST_THEN_TRAIN)
+        batch = Batch(
+            row, self._X[one], block.rows[one], block.votes[one], block.feedback[one], block.weights[one]
+        )
+        self._advance(self._net, self._config, self._work, batch, batch, self._trace, 1, step.TEST_THEN_TRAIN)
         self._row = row + 1
         return True
 

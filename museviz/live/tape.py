@@ -17,8 +17,9 @@ from museviz.learners.river_models import GivenRows, is_binary, is_river_classif
 from museviz.live.encoder import RowEncoder
 from museviz.runs import metrics
 from museviz.runs.checkpoints import Checkpoints
-from museviz.runs.learner import CHUNK_SIZE, Learner
+from museviz.runs.learner import Learner
 from museviz.runs.network import Network
+from museviz.runs.protocol import CHUNK_SIZE, Protocol
 from museviz.runs.record import Record, stack
 from museviz.runs.replay import Replay
 from museviz.runs.run import Run
@@ -138,6 +139,7 @@ class Tape:
         if given:
             vars(learner)["given"] = GivenRows(learner.row, given)
         tracer = Tracer(learner.row, len(rows), STRIDE, learner.max_parts)
+        tracer.predicting(learner.row, len(rows), len(learner.classes))
         said = learner.feed(X, np.array([row.code for row in rows]), self.chunk_size, tracer)
         learner.settle(tracer)
         self.rows += len(rows)
@@ -197,7 +199,8 @@ class Tape:
             for learner in (end, *kept):
                 vars(learner)["given"] = GivenRows(record.first, given)
         checkpoints = Checkpoints(kept)
-        return Run.of(Replay(Recording(data, self.chunk_size, record, checkpoints, end), self._rows_before))
+        recording = Recording(data, Protocol(self.chunk_size), record, checkpoints, end)
+        return Run.of(Replay(recording, self._rows_before))
 
 
 def _as_given(x: Any) -> dict[Any, Any] | None:

@@ -25,6 +25,7 @@ class Row:
     answers: np.ndarray  # each layer's class
     prediction: int
     label: int = -1  # -1 until the label arrives, and for a row that has none
+    weight: float = 1.0  # how much it counts in training
 
 
 @dataclass
@@ -51,6 +52,7 @@ class Algorithm(Configurable):
     """The paper's model. Its keywords are those of `museviz.MuseRNN()`, and `museviz.prequential` runs it."""
 
     settings_class = MuseSettings
+    weight = 1.0  # of the row that is being learned
 
     def __init__(self, **settings: Any) -> None:
         self.settings = paper_settings(self.settings_class, **settings)
@@ -59,7 +61,7 @@ class Algorithm(Configurable):
     def start(self, features: int, classes: int) -> None:
         """Lines 1-4: one layer of one unit, which is the winner l_W."""
         self.random, self.scaler = equations.SplitMix(self.settings.seed), equations.Moments(features)
-        self.y_prev = np.full(classes, 1 / max(classes, 1))
+        self.y_prev, self.last_label = np.full(classes, 1 / max(classes, 1)), -1
         empty = equations.no_units(features, classes)
         weights = equations.with_unit(empty, *self.make_unit(empty, np.zeros(features)))
         self.winner = Layer(0, weights, [Unit(0, born=0)], score=1.0, born=0, units_made=1)
@@ -89,8 +91,9 @@ class Algorithm(Configurable):
             self.watch_for_drift(row)
             self.listen(row, chunk[0].number)
         self.train(chunk)
-        if chunk[-1].label >= 0:
-            self.y_prev = self.one_hot(chunk[-1].label)
+        self.last_label = chunk[-1].label
+        if self.last_label >= 0 and chunk[-1].number + 1 == self.rows_seen:  # A late label is not fed back.
+            self.y_prev = self.one_hot(self.last_label)
 
     def scale(self, raw: np.ndarray) -> np.ndarray:
         return equations.standardise(raw, self.scaler.mean, self.scaler.sd)
@@ -100,8 +103,9 @@ class Algorithm(Configurable):
 
     def score(self, right: np.ndarray) -> None:
         """Line 18: reward each layer that was right, and penalise the others."""
-        scores = equations.rescore(np.array([one.score for one in self.layers]), right, self.settings.epsilon)
-        for layer, score in zip(self.layers, scores.tolist(), strict=True):
+        layers = self.layers[: len(right)]  # One that was born while the label was on its way gave no answer.
+        scores = equations.rescore(np.array([one.score for one in layers]), right, self.settings.epsilon)
+        for layer, score in zip(layers, scores.tolist(), strict=True):
             layer.score = score
 
     def choose_winner(self) -> None:
@@ -170,13 +174,14 @@ class Algorithm(Configurable):
 
     def train(self, rows: list[Row], again: bool = False) -> None:
         """Lines 37-39: only the winner learns. Its feedback is the true label of the row before."""
-        for before, row in zip([None, *rows], rows, strict=False):
-            if row.label < 0:
+        labels_before = [-1 if again else self.last_label, *(row.label for row in rows)]
+        for before, row in zip(labels_before, rows, strict=False):
+            if row.label < 0 or not row.weight:
                 continue
             if not again:
                 self.scaler.add(row.raw)
-            y_prev = self.one_hot(before.label) if before and before.label >= 0 else row.y_prev
-            x, y = self.scale(row.raw), self.one_hot(row.label)
+            y_prev = self.one_hot(before) if before >= 0 else row.y_prev
+            x, y, self.weight = self.scale(row.raw), self.one_hot(row.label), row.weight
             if len(y) > 1:
                 self.measure(self.winner, x, y_prev, y)
                 self.reshape(self.winner, -1 if again else row.number, x, y_prev, y)
@@ -257,4 +262,4 @@ class Algorithm(Configurable):
             unit.rows += 1
             unit.mean_activation += (activation - unit.mean_activation) / unit.rows
         gradient = equations.gradients(layer.weights, x, y_prev, y, self.settings, passed)
-        layer.weights = equations.sgd_step(layer.weights, gradient, self.settings.learning_rate)
+        layer.weights = equations.sgd_step(layer.weights, gradient, self.settings.learning_rate * self.weight)

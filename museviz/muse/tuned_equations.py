@@ -33,14 +33,14 @@ def output_weights(layer: Weights) -> np.ndarray:
 
 
 def kalman_step(
-    W: np.ndarray, P: np.ndarray, phi: np.ndarray, p: np.ndarray, y: np.ndarray
+    W: np.ndarray, P: np.ndarray, phi: np.ndarray, p: np.ndarray, y: np.ndarray, times: float = 1.0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The output weights and their covariance, which the classes share, after one row."""
+    """The output weights and their shared covariance, after a row that counts that many `times`."""
     if p @ y >= k.SURE:
         return W, P
     weight = (1 - k.ERROR_WEIGHT) * (1 - p @ p) + k.ERROR_WEIGHT * (p - y) @ (p - y)
     gain = P @ phi
-    step = 1 / (1 + weight * phi @ gain)
+    step = 1 / (1 / times + weight * phi @ gain)
     # A row says less about each class the more classes there are.
     shrink = step * weight / np.sqrt(max(len(p) - 1, 1))
     return W - step * np.outer(p - y, gain), P - shrink * np.outer(gain, gain)

@@ -10,7 +10,7 @@ from museviz.drawings.palette import ACCENT, CLASSES, MUTED
 from museviz.experiments.models import MODELS, WHOLE
 from museviz.ial import APPROACHES, IALSettings
 from museviz.muse.settings import MuseSettings
-from museviz.runs.learner import CHUNK_SIZE
+from museviz.runs.protocol import CHUNK_SIZE
 
 # A heat map runs through these from its lowest value to its highest. They are stops of viridis.
 RAMP = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")

@@ -6,6 +6,7 @@ from typing import Any
 
 from museviz._errors import InputError
 from museviz.runs.record import KINDS, Record
+from museviz.runs.replay import Replay
 from museviz.runs.snapshot import Snapshot
 
 # Compiled code and saved files hold these two codes.
@@ -25,24 +26,26 @@ def changed_settings(then: Snapshot, changes: dict[str, Any]) -> Any | None:
 
 
 def orders(
-    record: Record, row: int, then: Snapshot, force: str | None, forbid: str | None
+    replay: Replay, row: int, then: Snapshot, force: str | None, forbid: str | None
 ) -> list[tuple[int, int]]:
     """A kind of event and a verdict for each order, once it is known to apply."""
     found = []
     if force is not None:
-        _check_force(record, row, force, then)
+        _check_force(replay, row, force, then)
         found.append((KINDS.index(force), FORCE))
     if forbid is not None:
-        _check_forbid(record, row, forbid)
+        _check_forbid(replay.record, row, forbid)
         found.append((KINDS.index(forbid), FORBID))
     return found
 
 
-def _check_force(record: Record, row: int, kind: str, then: Snapshot) -> None:
+def _check_force(replay: Replay, row: int, kind: str, then: Snapshot) -> None:
     if kind not in FORCIBLE:
         raise InputError(f"force must be one of {', '.join(FORCIBLE)}, not {kind!r}.")
-    if kind in ("grow", "prune") and record.rows["label"][row - record.first] < 0:
-        raise InputError(f"Row {row:,} has no label, so no unit can change there. Pick another row.")
+    if kind in ("grow", "prune") and not replay.told(row):
+        raise InputError(
+            f"Row {row:,} has no label for the model, so no unit can change there. Pick another row."
+        )
     if kind == "prune" and then.sizes[then.winner] == 1:
         raise InputError("The winning layer has only one unit at this row, so none can be pruned.")
 

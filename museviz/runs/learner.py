@@ -12,20 +12,11 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from museviz._errors import InputError
-from museviz._settings import Setting
 from museviz.runs.snapshot import Snapshot
 from museviz.runs.tracer import Tracer
 
 if TYPE_CHECKING:
     from museviz.runs.explanation import Explainer
-
-CHUNK_SIZE = Setting(
-    "chunk_size",
-    1,
-    "Labels every",
-    "This many rows are predicted before their labels arrive.",
-    bounds=(1, 10**9),
-)
 
 
 class Learner(Snapshot):
@@ -42,6 +33,11 @@ class Learner(Snapshot):
     @abstractmethod
     def row(self) -> int:
         """The next row to predict."""
+
+    @property
+    def learned(self) -> int:
+        """The first row that is still waiting for its label, or else the next to predict."""
+        return self.row - self.waiting
 
     @property
     @abstractmethod
@@ -75,12 +71,20 @@ class Learner(Snapshot):
         """Make room for that many features and classes."""
 
     @abstractmethod
-    def feed(self, X: np.ndarray, labels: np.ndarray, chunk_size: int, tracer: Tracer) -> np.ndarray:
-        """Predict rows, learn from each chunk that they complete, and return their ROW records."""
+    def feed(
+        self,
+        X: np.ndarray,
+        labels: np.ndarray,
+        chunk_size: int,
+        tracer: Tracer,
+        delay: int = 0,
+        weights: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """Predict rows, and return their ROW records. A chunk is learned `delay` rows after it ends."""
 
     @abstractmethod
     def settle(self, tracer: Tracer) -> None:
-        """Learn from the rows that are waiting, though their chunk is not complete."""
+        """Learn from the rows that are waiting, though their labels are not due yet."""
 
     @abstractmethod
     def hand_back(self, model: Any) -> None:

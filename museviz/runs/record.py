@@ -81,7 +81,7 @@ CHECK = np.dtype(
 
 @dataclass(frozen=True)
 class Record:
-    """It takes ten bytes a row, a bounded number of bins, and a line for each event and drift test."""
+    """Ten bytes a row, a bounded number of bins and of probabilities, and a line for each event and test."""
 
     first: int
     rows: np.ndarray  # ROWs
@@ -90,10 +90,13 @@ class Record:
     gauges: np.ndarray  # (bins, 2) GAUGE, on the bin's row that came nearest to firing
     events: np.ndarray  # EVENTs, in the order in which they happened
     checks: np.ndarray  # CHECKs
+    probabilities: np.ndarray | None = None  # (rows, classes); a long run leaves them to its replay
 
     @staticmethod
     def join(parts: list[Record]) -> Record:
+        kept = [part.probabilities for part in parts if part.probabilities is not None]
         return Record(
+            probabilities=stack(kept, kept[-1].shape[1], 0) if len(kept) == len(parts) else None,
             first=parts[0].first,
             bins=np.concatenate([part.bins for part in parts]),
             scores=stack([part.scores for part in parts], parts[-1].scores.shape[1], np.nan),

@@ -9,7 +9,7 @@ import types
 from abc import abstractmethod
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -20,13 +20,21 @@ from museviz.runs.tracer import Tracer
 _CODE = (type, types.ModuleType, types.FunctionType, types.BuiltinFunctionType)
 
 
+class Lesson(NamedTuple):
+    """A row whose label is on its way."""
+
+    kept: Any  # what `predict` kept of it
+    label: int  # -1 for none
+    weight: float
+
+
 @dataclass
 class Position:
     """How far through its stream a model is, and what the two baselines have seen."""
 
     width: tuple[int, int]
     row: int = 0
-    waiting: list[tuple[Any, int]] = field(default_factory=list)  # what `predict` kept, and the row's label
+    waiting: list[Lesson] = field(default_factory=list)
     class_counts: Counter[int] = field(default_factory=Counter)
     last_label: int = -1
     majority: int = -1
@@ -51,12 +59,12 @@ class PythonLearner(Learner):
         self.position = Position((len(features), len(classes)))
 
     @abstractmethod
-    def predict(self, x: np.ndarray) -> tuple[int, Any]:
-        """The class for a row, or -1 for none; and what `learn` will need of that row. It gets no label."""
+    def predict(self, x: np.ndarray) -> tuple[int, np.ndarray, Any]:
+        """A row's class, or -1 for none; its probabilities; and what `learn` will need. It gets no label."""
 
     @abstractmethod
-    def learn(self, chunk: list[tuple[Any, int]], tracer: Tracer) -> None:
-        """Learn from what `predict` kept of each row, now with the row's label, which is -1 for none."""
+    def learn(self, chunk: list[Lesson], tracer: Tracer) -> None:
+        """Learn from the rows just before `learned`, whose labels have arrived."""
 
     @property
     def row(self) -> int:
@@ -80,41 +88,52 @@ class PythonLearner(Learner):
     def widen(self, features: int, classes: int) -> None:
         self.position.width = features, classes
 
-    def feed(self, X: np.ndarray, labels: np.ndarray, chunk_size: int, tracer: Tracer) -> np.ndarray:
+    def feed(
+        self,
+        X: np.ndarray,
+        labels: np.ndarray,
+        chunk_size: int,
+        tracer: Tracer,
+        delay: int = 0,
+        weights: np.ndarray | None = None,
+    ) -> np.ndarray:
         position, said = self.position, []
-        if len(position.waiting) >= chunk_size:
-            self.settle(tracer)
-        for x, label in zip(np.asarray(X, float), labels.tolist(), strict=True):
+        if len(position.waiting) >= chunk_size + delay:
+            self.settle(tracer, delay)
+        counts = [1.0] * len(X) if weights is None else weights.tolist()
+        for x, label, weight in zip(np.asarray(X, float), labels.tolist(), counts, strict=True):
             self.catch_up()
             features, classes = position.width
             if features < len(x) and len(present := np.flatnonzero(~np.isnan(x[features:]))):
                 self.widen(features + int(present[-1]) + 1, classes)
             try:
-                predicted, kept = self.predict(x[: position.width[0]])
+                predicted, p, kept = self.predict(x[: position.width[0]])
             except Exception as error:
                 error.rows = range(position.row, position.row + 1)  # type: ignore[attr-defined]
                 raise
             said.append((label, predicted, self.winner, position.last_label, position.majority))
+            tracer.add_probabilities(position.row, p)
             position.row += 1
-            position.waiting.append((kept, label))
-            if len(position.waiting) == chunk_size:
-                self.settle(tracer)
+            position.waiting.append(Lesson(kept, label, weight))
+            if len(position.waiting) == chunk_size + delay:
+                self.settle(tracer, delay)
         return np.array(said, ROW)
 
-    def settle(self, tracer: Tracer) -> None:
+    def settle(self, tracer: Tracer, delay: int = 0) -> None:
         position = self.position
-        if not position.waiting:
+        if (due := len(position.waiting) - delay) <= 0:
             return
-        if (highest := max(label for _, label in position.waiting)) >= position.width[1]:
+        if (highest := max(one.label for one in position.waiting[:due])) >= position.width[1]:
             self.widen(position.width[0], highest + 1)
-        chunk, position.waiting = position.waiting, []
-        for _, label in chunk:
+        chunk = position.waiting[:due]
+        del position.waiting[:due]
+        for _, label, _ in chunk:
             if label >= 0:
                 position.count(label)
         try:
             self.learn(chunk, tracer)
         except Exception as error:
-            error.rows = range(position.row - len(chunk), position.row)  # type: ignore[attr-defined]
+            error.rows = range(self.learned - due, self.learned)  # type: ignore[attr-defined]
             raise
 
 

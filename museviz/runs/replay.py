@@ -22,7 +22,7 @@ from museviz.runs.record import Record, join_records
 from museviz.runs.snapshot import Snapshot
 from museviz.runs.source import Source
 from museviz.runs.tracer import NoTracer, Tracer
-from museviz.runs.training import Recording, Training, chunk_start, stretch_of
+from museviz.runs.training import Recording, Teacher, Training, chunk_border, stretch_of
 
 DIFFERS = (
     "Replaying this run here gives other predictions than it recorded: it was made on another machine or "
@@ -67,6 +67,7 @@ class Replay:
         """Bytes that the run keeps alive, with its data."""
         record, data = self.record, self.recording.data
         held = [record.rows, record.gauges, record.scores, record.events, *([data.X] if data else [])]
+        held += [] if record.probabilities is None else [record.probabilities]
         return sum(array.nbytes for array in held) + sum(one.size for one in self.recording.checkpoints.kept)
 
     @cached_property
@@ -100,13 +101,30 @@ class Replay:
         self._go(learner, self._labels_arrive(stop - 1), tracer)
         return self._renumbered(tracer.record(self.recording.record.between(start, stop), len(learner.sizes)))
 
+    def probabilities(self, start: int, stop: int) -> np.ndarray:
+        """(rows, classes) for a stretch. A row on which the model had no opinion gets equal shares."""
+        if (kept := self.record.probabilities) is not None:
+            p = kept[start - self.record.first : stop - self.record.first]
+        else:
+            first = start + self.rows_before
+            tracer = NoTracer().predicting(first, stop - start, len(self.end.classes))
+            self._go(self._learner_at(first), stop + self.rows_before, tracer)
+            p = tracer.arrays.probabilities
+        totals = (p @ np.ones(p.shape[1]))[:, None]
+        return np.divide(p, totals, out=np.full(p.shape, 1 / max(p.shape[1], 1)), where=totals > 0)
+
+    def told(self, row: int) -> bool:
+        """Whether the model was given that row's label."""
+        withheld = self.recording.protocol.withheld(row + self.rows_before, row + self.rows_before + 1)[0]
+        return not withheld and self.record.rows["label"][row - self.record.first] >= 0
+
     def fork(
         self, row: int, settings: Any | None, orders: list[tuple[int, int]], progress: Progress | None
     ) -> Replay:
         """Train again from the start, with what `Learner.schedule` plans for `row`."""
         learner = self._resume(self.recording.checkpoints.kept[0])
         learner.schedule(row + self.rows_before, settings, orders)
-        training = Training(learner, self._source, self.recording.chunk_size, progress)
+        training = Training(learner, self._source, self.recording.protocol, progress)
         return Replay(training.finish(), self.rows_before)
 
     @cached_property
@@ -115,6 +133,10 @@ class Replay:
         if data is None:
             raise InputError(end.without_data)
         return Source(data, end.features, end.classes, self.recording.record.first)
+
+    @cached_property
+    def _teacher(self) -> Teacher:
+        return Teacher(self._source, self.recording.protocol)
 
     def _resume(self, checkpoint: Learner) -> Learner:
         learner = checkpoint.copy()
@@ -128,16 +150,17 @@ class Replay:
         return learner
 
     def _labels_arrive(self, row: int) -> int:
-        """The end of the chunk that holds `row`."""
-        size = self.recording.chunk_size
-        border = chunk_start(self.recording.checkpoints.kept[0], size)
-        return min(row + size - (row - border) % size, self._source.end)
+        """The first row that is predicted once the label of `row` has arrived."""
+        protocol = self.recording.protocol
+        size, due = protocol.chunk_size, row + protocol.delay
+        border = chunk_border(self.recording.checkpoints.kept[0], protocol)
+        return min(due + size - (due - border) % size, self._source.end)
 
     def _go(self, learner: Learner, stop: int, tracer: Tracer) -> None:
         source, recording = self._source, self.recording
         while (row := learner.row) < stop:
             end = min(stop, row + stretch_of(learner, source))
-            said = learner.feed(*source.rows(row, end), recording.chunk_size, tracer)
+            said = self._teacher.feed(learner, end, tracer)
             recorded = recording.record.between(row, end)
             if not self.differs and not np.array_equal(said["predicted"], recorded["predicted"]):
                 self.differs = True
@@ -145,8 +168,6 @@ class Replay:
             # A run opened from a file starts with one checkpoint, and gains the rest as it is replayed.
             if end < stop:
                 recording.checkpoints.offer(learner)
-        if stop == source.end:
-            learner.settle(tracer)
         learner.catch_up()
 
     def _renumbered(self, record: Record) -> Record:

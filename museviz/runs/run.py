@@ -17,6 +17,7 @@ from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.runs import forks, metrics, tables
 from museviz.runs.explanation import Explanation
+from museviz.runs.protocol import Protocol
 from museviz.runs.record import Record
 from museviz.runs.replay import Replay
 from museviz.runs.signals import Signals, signals
@@ -51,7 +52,12 @@ class Run:
 
     @property
     def chunk_size(self) -> int:
-        return self.replay.recording.chunk_size
+        return self.protocol.chunk_size
+
+    @property
+    def protocol(self) -> Protocol:
+        """How the labels were given: `chunk_size`, `delay`, `label_share` and the weights."""
+        return self.replay.recording.protocol
 
     @property
     def rows(self) -> range:
@@ -88,6 +94,11 @@ class Run:
     def predictions(self) -> np.ndarray:
         """One for each row, in the data's own labels."""
         return labels_of(self.record.rows["predicted"], self.classes)
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        """(rows, classes) as each row was predicted, in the order of `classes`. A long run replays."""
+        return self.replay.probabilities(self.rows.start, self.rows.stop)
 
     @property
     def accuracy(self) -> float:
@@ -169,7 +180,7 @@ class Run:
         then = self.replay.at(row)
         changed = forks.changed_settings(then, settings)
         return Run.of(
-            self.replay.fork(row, changed, forks.orders(self.record, row, then, force, forbid), progress)
+            self.replay.fork(row, changed, forks.orders(self.replay, row, then, force, forbid), progress)
         )
 
     def save(self, path: str | PathLike[str], *, data: bool = True) -> None:
@@ -196,9 +207,8 @@ class Run:
 
     def _summary(self) -> dict[str, str]:
         scores, kinds = self._scores, self.events["kind"].value_counts()
-        delay = "each row" if self.chunk_size == 1 else f"every {self.chunk_size:,} rows"
         return {
-            "data": f"{self.name}: {len(self.rows):,} rows, labels after {delay}",
+            "data": f"{self.name}: {len(self.rows):,} rows, {self.protocol}",
             "accuracy": "{accuracy:.1%} (no-change {no_change:.1%}, majority {majority:.1%})".format(
                 **scores
             ),

@@ -62,7 +62,10 @@ class Source:
 
     def rows(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
         part = slice(start - self.first, stop - self.first)
-        return arrange(self.data.X[part], self._names, self.features), self._codes[self.data.codes[part]]
+        return arrange(self.data.X[part], self._names, self.features), self.labels(start, stop)
+
+    def labels(self, start: int, stop: int) -> np.ndarray:
+        return self._codes[self.data.codes[start - self.first : stop - self.first]]
 
     def column(self, feature: int) -> np.ndarray:
         """One of `features` over all rows."""

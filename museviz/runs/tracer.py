@@ -20,6 +20,8 @@ class Trace(NamedTuple):
     gauges: np.ndarray  # (bins, 2) GAUGE, on the row where it came nearest to firing
     events: np.ndarray  # EVENTs
     event_count: np.ndarray  # one int
+    first_predicted: int
+    probabilities: np.ndarray  # (rows, classes) from that row on; no rows if they are not kept
 
 
 class Tracer:
@@ -37,7 +39,21 @@ class Tracer:
             np.zeros((bins, 2), GAUGE),
             np.zeros(1, EVENT),
             np.zeros(1, np.int64),
+            first,
+            np.zeros((0, 0)),
         )
+
+    def predicting(self, first: int, rows: int, classes: int) -> Tracer:
+        """Also keep the probabilities of `rows` rows, which may be none.
+
+        `first` is the first row to be predicted. When labels come late, it lies after the first bin.
+        """
+        self.arrays = self.arrays._replace(first_predicted=first, probabilities=np.zeros((rows, classes)))
+        return self
+
+    def add_probabilities(self, row: int, p: np.ndarray) -> None:
+        if 0 <= (at := row - self.arrays.first_predicted) < len(self.arrays.probabilities):
+            self.arrays.probabilities[at, : len(p)] = p
 
     def reserve(self, events: int) -> Trace:
         """The arrays, with room for that many more events."""
@@ -78,19 +94,22 @@ class Tracer:
         at = (row - self.arrays.first) // self.arrays.stride
         return at if 0 <= at < len(self.arrays.scores) else None
 
-    def record(self, rows: np.ndarray, layers: int) -> Record:
+    def record(self, rows: np.ndarray, layers: int, learned: int | None = None) -> Record:
+        """The bins end at row `learned`, if the rows from there on still wait for their labels."""
         arrays = self.arrays
+        bins = slice(None if learned is None else max(-(-(learned - arrays.first) // arrays.stride), 0))
         # A learner with no scores of its own may have more parts than there are columns for.
         more = (0, 0), (0, max(layers - arrays.scored.shape[1], 0))
-        sums, scored = (np.pad(table[:, :layers], more) for table in (arrays.scores, arrays.scored))
+        sums, scored = (np.pad(table[bins, :layers], more) for table in (arrays.scores, arrays.scored))
         return Record(
-            first=arrays.first,
+            first=arrays.first_predicted,
             rows=rows,
             bins=arrays.first + arrays.stride * np.arange(len(scored)),
             scores=sums / np.where(scored > 0, scored, np.nan),
-            gauges=arrays.gauges,
+            gauges=arrays.gauges[bins],
             events=join_records([arrays.events[: arrays.event_count[0]]]),
             checks=np.array(self.checks, CHECK),
+            probabilities=arrays.probabilities if len(arrays.probabilities) else None,
         )
 
 

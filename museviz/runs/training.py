@@ -6,16 +6,20 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.runs.checkpoints import Checkpoints
 from museviz.runs.learner import Learner
-from museviz.runs.record import Record
+from museviz.runs.protocol import Protocol
+from museviz.runs.record import Record, join_records
 from museviz.runs.source import Source
 from museviz.runs.tracer import Tracer
 
 MAX_BINS = 16_384
 MIN_STRIDE = 32
+MAX_PROBABILITIES = 2**22  # A run with more than this keeps none, and replays to give them.
 
 
 @dataclass(frozen=True)
@@ -23,33 +27,64 @@ class Recording:
     """All that a stretch of training leaves behind."""
 
     data: Dataset | None  # None in a run that was saved without it
-    chunk_size: int
+    protocol: Protocol
     record: Record
     checkpoints: Checkpoints  # the first is the learner before the first row
     end: Learner
+
+
+class Teacher:
+    """Gives a learner the rows of a source, with the labels and weights that the protocol allows."""
+
+    def __init__(self, source: Source, protocol: Protocol) -> None:
+        self.source, self.protocol = source, protocol
+        self._weights = None
+        if protocol.class_weight != "equal" or protocol.sample_weight is not None:
+            self._weights = protocol.weights(self._told(source.first, source.end), source.classes)
+
+    def feed(self, learner: Learner, stop: int, tracer: Tracer) -> np.ndarray:
+        """Take the learner up to row `stop`. The ROWs that come back hold every label, told or not."""
+        source, protocol, row = self.source, self.protocol, learner.row
+        X, labels = source.rows(row, stop)
+        weights = None if self._weights is None else self._weights[row - source.first : stop - source.first]
+        told = labels if protocol.label_share == 1 else self._told(row, stop)
+        said = learner.feed(X, told, protocol.chunk_size, tracer, protocol.delay, weights)
+        if stop == source.end:
+            learner.settle(tracer)
+        if told is not labels:
+            said = join_records([said])  # The learner may still hold these records.
+            said["label"] = labels
+        return said
+
+    def _told(self, start: int, stop: int) -> np.ndarray:
+        return np.where(self.protocol.withheld(start, stop), -1, self.source.labels(start, stop))
 
 
 class Training:
     """A run under way. Iterating trains the learner, and pauses often so that `recording` can be read."""
 
     def __init__(
-        self, learner: Learner, source: Source, chunk_size: int, progress: Progress | None = None
+        self, learner: Learner, source: Source, protocol: Protocol, progress: Progress | None = None
     ) -> None:
-        self._learner, self._source, self._chunk_size, self._progress = learner, source, chunk_size, progress
+        self._learner, self._source, self._protocol, self._progress = learner, source, protocol, progress
         self._parts: list[Record] = []
         self._checkpoints = Checkpoints([learner.copy()])
 
     def __iter__(self) -> Iterator[None]:
-        learner, source, chunk_size = self._learner, self._source, self._chunk_size
+        learner, source, protocol = self._learner, self._source, self._protocol
+        teacher, chunk_size, classes = Teacher(source, protocol), protocol.chunk_size, len(source.classes)
+        keeps_probabilities = len(source.data) * classes <= MAX_PROBABILITIES
         stride = max(MIN_STRIDE, -(-len(source.data) // MAX_BINS))
         stretch = -(-stretch_of(learner, source) // chunk_size) * chunk_size
         while (row := learner.row) < source.end:
-            stop = min(chunk_start(learner, chunk_size) + stretch, source.end)
-            tracer = Tracer(row, stop - row, stride, learner.max_parts)
-            said = learner.feed(*source.rows(row, stop), chunk_size, tracer)
-            learner.settle(tracer)
+            stop = min(row + stretch - (row - chunk_border(learner, protocol)) % chunk_size, source.end)
+            first = max(learner.learned, source.first)
+            tracer = Tracer(first, stop - first, stride, learner.max_parts)
+            said = teacher.feed(
+                learner, stop, tracer.predicting(row, (stop - row) * keeps_probabilities, classes)
+            )
             self._checkpoints.offer(learner)
-            self._parts.append(tracer.record(said, len(learner.sizes)))
+            self._parts.append(tracer.record(said, len(learner.sizes), learner.learned))
             if self._progress:
                 self._progress(stop - source.first, len(source.data))
             yield
@@ -59,7 +94,7 @@ class Training:
         record, whole = Record.join(self._parts), self._source.data
         data = whole if len(record.rows) == len(whole) else whole[: len(record.rows)]
         checkpoints = Checkpoints(list(self._checkpoints.kept))
-        return Recording(data, self._chunk_size, record, checkpoints, self._learner.copy())
+        return Recording(data, self._protocol, record, checkpoints, self._learner.copy())
 
     def cut_short(self, error: Exception) -> Recording | None:
         """What there is before the rows on which a model raised `error`. The error gains a note on them."""
@@ -72,7 +107,7 @@ class Training:
         if not first:
             return None
         # The learner stopped half-way through a step, so those rows are gone over again.
-        self._learner, self._progress = self._checkpoints.before(rows[0]).copy(), None
+        self._learner, self._progress = self._checkpoints.before(rows[0] - 1).copy(), None
         self._parts = [part for part in self._parts if part.first < self._learner.row]
         self._source = Source(source.data[:first], source.features, source.classes, source.first)
         with contextlib.suppress(Exception):  # A model that is not repeatable may now fail earlier.
@@ -90,6 +125,7 @@ def stretch_of(learner: Learner, source: Source) -> int:
     return max(learner.stretch, len(source.data) // 512_000 * 1000)
 
 
-def chunk_start(learner: Learner, chunk_size: int) -> int:
-    """The first row of the chunk that the learner's next row belongs to."""
-    return learner.row - (learner.waiting if learner.waiting < chunk_size else 0)
+def chunk_border(learner: Learner, protocol: Protocol) -> int:
+    """A row just before which labels arrive. They do so again after every `chunk_size` rows."""
+    overdue = learner.waiting >= protocol.chunk_size + protocol.delay
+    return learner.row if overdue else learner.learned + protocol.delay

@@ -11,7 +11,8 @@ from museviz.learners.compiled import CompiledLearner
 from museviz.learners.stills import StoredReasons
 from museviz.muse.settings import MuseSettings
 from museviz.runs.checkpoints import Checkpoints
-from museviz.runs.learner import CHUNK_SIZE, Learner
+from museviz.runs.learner import Learner
+from museviz.runs.protocol import Protocol
 from museviz.runs.record import CHECK, EVENT, GAUGE, STATES, VETO, Record
 from museviz.runs.replay import Replay
 from museviz.runs.run import Run
@@ -30,6 +31,7 @@ def to_tree(run: Run, with_data: bool) -> dict[str, Any]:
         "name": run.name,
         "drifts": [int(row) for row in run.drifts],
         "chunk_size": run.chunk_size,
+        "protocol": _protocol_tree(run),
         "shift": run.replay.rows_before,
         "record": vars(recording.record),
     }
@@ -57,7 +59,7 @@ def from_tree(tree: dict[str, Any], kinds: list[str]) -> Run:
     record = _read_record(tree["record"], kinds, kept[0], end)
     if isinstance(end.explainer, StoredReasons):
         require(data is None and len(end.explainer.reasons) == len(record.events), "reasons")
-    recording = Recording(data, CHUNK_SIZE.check(tree["chunk_size"]), record, Checkpoints([*kept]), end)
+    recording = Recording(data, _read_protocol(tree, end.classes, data), record, Checkpoints([*kept]), end)
     replay = Replay(recording, whole(tree["shift"], "shift", 0, kept[0].row))
     run = Run(tree["name"], [whole(row, "drifts") for row in tree["drifts"]], replay)
     if data is not None:
@@ -107,7 +109,29 @@ def _read_record(tree: dict[str, Any], kinds: list[str], start: Learner, end: Le
     for name in ("row", "first", "cut_row"):
         within(checks[name], f"checks.{name}", 0, end.row)
     scores = shaped(tree["scores"], "scores", np.float64, len(bins), layers)
-    return Record(first, rows, bins, scores, gauges, events, checks)
+    if (probabilities := tree.get("probabilities")) is not None:
+        probabilities = shaped(probabilities, "probabilities", np.float64, len(rows), len(end.classes))
+    return Record(first, rows, bins, scores, gauges, events, checks, probabilities)
+
+
+def _protocol_tree(run: Run) -> dict[str, Any]:
+    """All but the chunk size. Weights by class are listed in the order of the classes."""
+    tree = {name: value for name, value in vars(run.protocol).items() if name != "chunk_size"}
+    if isinstance(weights := tree["class_weight"], dict):
+        tree["class_weight"] = [weights.get(label) for label in run.classes]
+    if tree["sample_weight"] is not None:
+        tree["sample_weight"] = tree["sample_weight"][: len(run.rows)]
+    return tree
+
+
+def _read_protocol(tree: dict[str, Any], classes: tuple[Any, ...], data: Dataset | None) -> Protocol:
+    fields = dict(tree.get("protocol", {}))
+    if isinstance(weights := fields.get("class_weight"), list):
+        fields["class_weight"] = {c: w for c, w in zip(classes, weights, strict=True) if w is not None}
+    protocol = Protocol(tree["chunk_size"], **fields)
+    if data is not None:
+        protocol.check(data)
+    return protocol
 
 
 def _data_tree(data: Dataset) -> dict[str, Any]:

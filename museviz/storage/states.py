@@ -17,6 +17,7 @@ from museviz.muse.engine.state import BestLayer, State
 from museviz.muse.kernel.arrays import PER_LAYER, Batch, Net
 from museviz.muse.settings import MuseSettings
 from museviz.runs.forks import FORBID, FORCE
+from museviz.runs.protocol import checked_weights
 from museviz.runs.record import KINDS, ROW
 from museviz.storage import labels
 from museviz.storage.checks import (
@@ -31,7 +32,7 @@ from museviz.storage.checks import (
     within,
 )
 
-_MOVING = {"predicted", "learned", "winner", "last_label", "majority", "S", "random"}
+_MOVING = {"predicted", "learned", "taught", "winner", "last_label", "majority", "S", "random"}
 _COUNTERS = [field.name for field in dataclasses.fields(State) if type(field.default) is int]
 
 
@@ -149,4 +150,5 @@ def _recent(tree: dict[str, Any], state: State) -> Batch:
         rows,
         shaped(tree["votes"], "votes", np.int16, count, state.settings.max_layers),
         shaped(tree["feedback"], "feedback", np.float64, count, len(state.classes)),
+        checked_weights(shaped(tree.get("weights", np.ones(count)), "weights", np.float64, count)),
     )

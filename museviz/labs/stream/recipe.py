@@ -15,7 +15,7 @@ from museviz.labs.shared.own_data import OWN
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
 from museviz.runs.forks import FORBIDDABLE, FORCIBLE
-from museviz.runs.learner import CHUNK_SIZE
+from museviz.runs.protocol import CHUNK_SIZE
 
 MAX_FORKS = 6
 PRESETS = {"paper": MuseRNN().settings, "tuned": MuseRNN.tuned().settings}

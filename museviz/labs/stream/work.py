@@ -14,6 +14,7 @@ from museviz.labs.shared.own_data import OWN, Own, cache_key, own_data
 from museviz.labs.stream.recipe import Recipe
 from museviz.learners.prequential import begin, prequential
 from museviz.muse.model import MuseRNN
+from museviz.runs.protocol import Protocol
 from museviz.runs.replay import Replay
 from museviz.runs.run import Run
 
@@ -49,7 +50,9 @@ def run_for(
             return base.fork(fork.row, progress=job.progress("Forking"), **dict(fork.changes))
         data, shown = _data_for(recipe, own, job), time.monotonic()
         model = MuseRNN(**recipe.settings.as_dict())
-        training = begin(model, data, recipe.chunk_size, job.progress(f"Learning {len(data):,} rows"))
+        training = begin(
+            model, data, Protocol(recipe.chunk_size), job.progress(f"Learning {len(data):,} rows")
+        )
         for _ in training:
             if time.monotonic() - shown > PARTIAL_SECONDS:
                 on_partial(Run.of(Replay(training.recording())))

@@ -15,7 +15,8 @@ from museviz.runs.record import ROW, join_records, stack
 def new_batch(first: int, X: np.ndarray, labels: np.ndarray, classes: int, max_layers: int) -> Batch:
     rows = np.zeros(len(X), ROW)
     rows["label"] = labels
-    return Batch(first, X, rows, np.full((len(X), max_layers), -1, np.int16), np.zeros((len(X), classes)))
+    votes = np.full((len(X), max_layers), -1, np.int16)
+    return Batch(first, X, rows, votes, np.zeros((len(X), classes)), np.ones(len(X)))
 
 
 def end_of(batch: Batch) -> int:
@@ -25,7 +26,9 @@ def end_of(batch: Batch) -> int:
 def part_of(batch: Batch, start: int, stop: int) -> Batch:
     start = max(start, batch.first)
     rows = slice(start - batch.first, max(stop - batch.first, 0))
-    return Batch(start, batch.X[rows], batch.rows[rows], batch.votes[rows], batch.feedback[rows])
+    return Batch(
+        start, batch.X[rows], batch.rows[rows], batch.votes[rows], batch.feedback[rows], batch.weights[rows]
+    )
 
 
 def _parts(history: tuple[Batch, ...], start: int, stop: int) -> list[Batch]:
@@ -49,6 +52,7 @@ def gather(history: tuple[Batch, ...], start: int, stop: int, features: int, cla
         join_records([part.rows for part in parts]),
         np.concatenate([part.votes for part in parts]),
         stack([part.feedback for part in parts], classes, 0),
+        np.concatenate([part.weights for part in parts]),
     )
 
 

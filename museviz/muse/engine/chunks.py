@@ -11,10 +11,20 @@ from museviz.muse.kernel.step import HOLD, PREDICT, SCORE, TEST_THEN_TRAIN, TRAI
 from museviz.runs.tracer import Tracer
 
 
-def feed(state: State, X: np.ndarray, labels: np.ndarray, chunk_size: int, tracer: Tracer) -> np.ndarray:
-    """Predict rows, learn from each chunk that they complete, and return their ROW records."""
+def feed(
+    state: State,
+    X: np.ndarray,
+    labels: np.ndarray,
+    chunk_size: int,
+    tracer: Tracer,
+    delay: int = 0,
+    weights: np.ndarray | None = None,
+) -> np.ndarray:
+    """Predict rows, learn from each chunk whose labels arrive meanwhile, and return the rows' ROW records."""
     batch = begin_batch(state, X, labels)
-    advance(state, batch, batches.end_of(batch), chunk_size, tracer)
+    if weights is not None:
+        batch.weights[:] = weights
+    advance(state, batch, batches.end_of(batch), chunk_size, tracer, delay)
     return batch.rows
 
 
@@ -26,44 +36,44 @@ def begin_batch(state: State, X: np.ndarray, labels: np.ndarray) -> Batch:
     return batch
 
 
-def advance(state: State, batch: Batch, end: int, chunk_size: int, tracer: Tracer) -> None:
-    """Go on through the latest batch, up to row `end`."""
+def advance(state: State, batch: Batch, end: int, chunk_size: int, tracer: Tracer, delay: int = 0) -> None:
+    """Go on through the latest batch, up to row `end`. A chunk's labels arrive `delay` rows after its end."""
     while (row := state.row) < end:
-        if row - state.learned >= chunk_size:
-            settle(state, tracer)
+        if row - state.learned >= chunk_size + delay:
+            settle(state, tracer, delay)
         stop = min(apply_changes(state, end), _admit_features(state, batch, end))
-        if state.learned != row or not _take_whole_chunks(state, batch, stop, chunk_size, tracer):
-            chunk_end = state.learned + chunk_size
-            state.step(batches.part_of(batch, row, min(stop, chunk_end)), PREDICT, tracer)
-            if stop >= chunk_end:
-                settle(state, tracer)
+        if state.learned + delay != row or not _take_whole_chunks(state, batch, stop, chunk_size, tracer):
+            arrival = state.learned + chunk_size + delay
+            state.step(batches.part_of(batch, row, min(stop, arrival)), PREDICT, tracer)
+            if stop >= arrival:
+                settle(state, tracer, delay)
 
 
 def _take_whole_chunks(state: State, batch: Batch, stop: int, chunk_size: int, tracer: Tracer) -> bool:
     """As many as bring no new class, up to the first that calls for a decision. False if there is none."""
-    row = state.row
-    available = (_next_new_class(state, batch, stop) - row) // chunk_size
-    quiet = (window_end.next_decision(state) - row) // chunk_size
+    row, first = state.row, state.learned
+    # The rows to learn must be a view of the batch that is being predicted, or else lie wholly before it.
+    limit = min(first + stop - row, batch.first if first < batch.first else stop)
+    available = (_next_new_class(state, limit) - first) // chunk_size
+    quiet = (window_end.next_decision(state) - first) // chunk_size
+    if not (rows := min(available, quiet + 1) * chunk_size):
+        return False
+    ahead, due = batches.part_of(batch, row, row + rows), state.gather(first, first + rows)
+    state.step(ahead, TEST_THEN_TRAIN | HOLD * (available > quiet), tracer, chunk_size, due)
     if available > quiet:
-        last = row + quiet * chunk_size
-        state.step(batches.part_of(batch, row, last + chunk_size), TEST_THEN_TRAIN | HOLD, tracer, chunk_size)
-        window_end.decide(state, tracer)
-        state.step(batches.part_of(batch, last, last + chunk_size), TRAIN, tracer)
-    elif available:
-        state.step(
-            batches.part_of(batch, row, row + available * chunk_size), TEST_THEN_TRAIN, tracer, chunk_size
-        )
-    return available > 0
+        window_end.decide(state, tracer, first + rows)
+        state.step(batches.part_of(due, first + rows - chunk_size, first + rows), TRAIN, tracer)
+    return True
 
 
-def settle(state: State, tracer: Tracer) -> None:
-    """The labels of the waiting rows arrive: score the layers, check for drift, then train the winner."""
-    if state.learned == state.row:
+def settle(state: State, tracer: Tracer, delay: int = 0) -> None:
+    """The labels of the waiting rows arrive, but for the last `delay`: score, check for drift, then train."""
+    if (stop := state.row - delay) <= state.learned:
         return
-    chunk = state.gather(state.learned, state.row)
+    chunk = state.gather(state.learned, stop)
     state.widen(state.net.U.shape[2], max(len(state.net.feedback), int(chunk.rows["label"].max()) + 1))
     state.step(chunk, SCORE, tracer)
-    window_end.decide(state, tracer)
+    window_end.decide(state, tracer, stop)
     state.step(chunk, TRAIN, tracer)
 
 
@@ -87,9 +97,10 @@ def _admit_features(state: State, batch: Batch, end: int) -> int:
     return state.row + int(later[0]) if len(later) else end
 
 
-def _next_new_class(state: State, batch: Batch, end: int) -> int:
+def _next_new_class(state: State, end: int) -> int:
+    """The first row, of those up to `end` that are still to be learned, whose class the net lacks."""
     known = len(state.net.feedback)
     if known == len(state.classes):
         return end
-    later = np.flatnonzero(batches.part_of(batch, state.row, end).rows["label"] >= known)
-    return state.row + int(later[0]) if len(later) else end
+    later = np.flatnonzero(batches.rows_of(state.recent, state.learned, end)["label"] >= known)
+    return state.learned + int(later[0]) if len(later) else end

@@ -84,7 +84,7 @@ class State:
     @property
     def size(self) -> int:
         """Bytes that a copy keeps alive, beyond the data."""
-        said = sum(b.rows.nbytes + b.votes.nbytes + b.feedback.nbytes for b in self.recent)
+        said = sum(b.rows.nbytes + b.votes.nbytes + b.feedback.nbytes + b.weights.nbytes for b in self.recent)
         best = self.best.arrays.values() if self.best else ()
         return said + sum(array.nbytes for array in (*self.net, *best))
 
@@ -116,17 +116,22 @@ class State:
     def gather(self, start: int, stop: int) -> Batch:
         return batches.gather(self.recent, start, stop, len(self.features), len(self.classes))
 
-    def step(self, batch: Batch, phases: int, tracer: Tracer, chunk_size: int = 0) -> None:
-        """Take a batch through some phases of the compiled step; as one chunk, unless told otherwise."""
-        machine_code()(*self._arguments(batch, phases, tracer, chunk_size))
+    def step(
+        self, batch: Batch, phases: int, tracer: Tracer, chunk_size: int = 0, due: Batch | None = None
+    ) -> None:
+        """Take a batch through some phases of the compiled step; as one chunk, unless told otherwise.
 
-    def _arguments(self, batch: Batch, phases: int, tracer: Tracer, chunk_size: int) -> tuple[Any, ...]:
-        X = np.ascontiguousarray(batch.X, np.float64).view()
-        X.flags.writeable = False
-        trace = tracer.reserve(2 * len(X) if phases & (step.TRAIN | step.REHEARSE) else 0)
-        batch = Batch(batch.first, X, batch.rows, batch.votes, batch.feedback)
-        config = settings_record(self.settings)
-        return self.net, config, self._work, batch, trace, chunk_size or max(len(X), 1), phases
+        When labels come late, `due` holds as many earlier rows, which are scored and learned in its place.
+        """
+        machine_code()(*self._arguments(batch, phases, tracer, chunk_size, due))
+
+    def _arguments(
+        self, batch: Batch, phases: int, tracer: Tracer, chunk_size: int, due: Batch | None = None
+    ) -> tuple[Any, ...]:
+        rows, batch = len(batch.rows), _typed(batch)
+        trace = tracer.reserve(2 * rows if phases & (step.TRAIN | step.REHEARSE) else 0)
+        config, due = settings_record(self.settings), _typed(due) if due else batch
+        return self.net, config, self._work, batch, due, trace, chunk_size or max(rows, 1), phases
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         """Predict rows whose labels do not come, each fed the prediction before it. Nothing is changed."""
@@ -135,6 +140,12 @@ class State:
         batch = self.new_batch(X, np.full(len(X), -1))
         ahead.step(batch, step.PREDICT, NoTracer())
         return np.vstack([batch.feedback[:, : len(ahead.net.feedback)], ahead.net.feedback])[1:]
+
+
+def _typed(batch: Batch) -> Batch:
+    X = np.ascontiguousarray(batch.X, np.float64).view()
+    X.flags.writeable = False
+    return Batch(batch.first, X, *batch[2:])
 
 
 @functools.cache

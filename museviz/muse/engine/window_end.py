@@ -32,9 +32,9 @@ def next_decision(state: State) -> int:
     return min([*ends, *(row for row, _ in _forced(state))])
 
 
-def decide(state: State, tracer: Tracer) -> None:
-    """Close each window that the scored chunk passed, ask any detector, and do what a what-if forces."""
-    start, stop = state.learned + 1, state.row + 1
+def decide(state: State, tracer: Tracer, scored: int) -> None:
+    """Close each window that ends by row `scored`, ask any detector, and do what a what-if forces."""
+    start, stop = state.learned + 1, scored + 1
     ends = {end for every in _periods(state) for end in range(-(-start // every) * every, stop, every)}
     for end in sorted(ends):
         if end % state.settings.window == 0:
@@ -42,10 +42,10 @@ def decide(state: State, tracer: Tracer) -> None:
         if state.watch and end % PACE == 0:
             _ask_detector(state, tracer, state.watch, end)
     for row, kind in _forced(state):
-        if row < state.row and kind == DRIFTED:
+        if row < scored and kind == DRIFTED:
             state.warned_windows = 0
             _meet_drift(state, tracer, row, row + 1, None, range(0))
-        elif row < state.row:
+        elif row < scored:
             _add_layer(state, tracer, row, forced=True)
 
 

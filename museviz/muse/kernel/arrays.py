@@ -11,6 +11,7 @@ from museviz.runs.record import fields
 CLOCK = fields(
     predicted="i8",  # rows predicted so far
     learned="i8",  # rows whose labels have been dealt with
+    taught="i8",  # 1 + the label of the last of those rows; 0 if it had none
     winner="i8",
     last_label="i8",
     majority="i8",
@@ -91,3 +92,4 @@ class Batch(NamedTuple):
     rows: np.ndarray  # ROWs
     votes: np.ndarray  # (rows, max_layers) each layer's answer; -1 before the layer was there
     feedback: np.ndarray  # (rows, S) the y_prev of each prediction
+    weights: np.ndarray  # (rows,) how much each counts in training

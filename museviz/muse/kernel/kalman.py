@@ -16,8 +16,8 @@ from museviz.muse.kernel.arrays import Net, Work
 
 
 @inlined
-def filter_output(net: Net, work: Work, layer: int, label: int) -> None:
-    """One step on the error in `work.p`."""
+def filter_output(net: Net, work: Work, layer: int, label: int, times: float) -> None:
+    """One step on the error in `work.p`, from a row that counts that many `times`."""
     phi, gain, errors = work.phi, work.gain, work.p
     links, units, classes = net.direct.shape[2], net.layers[layer].units, len(work.p)
     phi[links], of_units = 1.0, phi[links + 1 :]
@@ -32,6 +32,8 @@ def filter_output(net: Net, work: Work, layer: int, label: int) -> None:
     doubt = max(-2 * errors[label] - squared, 0.0)  # 1 - sum p², from the error p - y
     weight = doubt + k.ERROR_WEIGHT * (squared - doubt)
     step = 1 / (1 + weight * dot(phi, gain, size))
+    if times != 1:
+        step = times * step / (times + (1 - times) * step)  # 1 / (1 / times + weight φᵀ P φ)
     _correct(net, work, layer, step, step * weight / math.sqrt(max(classes - 1, 1)))
 
 

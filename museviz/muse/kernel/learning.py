@@ -14,7 +14,7 @@ from museviz.muse.kernel.links import move_links
 
 
 @inlined
-def descend(net: Net, config: Any, work: Work, layer: int, label: int) -> None:
+def descend(net: Net, config: Any, work: Work, layer: int, label: int, weight: float) -> None:
     """Learn from the row whose forward pass is in `work`."""
     copy_into(work.p, work.logits, len(work.p))
     softmax(work.p)
@@ -23,10 +23,13 @@ def descend(net: Net, config: Any, work: Work, layer: int, label: int) -> None:
     if not config.kalman or work.p[label] < SURE - 1:
         _back_to_units(net, work, layer)
         if config.kalman:
-            filter_output(net, work, layer, label)
+            filter_output(net, work, layer, label, weight)
         else:
-            _move_output(net, config, work, layer)
-            move_links(net, config, work, layer)
+            _move_output(net, work, layer, config.learning_rate * weight)
+            move_links(net, work, layer, config.learning_rate * weight)
+        if weight != 1:
+            for i in range(net.layers[layer].units):
+                work.gradient[i] *= weight
         _through_activation(config, work, net.layers[layer].units)
         if config.normalised_step:
             _normalise(net, config, work, layer)
@@ -58,9 +61,9 @@ def _back_to_units(net: Net, work: Work, layer: int) -> None:
 
 
 @inlined
-def _move_output(net: Net, config: Any, work: Work, layer: int) -> None:
+def _move_output(net: Net, work: Work, layer: int, rate: float) -> None:
     for k in range(len(work.p)):
-        step, V = config.learning_rate * work.p[k], net.V[layer, k]
+        step, V = rate * work.p[k], net.V[layer, k]
         net.c[layer, k] -= step
         for i in range(net.layers[layer].units):
             V[i] -= step * work.H[i]

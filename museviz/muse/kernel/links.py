@@ -34,9 +34,9 @@ def read_links(net: Net, work: Work, layer: int, logits: np.ndarray) -> None:
 
 
 @inlined
-def move_links(net: Net, config: Any, work: Work, layer: int) -> None:
+def move_links(net: Net, work: Work, layer: int, rate: float) -> None:
     """A plain gradient step on the error in `work.p`."""
     for k in range(len(work.p)):
-        step, direct = config.learning_rate * work.p[k], net.direct[layer, k]
+        step, direct = rate * work.p[k], net.direct[layer, k]
         for j in range(len(direct)):
             direct[j] -= step * work.phi[j]

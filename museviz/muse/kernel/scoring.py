@@ -15,6 +15,8 @@ TIE = 1e-9
 @inlined
 def rescore(net: Net, config: Any, votes: np.ndarray, label: int) -> None:
     for layer in range(len(net.layers)):
+        if layer and votes[layer] < 0:  # The layer was born while this row waited for its label.
+            break
         state = net.layers[layer]
         step = config.epsilon if votes[layer] == label else -config.epsilon
         state.score = min(1.0, max(0.0, state.score + step))

@@ -19,7 +19,7 @@ from museviz.muse.kernel.links import gather_links, read_links, remember
 from museviz.muse.kernel.scaling import standardise, update_scaler
 from museviz.muse.kernel.scoring import choose_winner, rescore, update_baselines
 from museviz.muse.kernel.significance import read_gauges
-from museviz.muse.kernel.tracing import trace_gauges, trace_scores
+from museviz.muse.kernel.tracing import trace_gauges, trace_probabilities, trace_scores
 from museviz.runs.tracer import Trace
 
 # REHEARSE trains on rows of the past: the scaler and the clock stay as they are.
@@ -30,8 +30,16 @@ TEST_THEN_TRAIN = PREDICT | SCORE | TRAIN
 
 @compiled
 def advance(
-    net: Net, settings: np.ndarray, work: Work, batch: Batch, trace: Trace, chunk_size: int, phases: int
+    net: Net,
+    settings: np.ndarray,
+    work: Work,
+    batch: Batch,
+    due: Batch,
+    trace: Trace,
+    chunk_size: int,
+    phases: int,
 ) -> None:
+    """Predict each chunk of `batch`, then learn that chunk of `due`. They differ when labels come late."""
     config, clock, rehearsing = settings[0], net.clock[0], phases == REHEARSE
     if phases & BEGIN:
         first: Any = np.int64(0)
@@ -40,18 +48,18 @@ def advance(
         stop = min(start + chunk_size, len(batch.rows))
         for i in range(start, stop if phases & PREDICT else start):
             _predict(net, config, work, batch, i)
-            # The probabilities are the next row's feedback, unless the label is about to take their place.
-            if not (phases & SCORE and i == stop - 1 and batch.rows[i].label >= 0):
-                softmax(net.feedback)
+            # The probabilities are the next row's feedback, unless the label takes their place.
+            softmax(net.feedback)
+            trace_probabilities(net, trace, batch.first + i)
         if phases & SCORE:
-            _score(net, config, batch, trace, start, stop)
+            _score(net, config, due, trace, start, stop)
         if phases & HOLD and stop == len(batch.rows):
             break
         # Numba optimises a function again in each of its callers, so the big steps are called from the top.
         for i in range(start, stop if phases & (TRAIN | REHEARSE) else start):
-            layer, label, row = clock.winner, batch.rows[i].label, batch.first + i
-            _take_row(net, config, work, batch, start, i, rehearsing)
-            if label < 0:
+            layer, label, row = clock.winner, due.rows[i].label, due.first + i
+            _take_row(net, config, work, due, start, i, rehearsing)
+            if label < 0 or due.weights[i] == 0:
                 continue
             # While there is one class there is no bias to measure.
             judged = len(work.p) > 1
@@ -64,9 +72,9 @@ def advance(
                 trace_gauges(net, trace, layer, row)
             if judged and may_reshape(net, layer) and reshape(net, config, work, trace, layer, row):
                 _forward(net, config, work, layer, work.logits)
-            descend(net, config, work, layer, label)
+            descend(net, config, work, layer, label, due.weights[i])
         if phases & TRAIN:
-            clock.learned = batch.first + stop
+            clock.learned, clock.taught = due.first + stop, due.rows[stop - 1].label + 1
 
 
 @inlined
@@ -102,19 +110,21 @@ def _score(net: Net, config: Any, batch: Batch, trace: Trace, start: int, stop: 
             update_baselines(net, label)
         trace_scores(net, trace, batch.first + i)
     choose_winner(net, config)
-    if batch.rows[stop - 1].label >= 0:
+    # A label that comes late is not the previous row's, so it is not fed back.
+    if batch.rows[stop - 1].label >= 0 and batch.first + stop == net.clock[0].predicted:
         set_one_hot(net.feedback, batch.rows[stop - 1].label)
 
 
 @inlined
 def _take_row(net: Net, config: Any, work: Work, batch: Batch, start: int, i: int, rehearsing: bool) -> None:
     """Lay out a row for training."""
-    # Teacher forcing: the true previous label, which a chunk's first row was already predicted with.
-    if i > start and batch.rows[i - 1].label >= 0:
-        set_one_hot(work.y_prev, batch.rows[i - 1].label)
+    # Teacher forcing: the true previous label, or else the feedback that the row was predicted with.
+    previous = batch.rows[i - 1].label if i > start else -1 if rehearsing else net.clock[0].taught - 1
+    if previous >= 0:
+        set_one_hot(work.y_prev, previous)
     else:
         copy_into(work.y_prev, batch.feedback[i], len(work.y_prev))
-    if batch.rows[i].label >= 0 and not rehearsing:
+    if batch.rows[i].label >= 0 and batch.weights[i] > 0 and not rehearsing:
         update_scaler(net.scaler, batch.X[i])
     standardise(net.scaler, batch.X[i], work.x)
     gather_links(net, work, net.recent[TRAINING])

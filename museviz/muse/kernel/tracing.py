@@ -15,6 +15,14 @@ def _bin(trace: Trace, row: int) -> int:
 
 
 @inlined
+def trace_probabilities(net: Net, trace: Trace, row: int) -> None:
+    at = row - trace.first_predicted
+    if 0 <= at < len(trace.probabilities):
+        for k in range(len(net.feedback)):
+            trace.probabilities[at, k] = net.feedback[k]
+
+
+@inlined
 def trace_scores(net: Net, trace: Trace, row: int) -> None:
     at = _bin(trace, row)
     if at >= 0:
