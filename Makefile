@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL ?= $(BIN)/python -m pip install
+# An environment that uv made has no pip yet.
+INSTALL ?= $(BIN)/python -m ensurepip >/dev/null && $(BIN)/python -m pip install
+IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
 BIOME := npx --yes @biomejs/biome@2.6.11
 # Each core has a worker of its own, so further threads for linear algebra would only compete.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
@@ -35,8 +37,17 @@ lint-js:
 format-js:
 	$(BIOME) check --write
 
+# An environment whose Python is too old, or is gone, is made again.
+ifneq ($(shell $(BIN)/python $(IS_RECENT) && echo yes),yes)
+.PHONY: $(BIN)/python .venv/app.stamp .venv/dev.stamp
+endif
+
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) $(IS_RECENT) || { \
+		echo "museviz needs Python 3.11 or later, but '$(PYTHON) --version' says: $$($(PYTHON) --version 2>&1)"; \
+		echo "Name a newer one, as in 'make run PYTHON=python3.13', or use uv as the README shows."; \
+		exit 1; } >&2
+	$(PYTHON) -m venv --clear .venv || { rm -rf .venv; exit 1; }
 
 .venv/app.stamp: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e ".[files]"

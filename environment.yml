@@ -17,6 +17,7 @@ dependencies:
   - jinja2>=3.1,<4
   - platformdirs>=4,<5
   - requests>=2.31,<3
+  - urllib3>=2.6.3,<3
   - typer>=0.16,<1
   - rich>=13
   - joblib>=1.4,<2

@@ -1,4 +1,4 @@
-"""The attribute lab, for `panel serve apps/*.py --index stream`."""
+"""The attribute lab, for `panel serve --glob "apps/*.py" --index stream`."""
 
 from museviz.labs import AttributeLab
 

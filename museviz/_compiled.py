@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import inspect
+import pickle
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import caching
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -40,7 +43,41 @@ def compiled(function: F) -> F:
     sources = sorted(Path(inspect.getfile(function)).parent.glob("*.py"))
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     function.__qualname__ += "_" + digest[:10]
-    try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # No folder is writable: compile at each start.
-        return cast(F, numba.njit(**_OPTIONS)(function))
+    dispatcher: Any = numba.njit(**_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # No folder is writable: compile at each start.
+        dispatcher._cache = _ForgivingCache(function)
+    return cast(F, dispatcher)
+
+
+class _ForgivingCache(caching.FunctionCache):
+    """Numba's own cache fails if its files are damaged or cannot be written. This one goes without."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file.__class__ = _CheckedFiles
+
+    def load_overload(self, *key: Any) -> Any:
+        try:
+            return super().load_overload(*key)
+        except Exception:  # Damaged bytes can raise anything.
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *entry: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(*entry)
+
+
+class _CheckedFiles(caching.IndexDataCacheFile):
+    """Damaged machine code would crash the process, or give wrong answers, so it is kept with its hash."""
+
+    def _save_data(self, name: str, data: Any) -> None:
+        content = self._dump(data)
+        with self._open_for_write(self._data_path(name)) as file:
+            file.write(content + hashlib.sha256(content).digest())
+
+    def _load_data(self, name: str) -> Any:
+        kept = Path(self._data_path(name)).read_bytes()
+        content, digest = kept[:-32], kept[-32:]
+        return pickle.loads(content) if hashlib.sha256(content).digest() == digest else None

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from museviz._errors import InputError
+
 
 @contextlib.contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
@@ -25,3 +27,14 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write a user's file as UTF-8. If that fails, as on a full disk, the old file is as it was."""
+    try:
+        # A pipe or a device, such as /dev/stdout, has no old content, and must not be replaced.
+        direct = path.exists() and not path.is_file()
+        with path.open("wb") if direct else atomic_write(path.resolve()) as file:
+            file.write(text.encode())
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import museviz as mv
+from museviz._files import write_text
 from museviz.cli import common
 from museviz.cli.own_model import OwnModel
 from museviz.cli.run import Tuned, make_model, model_flags, run_model
@@ -31,7 +32,7 @@ def report(
     def write(run: mv.Run) -> None:
         from museviz.labs.stream.report import report_html
 
-        output.write_text(report_html(run), encoding="utf-8")
+        write_text(output, report_html(run))
         print(f"Wrote {output}")
 
     if data.endswith(".museviz"):

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import museviz as mv
+from museviz._files import write_text
 from museviz.cli import common
 from museviz.cli.sweep import Cluster, Jobs
 
@@ -44,7 +45,7 @@ def reproduce(
             progress=progress,
         )
     result.save_tables(out)
-    (out / "report.html").write_text(plots.reproduction_report(result), encoding="utf-8")
+    write_text(out / "report.html", plots.reproduction_report(result))
     print(f"{result}\nThe report is {out / 'report.html'}")
     if len(result.tables["failures"]):
         raise typer.Exit(1)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import museviz as mv
+from museviz._files import write_text
 from museviz._settings import Setting
 from museviz.cli import common
 from museviz.datasets.export import to_csv
@@ -67,7 +68,7 @@ def sweep(
         options: dict[str, Any] = {"jobs": jobs, "cluster": cluster, "cache": cache, "progress": progress}
         table = mv.sweep(loaded, models, seeds=seeds, windows=windows, **options, **settings)
     if out:
-        out.write_text(to_csv(table), encoding="utf-8", newline="")
+        write_text(out, to_csv(table))
     else:
         typer.echo(to_csv(table).encode(), nl=False)
     if len(errors := table["error"].dropna()):

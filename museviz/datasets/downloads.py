@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import gzip
 import hashlib
 import io
 import logging
@@ -28,7 +29,9 @@ GITHUB = "https://raw.githubusercontent.com/"
 # What reading a cut or foreign file raises, from gzip, zipfile, NumPy and pandas.
 DAMAGE = (OSError, EOFError, ValueError, LookupError, zlib.error, zipfile.BadZipFile)
 BLOCK_BYTES = 2**18
-_TIMEOUTS = (3, 15)  # Seconds to connect, and between bytes.
+_TIMEOUTS = (15, 30)  # Seconds to connect, with the TLS handshake; and between bytes.
+_BUSY = (429, 500, 502, 503, 504)
+_BACKOFF_SECONDS = 1.0
 
 log = logging.getLogger("museviz")
 
@@ -102,19 +105,40 @@ def transfer(url: str, progress: Progress | None) -> Generator[bytes, None, None
     import urllib3
 
     log.info("Downloading %s", url)
+    # Only a busy server is asked again. For any other failure, the next mirror is the better hope.
+    retry = urllib3.Retry(
+        total=3,
+        connect=0,
+        read=False,
+        other=0,
+        status_forcelist=_BUSY,
+        backoff_factor=_BACKOFF_SECONDS,
+        retry_after_max=20,
+        raise_on_status=False,
+    )
+    session, headers = requests.Session(), {"Accept-Encoding": "identity"}
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
     try:
-        with requests.get(
-            url, stream=True, timeout=_TIMEOUTS, headers={"Accept-Encoding": "identity"}
-        ) as reply:
+        with session, session.get(url, stream=True, timeout=_TIMEOUTS, headers=headers) as reply:
             if not reply.ok:
                 raise SourceFailed(f"the server answered {reply.status_code}")
             done, total = 0, int(reply.headers.get("Content-Length", 0))
-            # Not decoded: some servers call a .gz file's own compression a content encoding.
-            for block in reply.raw.stream(BLOCK_BYTES, decode_content=False):
-                done += len(block)
+            # Some servers call a .gz file's own compression a content encoding, so that is not decoded.
+            for block in reply.raw.stream(BLOCK_BYTES, decode_content=not url.endswith(".gz")):
+                done = reply.raw.tell() if total else done + len(block)
                 if progress:
                     progress(done, total)
                 yield block
+    except requests.exceptions.SSLError as error:
+        raise SourceFailed(
+            "the server's certificate is not trusted (if your network has its own, name that file in "
+            "REQUESTS_CA_BUNDLE)"
+            if "CERTIFICATE_VERIFY_FAILED" in str(error)
+            else "the secure connection failed"
+        ) from error
+    except requests.Timeout as error:
+        raise SourceFailed("no connection: the server did not answer in time") from error
     except requests.RequestException as error:
         raise SourceFailed("no connection") from error
     except urllib3.exceptions.HTTPError as error:
@@ -157,6 +181,9 @@ def _from_folder(file: RawFile, path: Path) -> bytes:
 def _download(file: RawFile, wanted: str, progress: Progress | None) -> bytes:
     def attempt(url: str) -> bytes:
         content = b"".join(transfer(url, progress))
+        if url.endswith(".gz") and not file.matches(content):  # A proxy may have compressed it once more.
+            with contextlib.suppress(*DAMAGE):
+                content = gzip.decompress(content)
         if url.endswith(".zip") and not file.name.endswith(".zip"):
             with contextlib.suppress(*DAMAGE):
                 content = zipfile.ZipFile(io.BytesIO(content)).read(file.name)

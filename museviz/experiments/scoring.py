@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from museviz._progress import Progress
 from museviz.datasets import Dataset
+from museviz.experiments.stopwatch import Stopwatch
 from museviz.learners.baselines import BASELINES, rnn
 from museviz.learners.prequential import prequential
 from museviz.muse.model import MuseRNN
@@ -55,9 +55,9 @@ def score_baseline(
 def _timed(work: Callable[[Dataset, Progress], T], data: Dataset, progress: Progress) -> tuple[T, float]:
     """This thread's CPU time, after a rehearsal that takes the importing and compiling off the clock."""
     work(data[:16], lambda done, total: None)
-    start = time.thread_time()
+    stopwatch = Stopwatch()
     result = work(data, progress)
-    return result, max(time.thread_time() - start, 1e-6)
+    return result, stopwatch.seconds()
 
 
 def _scores(right: np.ndarray, data: Dataset, window: int, skip: int, seconds: float) -> dict[str, Any]:

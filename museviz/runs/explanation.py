@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from museviz._printing import printable_repr
 from museviz.drawings.sketch import sketch
 from museviz.runs.drift_drawing import draw_drift_test
 
@@ -62,6 +63,8 @@ class Explanation:
     events: list[Reason]  # what happened at this row; a change of winner is of kind "winner"
     tests: list[Reason]  # those of "grow", "prune" and "drift" that did not fire
     _run: Run = field(compare=False)
+
+    __str__ = printable_repr
 
     def __repr__(self) -> str:
         lines = [f"Row {self.row:,}" + ("" if self.events else ": the net kept its shape.")]

@@ -8,6 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from museviz._printing import printable_repr
+
 
 @dataclass(frozen=True)
 class Inspection:
@@ -22,6 +24,8 @@ class Inspection:
 
     def _title(self) -> str:
         return f"Row {self.row:,}: predicted {self.prediction}, label {self.label}"
+
+    __str__ = printable_repr
 
     def __repr__(self) -> str:
         return f"{self._title()}\n{self.layers.join(self.probabilities.add_prefix('p ')).round(3)}"

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from museviz._errors import InputError
+from museviz._printing import printable_repr
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.runs import forks, metrics, tables
@@ -216,6 +217,8 @@ class Run:
             "net": f"layers {self.layers}, units {self.units}, parameters {self.parameters:,}",
             "events": ", ".join(f"{kind} {count:,}" for kind, count in kinds.items()) or "none",
         }
+
+    __str__ = printable_repr
 
     def __repr__(self) -> str:
         return "\n".join([self._title, *(f"  {name:<9} {text}" for name, text in self._summary().items())])

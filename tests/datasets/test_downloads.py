@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from museviz import InputError
-from museviz.datasets import catalogue, load, mnist, published, susy
+from museviz.datasets import catalogue, downloads, load, mnist, published, susy
 from museviz.datasets.downloads import RawFile
 
 RAW = b"header\n" + b"1,2,3,4,5,6,7,8,0\n8,7,6,5,4,3,2,1,1\n" * 50
@@ -47,6 +47,40 @@ def test_a_failed_download_leaves_nothing_and_a_mirror_saves_it(folder, server, 
         weather(server.url + name).load(100, None)
     assert not list(folder.iterdir())
     assert len(weather(server.url + name, server.url + "all.zip").load(100, None)) == 100
+
+
+def test_a_busy_server_is_asked_again_but_not_for_ever(folder, server, monkeypatch):
+    monkeypatch.setattr(downloads, "_BACKOFF_SECONDS", 0)
+    server.files["w"], server.refusals["w"] = RAW, [503] * 4 + [429, 500, 502]
+    with pytest.raises(InputError, match="answered 503"):
+        weather(server.url + "w").load(100, None)
+    assert len(weather(server.url + "w").load(100, None)) == 100 and len(server.asked) == 8
+
+
+@pytest.mark.parametrize(("name", "layers"), [("w.csv", 1), ("w.gz", 0), ("w.gz", 1)])
+def test_a_gzipped_reply_passes_the_hash(folder, server, name, layers):
+    content = gzip.compress(RAW) if name.endswith(".gz") else RAW
+    server.files[name], calls = gzip.compress(content) if layers else content, []
+    server.encoded.add(name)
+    file = RawFile(name, (server.url + name,), hashlib.sha256(content).hexdigest())
+    assert downloads.fetch([file], lambda *call: calls.append(call)) == [content]
+    assert calls[-1] == (len(server.files[name]),) * 2
+
+
+def test_a_bad_certificate_is_named_with_its_cure_and_a_slow_handshake_is_awaited(
+    folder, secure_server, monkeypatch
+):
+    secure_server.files["w"], table = RAW, weather(secure_server.url + "w")
+    with pytest.raises(InputError, match=r"certificate is not trusted.*REQUESTS_CA_BUNDLE"):
+        table.load(100, None)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", secure_server.certificate)
+    secure_server.lag = 3.5
+    assert len(table.load(100, None)) == 100
+
+
+def test_every_published_file_has_a_second_address():
+    tables = [published.ELECTRICITY, published.WEATHER, published.THYROID, published.SEMEION]
+    assert all(len(set(file.urls)) > 1 for table in tables for file in table.files)
 
 
 def test_cancelling_tries_no_mirror(folder, server):

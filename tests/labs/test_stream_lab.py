@@ -150,7 +150,7 @@ def test_each_lesson_is_one_click_and_starts_playing(visit):
 
 
 def test_panel_serves_the_apps_too(visit, tmp_path):
-    apps = sorted(map(str, (ROOT / "apps").glob("*.py")))
+    apps = ("--glob", str(ROOT / "apps" / "*.py"))
     command = (sys.executable, "-m", "panel", "serve", *apps, "--index", "stream", "--address", "127.0.0.1")
     with serving(tmp_path, "--allow-websocket-origin", "*", command=command) as server:
         shows_run(ready(visit("", server.url)), lines_run())

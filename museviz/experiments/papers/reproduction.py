@@ -15,6 +15,8 @@ import pandas as pd
 
 from museviz import datasets
 from museviz._errors import InputError
+from museviz._files import write_text
+from museviz._printing import printable_repr
 from museviz._progress import Progress
 from museviz.datasets.export import to_csv
 from museviz.datasets.wording import choices, quoted
@@ -48,7 +50,9 @@ class Reproduction:
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
         for name, table in self.tables.items():
-            (folder / f"{name}.csv").write_text(to_csv(table), encoding="utf-8", newline="")
+            write_text(folder / f"{name}.csv", to_csv(table))
+
+    __str__ = printable_repr
 
     def __repr__(self) -> str:
         lines = [
