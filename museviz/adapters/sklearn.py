@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from typing import Any, Self
 
 import numpy as np
@@ -127,22 +128,28 @@ class IALClassifier(_Classifier):
 
 
 class ADOrdering(SelectorMixin, _Estimator):
-    """Keeps the first `n_features_to_select` features of the AD order; half of them if that is None.
+    """Keeps the first `n_features_to_select` features of an order; half of them if that is None.
 
-    `scaling` is "minmax", as in training, or "none". After fitting, `order_` is the order from 0, `ad_` the
-    AD after each step, and `ranking_` each feature's place from 1. Kept columns stay in their own order.
+    `criterion` is "ad", the paper's, or "wilks", which usually chooses better. Under either, constants come
+    last. `scaling` is "minmax", as in training, or "none". After fitting, `order_` is the order from 0, `ad_`
+    the AD after each step, and `ranking_` each feature's place from 1. Kept columns stay in their own order.
     """
 
-    def __init__(self, n_features_to_select: int | None = None, *, scaling: str = "minmax") -> None:
+    def __init__(
+        self, n_features_to_select: int | None = None, *, scaling: str = "minmax", criterion: str = "ad"
+    ) -> None:
         self.n_features_to_select = n_features_to_select
-        self.scaling = scaling
+        self.scaling, self.criterion = scaling, criterion
 
     def fit(self, X: Any, y: Any) -> Self:
-        scaling = ial.IALSettings(scaling=self.scaling).scaling
+        settings = ial.IALSettings(scaling=self.scaling, criterion=self.criterion)
         X, y = self._labelled(X, y, ensure_min_samples=2)
         count = Setting("n_features_to_select", max(X.shape[1] // 2, 1), "", "", bounds=(1, X.shape[1]))
         kept = count.default if self.n_features_to_select is None else count.check(self.n_features_to_select)
-        ordering = ial.ad_ordering(Scaler.fit(X, scaling).scaled(X), y)
+        ordering = ial.ad_ordering(Scaler.fit(X, settings.scaling).scaled(X), y)
+        order = ial.wilks_ordering(X, y).order if settings.criterion == "wilks" else ordering.order
+        # A constant leaves AD as it was, so the others keep their order when it moves to the end.
+        ordering = dataclasses.replace(ordering, order=order[ordering.constant[order].argsort(kind="stable")])
         self.order_, self.ad_, self.ranking_ = ordering.order, ordering.ad, ordering.order.argsort() + 1
         self.support_ = self.ranking_ <= kept
         return self

@@ -10,6 +10,7 @@ from museviz.datasets.wording import counted
 from museviz.ial.itid import GOOD_ENOUGH, LEAST_GAIN
 from museviz.ial.network import GROWTH_STOPS, Network, SubNetwork
 from museviz.ial.notation import abridged, format_groups
+from museviz.ial.wilks import WilksOrdering
 
 if TYPE_CHECKING:
     from museviz.ial.result import IALResult
@@ -38,31 +39,55 @@ def _named(result: IALResult, feature: int) -> str:
     return f"{feature + 1} ({result.feature_names[feature]})"
 
 
+def runner_up(result: IALResult, step: int) -> int | None:
+    """The feature that the criterion likes best at place `step`, apart from the one that came there."""
+    scores = result.wilks.candidates(step) if result.wilks else -result.ordering.candidates(step)
+    scores[result.ordering.order[step]] = np.nan
+    left = np.flatnonzero(~np.isnan(scores))
+    return int(left[scores[left].argmin()]) if len(left) else None
+
+
 def _why_here(result: IALResult, step: int) -> str:
     ordering = result.ordering
     feature = int(ordering.order[step])
     place = f"Feature {_named(result, feature)} is number {step + 1} of {len(ordering.order)}"
-    candidates = ordering.candidates(step)
-    ad = candidates[feature]
     if result.contributions is not None:
         return (
             f"{place}: a network on it alone had a validation error of {result.contributions[feature]:.2f}%."
         )
+    candidates, rival = (result.wilks or ordering).candidates(step), runner_up(result, step)
+    measure, best = ("Wilks’ lambda", "least") if result.wilks else ("AD", "largest")
+    value = candidates[feature]
+    # Lambda can become very small, and still gets three digits.
+    decimals = max(4, 2 - int(np.floor(np.log10(value)))) if result.wilks and value else 4
+    brings = f"brings {measure} to {value:.{decimals}f}"
     if result.given or result.settings.approach in ("original", "batch"):
-        return f"{place} in {'your' if result.given else 'the file’s'} order, and brings AD to {ad:.4f}."
-    candidates[feature] = np.nan
-    if np.isnan(candidates).all():
-        return f"{place}: it was the only one left, and brings AD to {ad:.4f}."
-    rival = int(np.nanargmax(candidates))
-    other = f"feature {_named(result, rival)}"
-    if candidates[rival] == ad:
-        reason = f"{place}: it ties with {other} for the largest AD, {ad:.4f}, and is earlier in the file."
+        return f"{place} in {'your' if result.given else 'the file’s'} order, and {brings}."
+    if rival is None:
+        reason = f"{place}: it was the only one left, and {brings}."
+    elif candidates[rival] == value:
+        tie = f"it ties with feature {_named(result, rival)} for the {best} {measure}, {value:.{decimals}f}"
+        reason = f"{place}: {tie}, and {'is earlier in the file' if feature < rival else 'is not constant'}."
     else:
-        ours, theirs = _told_apart(ad, candidates[rival], 4)
-        reason = f"{place}: it gives the largest AD, {ours}, against {theirs} for {other}."
-    if ordering.between[feature] == 0 and not ordering.within[:, feature].any():
+        ours, theirs = _told_apart(value, candidates[rival], decimals)
+        other = f"feature {_named(result, rival)}"
+        reason = f"{place}: it gives the {best} {measure}, {ours}, against {theirs} for {other}."
+    if result.wilks:
+        return f"{reason} {_what_it_adds(result.wilks, step, ordering.constant[feature])}"
+    if ordering.constant[feature]:
         reason += " It is constant in the training rows, so it leaves AD as it was while no other raises it."
     return reason
+
+
+def _what_it_adds(wilks: WilksOrdering, step: int, constant: bool) -> str:
+    if constant:
+        return "It is constant in the training rows, so it tells nothing and comes after all that vary."
+    line = min(step, len(wilks.ratios) - 1)
+    alone, now = 1 - wilks.ratios[[0, line], wilks.order[step]]
+    if step == 0:
+        return f"The classes explain {alone:.1%} of its scatter."
+    earlier = "the earlier features" if line == step else f"the first {line:,} features"
+    return f"The classes explain {alone:.1%} of its scatter, and {now:.1%} of what {earlier} leave of it."
 
 
 def _why_this_group(result: IALResult, step: int) -> str:
@@ -120,6 +145,7 @@ def _what_was_kept(network: Network, step: int) -> str:
 
 def _told_apart(a: float, b: float, decimals: int) -> tuple[str, str]:
     """Two numbers, with as many more decimals as it takes to see that they differ."""
-    while a != b and f"{a:.{decimals}f}" == f"{b:.{decimals}f}" and decimals < 10:
+    most = max(10, decimals + 6)
+    while a != b and f"{a:.{decimals}f}" == f"{b:.{decimals}f}" and decimals < most:
         decimals += 1
     return f"{a:.{decimals}f}", f"{b:.{decimals}f}"

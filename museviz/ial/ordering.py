@@ -21,6 +21,13 @@ class Ordering:
     order: np.ndarray
     between: np.ndarray  # (features,): the variance of the class means.
     within: np.ndarray  # (classes, features): the variance inside each class.
+    # (classes, features): the class means, NaN where a class has no value. Format 1 did not save them.
+    centres: np.ndarray | None = None
+
+    @property
+    def constant(self) -> np.ndarray:
+        """For each feature, whether it has one value in every row."""
+        return (self.between == 0) & ~self.within.any(axis=0)
 
     @property
     def ad(self) -> np.ndarray:
@@ -55,13 +62,13 @@ def ad_ordering(X: Any, y: Any = None) -> Ordering:
     >>> ad_ordering([[0, 1], [4, 2], [1, 8], [5, 9]], ["a", "a", "b", "b"]).order.tolist()
     [1, 0]
     """
-    between, within = class_variances(*_rows_and_codes(X, y))
-    return Ordering(mmdc(between, within), between, within)
+    between, within, centres = class_moments(*rows_and_codes(X, y))
+    return Ordering(mmdc(between, within), between, within, centres)
 
 
 def discriminability(X: Any, y: Any = None) -> np.ndarray:
     """Each feature's AD on its own, which does not depend on its scale. Takes what `ad_ordering` takes."""
-    return accumulative_discriminability(*class_variances(*_rows_and_codes(X, y)))
+    return accumulative_discriminability(*class_moments(*rows_and_codes(X, y))[:2])
 
 
 def mmdc(between: np.ndarray, within: np.ndarray) -> np.ndarray:
@@ -76,8 +83,8 @@ def mmdc(between: np.ndarray, within: np.ndarray) -> np.ndarray:
     return order
 
 
-def class_variances(X: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each feature's variance between the class means, and within each class present. Code -1 is no class."""
+def class_moments(X: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The `between`, `within` and `centres` of an Ordering, over the classes present. Code -1 is no class."""
     present = np.unique(codes[codes >= 0])
     if len(present) < 2:
         raise InputError(
@@ -88,7 +95,7 @@ def class_variances(X: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.nd
     exponent = 0 if 1e-30 < float(largest) < 1e30 else -np.frexp(largest)[1]
     moments = [_mean_and_variance(np.ldexp(X[codes == code], exponent, dtype=np.float64)) for code in present]
     means, within = np.stack(moments, axis=1)
-    return _mean_and_variance(means)[1], within
+    return _mean_and_variance(means)[1], within, means
 
 
 def _mean_and_variance(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -105,7 +112,7 @@ def _mean_and_variance(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return lowest + mean, np.einsum("ij,ij->j", offsets, offsets) / np.maximum(counts - 1, 1)
 
 
-def _rows_and_codes(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+def rows_and_codes(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     if isinstance(X, Dataset) != (y is None):
         raise InputError("Give rows and their labels, as (X, y), or a Dataset alone.")
     data = X if y is None else Dataset(X, y)

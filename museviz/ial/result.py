@@ -16,7 +16,8 @@ from museviz.ial.network import Network, mean_outputs
 from museviz.ial.notation import abridged, format_groups
 from museviz.ial.ordering import Ordering, checked_step
 from museviz.ial.rows import Scaler, Split, rows_to_predict
-from museviz.ial.settings import APPROACHES, IALSettings
+from museviz.ial.settings import IALSettings, approach_title
+from museviz.ial.wilks import WilksOrdering
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -33,6 +34,7 @@ class IALResult:
     rows: Split
     scaler: Scaler
     ordering: Ordering  # The order that was followed, with its AD on the scaled training rows.
+    wilks: WilksOrdering | None = None  # The same order with Wilks' lambda, under that criterion.
     contributions: np.ndarray | None  # Each feature's validation error alone, for that approach.
     first_pass: Network | None  # One feature at a time: its training errors decided the groups.
     networks: tuple[Network, ...]  # Their mean output is the prediction.
@@ -59,7 +61,7 @@ class IALResult:
     @property
     def title(self) -> str:
         if self.given is None:
-            return APPROACHES[self.settings.approach]
+            return approach_title(self.settings.approach, self.settings.criterion)
         return f"Your {self.given}" + (", grouped" if self.first_pass else "")
 
     @property
@@ -141,12 +143,12 @@ class IALResult:
         return facts
 
     def _table(self, network: Network) -> pd.DataFrame:
-        ad = self.ordering.ad
+        measures = {"ad": self.ordering.ad, **({"wilks": self.wilks.lambdas} if self.wilks else {})}
         rows = [
             {
                 "features": group,
                 "names": ", ".join(self.feature_names[feature] for feature in group),
-                "ad": ad[part.imports[-1]],
+                **{name: values[part.imports[-1]] for name, values in measures.items()},
                 "training_error": part.training_error,
                 "validation_error": part.validation_error,
                 "test_error": part.test_error,

@@ -13,6 +13,12 @@ APPROACHES = {
     "original": "Original order",
     "batch": "All features at once",
 }
+# Each criterion, and its name in the approaches' names.
+CRITERIA = {"ad": "AD", "wilks": "Wilks"}
+
+
+def approach_title(approach: str, criterion: str) -> str:
+    return APPROACHES[approach].replace("AD", CRITERIA[criterion])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,8 +28,8 @@ class IALSettings(Settings):
     approach: str = setting(
         "grouped",
         "Approach",
-        "How features are imported: in groups by AD, or one at a time by AD, by each one's own error or in "
-        "file order, or all in one batch.",
+        "How features are imported: in groups by the criterion, or one at a time by the criterion, by each "
+        "one's own error or in file order, or all in one batch.",
         choices=tuple(APPROACHES),
     )
     scaling: str = setting(
@@ -68,4 +74,11 @@ class IALSettings(Settings):
         "The most epochs spent on the direct links or on one hidden unit.",
         bounds=(MIN_EPOCHS, 100_000),
         slider=(MIN_EPOCHS, 1000, 25),
+    )
+    criterion: str = setting(
+        "ad",
+        "Criterion",
+        "What orders the features: the paper's AD, or Wilks' lambda, which puts constants last and sees when "
+        "two features say the same.",
+        choices=tuple(CRITERIA),
     )

@@ -23,6 +23,7 @@ from museviz.ial.ordering import Ordering
 from museviz.ial.result import IALResult
 from museviz.ial.rows import Scaler, Split
 from museviz.ial.settings import IALSettings
+from museviz.ial.wilks import WilksOrdering
 
 VERSION = 1
 
@@ -59,9 +60,12 @@ def to_state(result: IALResult) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         "validation_curves": np.concatenate([phase.validation_curve for phase in phases]),
         "weights": np.concatenate([flat for part in parts for flat in part.weights]),
     }
-    if result.contributions is not None:
-        arrays["contributions"] = result.contributions
-    return header, arrays
+    optional = {
+        "contributions": result.contributions,
+        "centres": result.ordering.centres,
+        "wilks_ratios": result.wilks.ratios if result.wilks else None,
+    }
+    return header, arrays | {name: array for name, array in optional.items() if array is not None}
 
 
 def from_state(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> IALResult:
@@ -86,6 +90,13 @@ def from_state(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> I
     variances = _array(arrays, "variances", np.float64, 1 + len(learned), features)
     _require((variances >= 0).all(), "variances")
     errors = _array(arrays, "errors", np.float64, 3, gaps=True).tolist()
+    centres = wilks = None
+    if "centres" in arrays:
+        centres = _array(arrays, "centres", np.float64, len(learned), features, gaps=True)
+    if settings.criterion == "wilks":
+        ratios = _array(arrays, "wilks_ratios", np.float64, None, features)
+        _require(0 < len(ratios) <= features and ((ratios >= 0) & (ratios <= 1)).all(), "wilks_ratios")
+        wilks = WilksOrdering(order, ratios)
 
     reader = _NetworkReader(arrays, order, len(learned), settings.own_group)
     first_pass = reader.network([1] * features, top=False) if _field(header, "first_pass", bool) else None
@@ -101,7 +112,8 @@ def from_state(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> I
         learned=learned,
         rows=Split(*(_array(arrays, f"{name}_rows", np.int64, None) for name in Split._fields)),
         scaler=scaler,
-        ordering=Ordering(order, variances[0], variances[1:]),
+        ordering=Ordering(order, variances[0], variances[1:], centres),
+        wilks=wilks,
         contributions=_array(arrays, "contributions", np.float64, features)
         if "contributions" in arrays
         else None,

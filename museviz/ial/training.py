@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -11,18 +12,20 @@ from museviz._errors import InputError
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.datasets.wording import listed, quoted
+from museviz.ial.columns import with_columns
 from museviz.ial.equations import classification_error
 from museviz.ial.itid import Grower, groups_by_error
 from museviz.ial.network import SubNetwork, mean_outputs
 from museviz.ial.notation import parse_groups
-from museviz.ial.ordering import Ordering, class_variances, mmdc
+from museviz.ial.ordering import Ordering, class_moments, mmdc
 from museviz.ial.phase import compiled_phase, numpy_phase
 from museviz.ial.result import IALResult
 from museviz.ial.rows import Scaler, Split, given_split, paper_split
 from museviz.ial.settings import IALSettings
+from museviz.ial.wilks import forward_selection
 
 # Each use of chance has its own stream of the seed, so that every approach meets the same split.
-_SPLIT, _CONTRIBUTIONS, _FIRST_PASS, _NETWORKS = range(4)
+_SPLIT, _CONTRIBUTIONS, _FIRST_PASS, _NETWORKS, FOLDS = range(5)
 
 
 def train(
@@ -31,6 +34,7 @@ def train(
     *,
     order: str | Iterable[int] | None = None,
     groups: str | Iterable[Any] | None = None,
+    columns: Iterable[str] | None = None,
     rows: Sequence[Any] | None = None,
     progress: Progress | None = None,
     compiled: bool = True,
@@ -39,34 +43,29 @@ def train(
 ) -> IALResult:
     """Learn the features of `data` one import step at a time (Liu, Wang, Guan and Man, 2015).
 
-    `options` are the fields of `IALSettings`, such as `split`, `seed`, `scaling` and `networks`.
+    `options` are the fields of `IALSettings`, such as `criterion`, `split`, `seed` and `networks`.
+    `columns` names the only columns to learn from; a text column's name stands for all of its values.
 
     `groups`, as `"2-(1-4)-3"` or `[1, [0, 3], 2]`, are trained as given, whatever the approach. An `order`
     replaces the approach's own: "grouped" then finds groups along it, and the others import it one at a time.
     `rows` replaces the split with (training, validation) or (training, validation, test) row numbers.
     `compiled=False` runs the readable NumPy form.
     """
-    if not isinstance(data, Dataset):
-        raise InputError(f"train takes a Dataset, not a {type(data).__name__}. Wrap it: Dataset(X, y).")
+    data = chosen_data(data, columns, "train")
     settings = IALSettings().changed(approach=approach, **options)
     features = data.X.shape[1]
     given, plan = _given_plan(order, groups, features)
     followed = _approach_followed(settings.approach, given)
-
-    def rng(*stream: int) -> np.random.Generator:
-        return np.random.default_rng(np.random.SeedSequence(settings.seed, spawn_key=stream))
-
-    if rows is None:
-        split = paper_split(data.codes, rng(_SPLIT) if settings.split == "random" else None)
-    else:
-        split = given_split(data.codes, rows)
+    rng = functools.partial(seeded, settings.seed)
+    split = split_of(data, settings, rows)
     learned = _classes_to_learn(data, split)
     output_of = np.full(len(data.classes), -1)
     output_of[learned] = np.arange(len(learned))
     codes = [output_of[data.codes[part]] for part in split]
     scaler = Scaler.fit(data.X[split.training], settings.scaling)
     inputs = [scaler.inputs(data.X[part]) for part in split]
-    between, within = class_variances(scaler.scaled(data.X[split.training]), codes[0])
+    scaled = scaler.scaled(data.X[split.training])
+    between, within, centres = class_moments(scaled, codes[0])
 
     top = settings.ilia2 and followed != "batch"
     units = settings.batch_units if followed == "batch" else settings.max_units
@@ -90,8 +89,12 @@ def train(
         plan = parse_groups(contributions.argsort(kind="stable"))
     elif followed == "batch":
         plan = [list(range(features))]
-    elif not given:
-        plan = parse_groups(range(features) if followed == "original" else mmdc(between, within))
+    elif not given and followed == "original":
+        plan = parse_groups(range(features))
+    wilks = None
+    if settings.criterion == "wilks":
+        wilks = forward_selection(scaled, codes[0], first=(feature for group in plan for feature in group))
+    plan = plan or parse_groups(wilks.order if wilks else mmdc(between, within))
     if followed == "grouped":
         first_pass = grower.network(plan, rng(_FIRST_PASS), max_units=units, top=False)
         errors = [part.training_error for part in first_pass.subnetworks]
@@ -114,7 +117,8 @@ def train(
         learned=learned,
         rows=split,
         scaler=scaler,
-        ordering=Ordering(networks[0].order, between, within),
+        ordering=Ordering(networks[0].order, between, within, centres),
+        wilks=wilks,
         contributions=contributions,
         first_pass=first_pass and first_pass.tested(inputs[2], codes[2]),
         networks=tuple(network.tested(inputs[2], codes[2]) for network in networks),
@@ -123,6 +127,22 @@ def train(
         test_error=test_error,
         notes=_notes(data, split, learned),
     )
+
+
+def chosen_data(data: Dataset, columns: Iterable[str] | None, caller: str) -> Dataset:
+    if not isinstance(data, Dataset):
+        raise InputError(f"{caller} takes a Dataset, not a {type(data).__name__}. Wrap it: Dataset(X, y).")
+    return data if columns is None else with_columns(data, columns)
+
+
+def seeded(seed: int, *stream: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=stream))
+
+
+def split_of(data: Dataset, settings: IALSettings, rows: Sequence[Any] | None) -> Split:
+    if rows is not None:
+        return given_split(data.codes, rows)
+    return paper_split(data.codes, seeded(settings.seed, _SPLIT) if settings.split == "random" else None)
 
 
 class _Tally:

@@ -97,6 +97,18 @@ def test_the_selector_keeps_the_head_of_the_ad_order(wine):
     assert ADOrdering(scaling="none").fit(X, y).order_.tolist() == mv.ial.ad_ordering(X, y).order.tolist()
 
 
+@pytest.mark.parametrize("criterion", ["ad", "wilks"])
+def test_the_selector_never_prefers_a_constant(wine, criterion):
+    X, y = wine[0].assign(constant=3.0, empty=np.nan), wine[1]
+    X = X[["constant", "empty", *wine[0]]]
+    selector = ADOrdering(13, criterion=criterion).fit(X, y)
+    assert list(selector.get_feature_names_out()) == list(wine[0])
+    ordering = mv.ial.wilks_ordering if criterion == "wilks" else mv.ial.ad_ordering
+    assert (selector.order_[:13] - 2).tolist() == ordering(
+        MinMaxScaler().fit_transform(wine[0]), y
+    ).order.tolist()
+
+
 def test_ial_uses_every_row_and_learns_a_class_of_one(wine):
     X, y = wine[0], ["rare", *wine[1][1:]]
     result = IALClassifier(validation_fraction=0.8).fit(X, y).result_

@@ -21,13 +21,14 @@ def through_a_file(result):
 
 @pytest.fixture(scope="module")
 def state():
-    return to_state(train(blob_data()))
+    return to_state(train(blob_data(), criterion="wilks"))
 
 
 @pytest.mark.parametrize(
     "options",
     [
         {"networks": 2},
+        {"criterion": "wilks"},
         {"approach": "contribution", "own_group": True},
         {"approach": "batch", "max_epochs": 27},
         {"groups": "6-(1-2)-(3-4-5)", "ilia2": False},
@@ -58,13 +59,19 @@ def test_a_damaged_array_is_refused(state):
     header, arrays = state
     for name, array in arrays.items():
         damaged = [array.astype(str), array[None]]
-        damaged += [array - 1000] if array.dtype.kind == "i" else [] if "errors" in name else [array * np.nan]
-        damaged += [] if name.endswith("_rows") else [array[:-1], np.concatenate([array, array[-1:]])]
+        may_be_nan = "errors" in name or name == "centres"
+        damaged += [array - 1000] if array.dtype.kind == "i" else [] if may_be_nan else [array * np.nan]
+        damaged += [] if name.endswith(("_rows", "_ratios")) else [array[:-1]]
+        damaged += [] if name.endswith("_rows") else [np.concatenate([array, array[-1:]])]
         for wrong in damaged:
             with pytest.raises(mv.InputError, match="damaged"):
                 from_state(header, {**arrays, name: wrong})
-        with pytest.raises(mv.InputError, match=name):
-            from_state(header, {key: value for key, value in arrays.items() if key != name})
+        without = {key: value for key, value in arrays.items() if key != name}
+        if name == "centres":  # Format 1 has none.
+            assert from_state(header, without).ordering.centres is None
+        else:
+            with pytest.raises(mv.InputError, match=name):
+                from_state(header, without)
 
 
 def test_a_damaged_header_is_refused(state):
