@@ -34,8 +34,11 @@ _RIVALS = {
     "boosting": 6,
     "adaptive-tree": 8,
 }
+# A race has more models than there are colours, so these four share colours and are dashed.
+_SHARING = {"pnn": 0, "den": 1, "hat": 2, "olm": 3}
+_DASHES = {**_GUESSES, **dict.fromkeys(_SHARING, "dashed")}
 _COLOURS = {
-    **{name: CLASSES[place] for name, place in _RIVALS.items()},
+    **{name: CLASSES[place] for name, place in (_RIVALS | _SHARING).items()},
     **dict.fromkeys(("paper", WHOLE), ACCENT),
     **dict.fromkeys(_GUESSES, MUTED),
 }
@@ -63,6 +66,6 @@ def looks(names: Iterable[Any]) -> dict[Any, Look]:
     free = itertools.cycle([colour for colour in CLASSES if colour not in taken])
     titles = {**MODELS, **APPROACHES}
     return {
-        name: Look(titles.get(name, str(name)), _COLOURS.get(name) or next(free), _GUESSES.get(name, "solid"))
+        name: Look(titles.get(name, str(name)), _COLOURS.get(name) or next(free), _DASHES.get(name, "solid"))
         for name in names
     }
