@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from museviz._errors import InputError
+from museviz._settings import Setting
 from museviz.adapters._shared import MUSE_DEFAULTS, keep_settings, needing, new_model, with_keywords
 from museviz.live.encoder import RowEncoder
+from museviz.live.late_labels import DelayedModel
 from museviz.live.one_row_model import OneRowModel
 from museviz.live.tape import HORIZON
 from museviz.muse.model import MuseRNN
+from museviz.runs.protocol import checked_weights
 from museviz.runs.run import Run
 
 with needing("River"):
@@ -18,17 +21,22 @@ with needing("River"):
 
 __all__ = ["MuseRNNClassifier"]
 
+_DELAYED = Setting("delayed", False, "Delayed", "Labels arrive after later rows have been predicted.")
+
 
 class MuseRNNClassifier(base.Classifier):
     """A recurrent stream classifier that grows and prunes its units, and adds a layer on drift.
 
     It scales its own inputs. Features may be numbers or text, and may come and go; so may classes. Each
-    prediction is fed the last label that was learned, and changes nothing.
+    prediction is fed the last label that was learned, and changes nothing, unless it is `delayed`.
 
     Parameters
     ----------
     tuned
         Start from the settings of `museviz.MuseRNN.tuned`, not the paper's.
+    delayed
+        Set it when labels arrive late, as under `progressive_val_score(delay=…)`. Each prediction is then
+        taken for the stream's next row, and moves the model's memory, so predict the rows in order.
     classes, features
         Those known in advance, in order. They decide the first weights: given a Dataset's, and no delay, the
         predictions are those of `museviz.prequential`. Other features are taken in order of name.
@@ -50,6 +58,7 @@ class MuseRNNClassifier(base.Classifier):
         self,
         *,
         tuned: bool = False,
+        delayed: bool = False,
         classes: Sequence[Any] | None = None,
         features: Sequence[Any] | None = None,
         record: bool = False,
@@ -62,21 +71,33 @@ class MuseRNNClassifier(base.Classifier):
         # Lists, because River's clone takes a tuple for a nested estimator.
         self.classes = None if classes is None else list(encoder.classes)
         self.features = None if features is None else list(encoder.features)
-        self._learner = OneRowModel(new_model(self).settings, encoder, self.horizon if record else None)
+        self.delayed, chosen = _DELAYED.check(delayed), new_model(self).settings
+        if self.delayed and record:
+            raise InputError(
+                "A delayed loop cannot be recorded. For a Run, use museviz.prequential(delay=…)."
+            )
+        self._learner: Any = (
+            DelayedModel(chosen, encoder, self.horizon)
+            if self.delayed
+            else OneRowModel(chosen, encoder, self.horizon if record else None)
+        )
 
     @property
     def _multiclass(self) -> bool:
         return True
 
-    def learn_one(self, x: dict[Any, Any], y: Any) -> None:
-        self._learner.learn(x, y)
+    def learn_one(self, x: dict[Any, Any], y: Any, w: float = 1.0) -> None:
+        """Learn from one row, which counts `w` times as much as usual: from 0 to 1,000."""
+        if not (type(w) is float and w == 1):
+            (w,) = checked_weights([w], "w").tolist()
+        self._learner.learn(x, y, w)
 
     def predict_one(self, x: dict[Any, Any], **kwargs: Any) -> Any:
         """The likeliest label, or None while no class is known."""
-        return self._learner.predict(x)[0]
+        return self._learner.predict(x, "label")[0]
 
     def predict_proba_one(self, x: dict[Any, Any], **kwargs: Any) -> dict[Any, float]:
-        _, classes, shares = self._learner.predict(x)
+        _, classes, shares = self._learner.predict(x, "shares")
         return dict(zip(classes, shares, strict=True))
 
     def to_model(self) -> MuseRNN:

@@ -14,6 +14,7 @@ from museviz.adapters._shared import MUSE_DEFAULTS, keep_settings, needing, new_
 from museviz.datasets import Dataset
 from museviz.ial.rows import Scaler
 from museviz.learners.prequential import prequential
+from museviz.runs.protocol import Protocol
 
 with needing("scikit-learn"):
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -72,12 +73,13 @@ class MuseRNNClassifier(_Classifier):
         self.tuned, self.min_rows = tuned, min_rows
         keep_settings(self, MUSE_DEFAULTS, settings)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        return self._learn(X, y, None, _MIN_ROWS.check(self.min_rows), afresh=True)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Start afresh. `sample_weight` says how much each row counts, from 0 to 1,000."""
+        return self._learn(X, y, None, sample_weight, _MIN_ROWS.check(self.min_rows), afresh=True)
 
-    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Carry on with the next rows. `classes` is optional: a new class may come at any time."""
-        return self._learn(X, y, classes, 1, afresh=not hasattr(self, "model_"))
+        return self._learn(X, y, classes, sample_weight, 1, afresh=not hasattr(self, "model_"))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The rows are taken as the next ones of the stream, each fed the prediction before it."""
@@ -85,14 +87,21 @@ class MuseRNNClassifier(_Classifier):
         columns = [self.model_.classes.index(label) for label in self.classes_.tolist()]
         return self.model_.predict_proba(rows)[:, columns]
 
-    def _learn(self, X: Any, y: Any, classes: Any, min_rows: int, afresh: bool) -> Self:
+    def _learn(self, X: Any, y: Any, classes: Any, weights: Any, min_rows: int, afresh: bool) -> Self:
         model = new_model(self) if afresh else self.model_
         X, y = self._labelled(X, y, reset=afresh)
         found = np.unique(y if classes is None else classes)
         if not afresh and _is_text(found) != _is_text(self.classes_):
             raise InputError("Labels must be all text or all numbers. Give them as in the first call.")
         data, passes = self._dataset(X, y, found), -(-min_rows // len(X))
-        prequential(model, data if passes == 1 else data[np.tile(np.arange(len(X)), passes)])
+        if weights is not None:
+            (protocol := Protocol(sample_weight=weights)).check(data)
+            weights = np.asarray(protocol.sample_weight)
+            if min_rows > 1 and not np.any(weights):
+                raise InputError("Every sample_weight is zero, so there is nothing to learn from.")
+            weights = np.tile(weights, passes)
+        rows = data if passes == 1 else data[np.tile(np.arange(len(X)), passes)]
+        prequential(model, rows, sample_weight=weights)
         self.model_: Any = model
         self.classes_ = found if afresh else np.union1d(self.classes_, found)
         return self

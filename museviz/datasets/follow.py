@@ -28,17 +28,22 @@ from museviz.datasets.reader.options import Options, several
 from museviz.datasets.reader.records import check_width
 from museviz.datasets.reader.sources import existing_file
 from museviz.datasets.reader.table import Table, naming
+from museviz.datasets.times import is_clock
 from museviz.datasets.wording import counted
 
 # The terminal names this many skipped lines, and after that the 100th, the 1,000th and so on.
 _NAMED_LINES = 10
-_Choice = tuple[Any, Any, Any, Any]  # target, drop, keep, as_text
+_Choice = tuple[Any, Any, Any, Any, Any]  # target, drop, keep, as_text, time
 
 log = logging.getLogger("museviz")
 
 
 class FileRow(dict[str, float]):
     """A row's features. Unlike other dicts, it has an order that is worth keeping: the file's."""
+
+    time: str | None = None  # as it is written
+    time_name: str | None = None
+    time_format: str | None = None
 
 
 def follow(
@@ -50,6 +55,7 @@ def follow(
     drop: Sequence[str | int] = (),
     keep: Sequence[str | int] = (),
     as_text: Sequence[str | int] = (),
+    time: Any = None,
     **options: Any,
 ) -> FollowedFile:
     """Yield (features, label) for each row, and wait for more until `stop` is set or `rows` have come.
@@ -58,7 +64,9 @@ def follow(
     layout, and what each column holds, are judged as `read_table` does, from the lines there at the start.
     A line that cannot be read is skipped: the iterator's `skipped` counts those, and its `notes` say why.
     """
-    return FollowedFile(existing_file(path), (target, drop, keep, as_text), Options.of(options), stop, rows)
+    return FollowedFile(
+        existing_file(path), (target, drop, keep, as_text, time), Options.of(options), stop, rows
+    )
 
 
 class FollowedFile:
@@ -69,6 +77,7 @@ class FollowedFile:
         self._stop, self.skipped = stop or threading.Event(), 0
         self._latest_faults, self._restarts = deque[str](maxlen=3), 0
         self._fields: list[_Field] = []
+        self._time_columns: list[Column] = []
         self._closed, self._rows = False, itertools.islice(self._read(), rows)
 
     def __iter__(self) -> FollowedFile:
@@ -100,7 +109,7 @@ class FollowedFile:
             head: list[Line] = []
             if not (dialect := _await_dialect(batches, head, self._options)):
                 return
-            self._fields = _fields(dialect, self._choice, self._options)
+            self._fields, self._time_columns = _fields(dialect, self._choice, self._options)
             lines = itertools.chain(head[dialect.first_line - 1 :], itertools.chain.from_iterable(batches))
             names, order = dialect.names or [], [*range(dialect.width)]
             for line, written in joined_records(lines, dialect.delimiter, dialect.width, self._skip):
@@ -130,6 +139,12 @@ class FollowedFile:
         label, features = target.label(row[target.position], line), FileRow()
         for field, number in zip(inputs, numbers, strict=True):
             features |= field.features(row[field.position], number)
+        if self._time_columns:
+            # A date and a time of day may be in two columns, in either order.
+            cells = sorted((row[column.position] for column in self._time_columns), key=is_clock)
+            features.time = " ".join(cells) if not any(cell in values.MISSING for cell in cells) else None
+            features.time_name = " ".join(column.name for column in self._time_columns)
+            features.time_format = self._options.time_format
         return features, label
 
     def _skip(self, line: int, why: str) -> None:
@@ -173,24 +188,26 @@ def _sniff_past_quotes(head: list[Line], options: Options) -> Dialect:
     return sniff(without_quotes(stray), options)
 
 
-def _fields(dialect: Dialect, choice: _Choice, options: Options) -> list[_Field]:
-    """The target, then the features, as the reader understands the first rows."""
+def _fields(dialect: Dialect, choice: _Choice, options: Options) -> tuple[list[_Field], list[Column]]:
+    """The target and then the features, and the time's columns, as the reader understands the first rows."""
     # Only rows of the right width are in the sample, so a bad line is reported when its turn comes.
     csv.writer(sample := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(dialect.sample)
     plain = dataclasses.replace(dialect, delimiter="\t", first_line=1)
     cells = read_delimited(sample.getvalue().encode(), plain, options)
     table, decimal = Table(cells, options, None), _Decimal(cells.decimal, dialect.delimiter == ";")
-    texts = {table.find(name).name for name in several(choice[-1])}
+    target, drop, keep, as_text, time = choice
+    texts = {table.find(name).name for name in several(as_text)}
+    uses = table.describe(target, drop=drop, keep=keep, as_text=as_text, time=time)
     fields: list[_Field] = []
-    for name, (use, why) in table.uses(*choice).items():
+    for name, use, why in uses[["name", "use", "why"]].itertuples(index=False):
         column = table.columns[name]
         # A column that is empty so far may yet be filled.
-        if use != "left out" or (column.kind == "empty" and why == column.left_out):
+        if use not in ("left out", "time") or (column.kind == "empty" and why == column.left_out):
             field = _Field(column, name in texts or use == "text feature", decimal, options)
             fields.insert(0 if use == "target" else len(fields), field)
     if len(fields) < 2:
         raise InputError("No feature is left: the columns hold dates or ids. keep=[…] keeps one.")
-    return fields
+    return fields, [table.columns[name] for name in uses["name"][uses["use"] == "time"]]
 
 
 @dataclasses.dataclass

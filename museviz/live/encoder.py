@@ -96,10 +96,7 @@ class RowEncoder:
     def row_and_code(self, x: Any, y: Any) -> tuple[Sequence[float], int]:
         """The row, and the label's code or -1 for no label. Bad input leaves the encoder as it was."""
         class_count = len(self.classes)
-        if type(y) in (bool, int, str) and y in self.classes:
-            code = self.classes[y]
-        else:
-            code = -1 if isinstance(y, str) and y in _BLANKS else self._code(y)
+        code = self.code(y)
         if not (values := self._quick_row(x)):
             try:
                 values = self.row(x)
@@ -111,6 +108,12 @@ class RowEncoder:
                 self._prepare_quick_rows(x if isinstance(x, dict) else {})
         self._rows += 1
         return values, code
+
+    def code(self, y: Any) -> int:
+        """The label's code, or -1 for no label. A new label becomes a new class."""
+        if type(y) in (bool, int, str) and y in self.classes:
+            return self.classes[y]
+        return -1 if isinstance(y, str) and y in _BLANKS else self._code(y)
 
     def _code(self, label: Any) -> int:
         if not pd.api.types.is_scalar(label):

@@ -11,6 +11,7 @@ import pandas as pd
 
 from museviz._errors import InputError
 from museviz.datasets.follow import FollowedFile
+from museviz.live.row_times import RowTimes
 from museviz.live.tape import HORIZON, Tape
 from museviz.muse.model import MuseRNN
 from museviz.runs.run import Run
@@ -25,6 +26,9 @@ class LiveRun:
     `model` is any that `museviz.prequential` takes; None is `MuseRNN()`. River's models get each dict as it
     came. `classes` and `features` are those known in advance, in order: a `Network` needs all of them, and a
     scikit-learn classifier starts again whenever it meets one that was not named.
+
+    `time` is the key of each row's clock time, which is shown beside the row and is no feature. By default it
+    is a key that holds dates; False keeps none. `time_format` is as for `museviz.read_table`.
     """
 
     def __init__(
@@ -38,6 +42,8 @@ class LiveRun:
         name: str = "live",
         classes: Sequence[Any] | None = None,
         features: Sequence[Any] | None = None,
+        time: Any = None,
+        time_format: str | None = None,
     ) -> None:
         if not isinstance(stream, Iterable) or isinstance(stream, str):
             raise InputError(f"stream must be an iterable of (x, y), not {type(stream).__name__}.")
@@ -45,7 +51,8 @@ class LiveRun:
             raise InputError(f"rate must be a number of rows a second above 0, not {rate!r}.")
         self.error: Exception | None = None  # what ended the stream early, if anything did
         model = MuseRNN() if model is None else model
-        self._tape = Tape(model, chunk_size, horizon, name, features=features, classes=classes)
+        times = RowTimes(time, time_format)
+        self._tape = Tape(model, chunk_size, horizon, name, features=features, classes=classes, times=times)
         self._file = stream if isinstance(stream, FollowedFile) else None
         self._latest: tuple[int, Run | None] = (0, None)
         self._lock = threading.Lock()
@@ -69,21 +76,24 @@ class LiveRun:
     @property
     def notes(self) -> list[str]:
         """What was done to the rows so far, such as a column that was left out or a line that was skipped."""
-        return [*(self._file.notes if self._file else []), *self._tape.encoder.notes]
+        return [*(self._file.notes if self._file else []), *self._tape.encoder.notes, *self._tape.times.notes]
 
     @property
     def windows(self) -> pd.DataFrame:
         """Accuracies and sizes over the whole stream, coarser for its distant past."""
         with self._lock:
-            return self._tape.windows()
+            return self._tape.windows(self._run())
 
     def run(self) -> Run | None:
         """The rows inside the horizon as a finished Run, or None before the first label."""
         with self._lock:
             self._learn()
-            if self._latest[0] != self._tape.rows:
-                self._latest = (self._tape.rows, self._tape.run())
-            return self._latest[1]
+            return self._run()
+
+    def _run(self) -> Run | None:
+        if self._latest[0] != self._tape.rows:
+            self._latest = (self._tape.rows, self._tape.run())
+        return self._latest[1]
 
     def pause(self) -> None:
         """Stop taking rows. None is lost."""

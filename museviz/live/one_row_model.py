@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from museviz.live.encoder import RowEncoder
+from museviz.live.late_labels import LatenessWatch
 from museviz.live.tape import Tape
 from museviz.muse.engine import batches, chunks, window_end
 from museviz.muse.engine.net import new_work, settings_record
@@ -37,6 +38,7 @@ class OneRowModel:
         self._declared_classes = tuple(encoder.classes)
         self._state: State | None = None
         self._prepared: _PreparedStep | None = None
+        self._lateness = LatenessWatch()
 
     def __getstate__(self) -> dict[str, Any]:
         # The prepared step shares memory with the state's arrays. A pickled or copied one would not, so it
@@ -51,8 +53,11 @@ class OneRowModel:
         state.detach()
         return MuseRNN._of(state)
 
-    def predict(self, x: Any) -> tuple[Any, Sequence[Any], list[float]]:
-        """The likeliest label (None while no class is known), the classes, and their probabilities."""
+    def predict(self, x: Any, question: str = "") -> tuple[Any, Sequence[Any], list[float]]:
+        """The likeliest label (None while no class is known), the classes, and their probabilities.
+
+        `question` tells two kinds of call apart, which only a `DelayedModel` needs.
+        """
         encoder = self._encoder
         if self._state is None and encoder.classes:
             # The first weights depend on the features, which a prediction must not fix. So until the first
@@ -61,8 +66,10 @@ class OneRowModel:
             with warnings.catch_warnings(action="ignore"):  # Learning the row will give them.
                 trial._encoder.row(x)
             trial._create_state()
+            trial._lateness = self._lateness
             return trial.predict(x)
         values = encoder.known_row(x)
+        self._lateness.predicted(values)
         if self._state is None or not encoder.classes:
             return None, (), []
         if self._prepared is None:
@@ -70,12 +77,13 @@ class OneRowModel:
         code, probabilities = self._prepared.predict(values)
         return self._state.classes[code], self._state.classes, probabilities
 
-    def learn(self, x: Any, y: Any) -> None:
+    def learn(self, x: Any, y: Any, weight: float) -> None:
         values, code = self._encoder.row_and_code(x, y)
-        if self._prepared is None or not self._prepared.learn(values, code):
-            self._learn_through_engine(values, code)
+        if self._prepared is None or not self._prepared.learn(values, code, weight):
+            self._learn_through_engine(values, code, weight)
         if self.tape:
-            self.tape.add_encoded(values, code)
+            self.tape.add_encoded(values, code, self.tape.times.split(x)[1], weight)
+        self._lateness.learned(values)
 
     def _create_state(self) -> State:
         self._state = State.new(self._settings, tuple(self._encoder.features), self._declared_classes)
@@ -83,7 +91,7 @@ class OneRowModel:
             self.tape = Tape(self.model(), horizon=self._horizon, name="recorded", encoder=self._encoder)
         return self._state
 
-    def _learn_through_engine(self, values: Sequence[float], code: int) -> None:
+    def _learn_through_engine(self, values: Sequence[float], code: int, weight: float) -> None:
         """The slow way, for a row that may change the net's shape or that finds the block full."""
         state = self._state or self._create_state()
         block = self._prepared.block if self._prepared else None
@@ -95,7 +103,7 @@ class OneRowModel:
             state.features, state.classes = features, classes
             block = chunks.begin_batch(state, np.zeros((rows, len(features))), np.full(rows, -1))
         at = state.row - block.first
-        block.X[at], block.rows["label"][at] = values, code
+        block.X[at], block.rows["label"][at], block.weights[at] = values, code, weight
         self._prepared = None
         chunks.advance(state, block, state.row + 1, 1, NoTracer())
         self._prepared = _PreparedStep(state, block)
@@ -139,13 +147,13 @@ class _PreparedStep:
             )
             return self._predicted.item(), scratch.feedback.tolist()
 
-    def learn(self, values: Sequence[float], code: int) -> bool:
+    def learn(self, values: Sequence[float], code: int, weight: float) -> bool:
         """Learn the row and return True, or do nothing and return False if it needs the engine."""
         row, block = self._row, self.block
         if block is None or row >= self._stop_row or len(values) != self._width or code >= self._classes:
             return False
         at = row - block.first
-        block.X[at], self._labels[at] = values, code
+        block.X[at], self._labels[at], block.weights[at] = values, code, weight
         one = slice(at, at + 1)
         batch = Batch(
             row, self._X[one], block.rows[one], block.votes[one], block.feedback[one], block.weights[one]

@@ -15,6 +15,7 @@ from museviz.datasets import Dataset
 from museviz.learners.kinds import fresh_learner, resumed_learner
 from museviz.learners.river_models import GivenRows, is_binary, is_river_classifier
 from museviz.live.encoder import RowEncoder
+from museviz.live.row_times import RowTimes
 from museviz.runs import metrics
 from museviz.runs.checkpoints import Checkpoints
 from museviz.runs.learner import Learner
@@ -35,6 +36,8 @@ STRIDE = 32
 class _Row(NamedTuple):
     values: Sequence[float]
     code: int
+    time: Any  # as it was written
+    weight: float
     given: dict[Any, Any] | None  # the row as it came, if the model is River's
 
 
@@ -42,6 +45,8 @@ class _Stretch(NamedTuple):
     before: Learner
     X: np.ndarray
     record: Record
+    times: list[Any]
+    weights: list[float]
     given: list[dict[Any, Any] | None]
 
 
@@ -61,6 +66,7 @@ class Tape:
         *,
         features: Sequence[Any] | None = None,
         classes: Sequence[Any] | None = None,
+        times: RowTimes | None = None,
     ) -> None:
         self.chunk_size, self.horizon, self.name = CHUNK_SIZE.check(chunk_size), HORIZON.check(horizon), name
         if 8 * self.chunk_size > self.horizon:
@@ -70,6 +76,7 @@ class Tape:
         self._rows_before = learner.row if learner else 0
         known = (learner.features[: learner.width[0]], learner.classes[: learner.width[1]]) if learner else ()
         self.encoder = encoder or RowEncoder(*known)
+        self.times = times or RowTimes()
         self.encoder.declare(features, classes)
         self._first_classes = tuple(self.encoder.classes)
         if isinstance(model, Network) and not self._first_classes:
@@ -90,14 +97,17 @@ class Tape:
             kind: Any = type(y)
             self.encoder.declare(None, [kind(0), kind(1)])
             self._first_classes = tuple(self.encoder.classes)
-        values, code = self.encoder.row_and_code(x, y)
+        features, time = self.times.split(x)
+        values, code = self.encoder.row_and_code(features, y)
         if not len(values):
             raise InputError("The first row has no features.")
-        self.add_encoded(values, code, _as_given(x) if self._is_river else None)
+        self.add_encoded(values, code, time, given=_as_given(x) if self._is_river else None)
 
-    def add_encoded(self, values: Sequence[float], code: int, given: dict[Any, Any] | None = None) -> None:
+    def add_encoded(
+        self, values: Sequence[float], code: int, time: Any, weight: float = 1.0, given: Any = None
+    ) -> None:
         """For a caller that shares the encoder, and has used it already."""
-        self._waiting.append(_Row(values, code, given))
+        self._waiting.append(_Row(values, code, time, weight, given))
         if len(self._waiting) >= self._stretch_rows:
             self.learn()
 
@@ -140,20 +150,22 @@ class Tape:
             vars(learner)["given"] = GivenRows(learner.row, given)
         tracer = Tracer(learner.row, len(rows), STRIDE, learner.max_parts)
         tracer.predicting(learner.row, len(rows), len(learner.classes))
-        said = learner.feed(X, np.array([row.code for row in rows]), self.chunk_size, tracer)
+        codes, weights = np.array([row.code for row in rows]), [row.weight for row in rows]
+        said = learner.feed(X, codes, self.chunk_size, tracer, weights=_unless_equal(weights))
         learner.settle(tracer)
         self.rows += len(rows)
-        self._keep(_Stretch(before, X, tracer.record(said, len(learner.sizes)), given))
+        record = tracer.record(said, len(learner.sizes))
+        self._keep(_Stretch(before, X, record, [row.time for row in rows], weights, given))
 
     def run(self) -> Run | None:
         """The rows inside the horizon, numbered from the stream's start; None before the first label."""
         if self._learner is None or not self._learner.classes or not self._stretches:
             return None
-        return self._run_of(self._stretches, self._learner.copy())
+        times = self.times.read([time for one in self._stretches for time in one.times])
+        return self._run_of(self._stretches, self._learner.copy(), times)
 
-    def windows(self) -> pd.DataFrame:
-        """The whole stream's accuracies and sizes. The older a row of this table, the more it may span."""
-        run = self.run()
+    def windows(self, run: Run | None) -> pd.DataFrame:
+        """The accuracies and sizes up to the end of the latest `run`. An older line may span more rows."""
         recent = [_summary(run)] if run else []
         return pd.concat([self._earlier, *recent], ignore_index=True)
 
@@ -165,7 +177,14 @@ class Tape:
                 stack([short.X, new.X], new.X.shape[1], np.nan),
                 Record.join([short.record, new.record]),
             )
-            new = _Stretch(short.before, X, record, short.given + new.given)
+            new = _Stretch(
+                short.before,
+                X,
+                record,
+                short.times + new.times,
+                short.weights + new.weights,
+                short.given + new.given,
+            )
         new.before.detach()
         stretches.append(new)
         while sum(len(one.X) for one in stretches[1:]) >= self.horizon:
@@ -183,7 +202,7 @@ class Tape:
             table = merged
         self._earlier = table
 
-    def _run_of(self, stretches: list[_Stretch], end: Learner) -> Run:
+    def _run_of(self, stretches: list[_Stretch], end: Learner, times: Any = None) -> Run:
         record = Record.join([one.record for one in stretches])
         data = Dataset(
             stack([one.X for one in stretches], len(end.features), np.nan),
@@ -191,6 +210,7 @@ class Tape:
             feature_names=end.features,
             classes=end.classes,
             name=self.name,
+            time=times,
         )
         kept = [one.before for one in stretches]
         if given := [row for one in stretches for row in one.given]:
@@ -199,8 +219,15 @@ class Tape:
             for learner in (end, *kept):
                 vars(learner)["given"] = GivenRows(record.first, given)
         checkpoints = Checkpoints(kept)
-        recording = Recording(data, Protocol(self.chunk_size), record, checkpoints, end)
+        weights = _unless_equal([weight for one in stretches for weight in one.weights])
+        recording = Recording(
+            data, Protocol(self.chunk_size, sample_weight=weights), record, checkpoints, end
+        )
         return Run.of(Replay(recording, self._rows_before))
+
+
+def _unless_equal(weights: list[float]) -> np.ndarray | None:
+    return None if weights.count(1.0) == len(weights) else np.array(weights)
 
 
 def _as_given(x: Any) -> dict[Any, Any] | None:

@@ -125,9 +125,10 @@ def test_predicts_before_learning():
     assert pickle.dumps(model) == before
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("delay", [None, 50])
 def test_in_a_pipeline_under_progressive_validation(delay):
-    model = preprocessing.StandardScaler() | MuseRNNClassifier()
+    model = preprocessing.StandardScaler() | MuseRNNClassifier(delayed=bool(delay))
     score = evaluate.progressive_val_score(datasets.Phishing(), model, metrics.Accuracy(), delay=delay)
     assert score.get() > 0.7  # The majority class is 56%.
 
@@ -142,6 +143,22 @@ def test_a_recording_is_the_users_own_loop_and_replays_from_a_file(tuned):
     run = storage.loads(storage.dumps(model.to_run()))
     assert run.predictions.tolist()[2:] == said[2:]
     assert same_model(run.model_at(len(stream)), model.to_model())
+
+
+@both_presets
+def test_weights_count_as_under_prequential_and_are_recorded(tuned):
+    data = drifting(1500)
+    weights = np.random.default_rng(0).choice([0, 0.5, 1, 4], len(data))
+    model, said = MuseRNNClassifier(tuned=tuned, classes=data.classes, record=True), []
+    for (x, y), w in zip(pairs(data), weights, strict=True):
+        said.append(model.predict_one(x))
+        model.learn_one(x, y, w=w)
+    assert said == mv.prequential(preset(tuned), data, sample_weight=weights).predictions.tolist()
+    assert said != mv.prequential(preset(tuned), data).predictions.tolist()
+    assert same_model(model.to_run().model_at(1500), model.to_model())
+    for wrong in (-1, np.nan, "heavy", np.ones(2)):
+        with pytest.raises(mv.InputError, match="w must"):
+            model.learn_one(x, y, w=wrong)
 
 
 def test_memory_is_bounded_with_a_recording():

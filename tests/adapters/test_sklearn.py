@@ -22,7 +22,9 @@ from museviz.adapters.sklearn import ADOrdering, IALClassifier, MuseRNNClassifie
 ROW_ORDER = dict.fromkeys(
     ["check_methods_sample_order_invariance", "check_methods_subset_invariance"],
     "Each prediction is fed the one before it.",
-)
+) | {
+    "check_sample_weight_equivalence_on_dense_data": "It shuffles the weighted rows, and their order matters."
+}
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +56,17 @@ def test_fit_and_partial_fit_train_the_model_that_prequential_does(tuned):
         pieces.partial_fit(data.X[rows], data.y[rows], classes=data.classes)
     assert same_model(whole.model_, reference) and same_model(pieces.model_, reference)
     np.testing.assert_array_equal(whole.predict(data.X[:99]), reference.predict(data.X[:99]))
+
+
+def test_sample_weight_counts_as_under_prequential():
+    data, reference = drifting(1000), mv.MuseRNN()
+    weights = np.random.default_rng(0).choice([0, 0.5, 3], 1000)
+    mv.prequential(reference, data, sample_weight=weights)
+    pieces = MuseRNNClassifier(min_rows=1).fit(data.X[:400], data.y[:400], sample_weight=weights[:400])
+    pieces.partial_fit(data.X[400:], data.y[400:], sample_weight=list(weights[400:]))
+    assert same_model(pieces.model_, reference)
+    ignoring = MuseRNNClassifier().fit(data.X[:300], data.y[:300], sample_weight=data.codes[:300] == 0)
+    assert set(ignoring.predict(data.X)) == {data.classes[0]}
 
 
 def test_fit_repeats_only_a_short_table():
