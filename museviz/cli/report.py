@@ -7,7 +7,7 @@ import typer
 
 import museviz as mv
 from museviz._files import write_text
-from museviz.cli import common
+from museviz.cli import common, protocol
 from museviz.cli.own_model import OwnModel
 from museviz.cli.run import Tuned, make_model, model_flags, run_model
 
@@ -25,6 +25,7 @@ def report(
     **flags: Any,
 ) -> None:
     """Write one HTML file that replays a run with no server or network."""
+    typed = protocol.take_protocol(flags)
     made, chunk_size = make_model(tuned, flags, model)
     if not output.parent.is_dir():
         raise mv.InputError(f"Cannot write {output}: there is no folder {output.parent}.")
@@ -36,11 +37,11 @@ def report(
         print(f"Wrote {output}")
 
     if data.endswith(".museviz"):
-        if reading or tuned or model or common.typed(flags):
+        if reading or tuned or model or typed or common.typed(flags):
             raise mv.InputError("A saved run is reported as it is, so it takes no flag but --output.")
         run = mv.load(data)
         if not isinstance(run, mv.Run):
             raise mv.InputError(f"{data} does not hold a MUSE-RNN run. Save one with `museviz run --save`.")
         write(run)
     else:
-        run_model(made, common.open_data(data, reading), chunk_size, write)
+        run_model(made, common.open_data(data, reading), write, chunk_size=chunk_size, **typed)

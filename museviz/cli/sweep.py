@@ -13,12 +13,12 @@ from museviz.cli import common
 from museviz.datasets.export import to_csv
 from museviz.ial import IALSettings
 from museviz.muse.settings import MuseSettings
-from museviz.runs.protocol import CHUNK_SIZE
+from museviz.runs import protocol
 
 Jobs = Annotated[int, typer.Option(help="How many cores to use; -1 for all.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler instead.")]
 
-_STREAM_SETTINGS = {CHUNK_SIZE.name: CHUNK_SIZE, **MuseSettings.declared()}
+_STREAM_SETTINGS = {**protocol.SETTINGS, **MuseSettings.declared()}
 _MAX_STEPS = 1000
 
 

@@ -23,6 +23,7 @@ from museviz.learners.baselines import BASELINES
 from museviz.learners.river_models import is_river_classifier
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
+from museviz.runs.protocol import Protocol
 
 # What a cell measured, in JSON's types; or {"error": text} if it failed.
 Outcome = dict[str, Any]
@@ -80,39 +81,41 @@ def _fingerprint(thing: Any) -> str:
     return hashlib.sha256(b"".join([pickled, *sources])).hexdigest()
 
 
-@dataclass(frozen=True)
-class Protocol:
-    chunk_size: int = 1
+@dataclass(frozen=True, eq=False)
+class Terms(Protocol):
+    """A protocol, and how its runs are scored."""
+
     skip: int = 0  # Rows at the start that the accuracy leaves out.
     window: int | None = None  # Rows for each point of a curve; else as many as suit the stream.
 
-    def options(self, data: Dataset) -> dict[str, int]:
-        window = self.window or -(-len(data) // _WINDOWS)
-        return {"chunk_size": self.chunk_size, "skip": self.skip, "window": window}
+    def options(self, data: Dataset) -> dict[str, Any]:
+        options = {"chunk_size": self.chunk_size, **self.differences()}
+        if isinstance(self.class_weight, dict):
+            options["class_weight"] = list(self.class_weight.items())
+        if self.sample_weight is not None:
+            options["sample_weight"] = self.sample_weight.tolist()
+        return {**options, "skip": self.skip, "window": self.window or -(-len(data) // _WINDOWS)}
 
 
-def muse_cell(labels: Mapping[str, Any], data: Dataset, settings: MuseSettings, protocol: Protocol) -> Cell:
-    return Cell(
-        labels, data, score_muse, {**protocol.options(data), "settings": settings.as_dict()}, _RUNNING
-    )
+def muse_cell(labels: Mapping[str, Any], data: Dataset, settings: MuseSettings, terms: Terms) -> Cell:
+    return Cell(labels, data, score_muse, {**terms.options(data), "settings": settings.as_dict()}, _RUNNING)
 
 
-def model_cell(labels: Mapping[str, Any], data: Dataset, model: Any, protocol: Protocol) -> Cell:
+def model_cell(labels: Mapping[str, Any], data: Dataset, model: Any, terms: Terms) -> Cell:
     """For any untrained model that `prequential` takes."""
     if isinstance(model, MuseRNN):
-        return muse_cell(labels, data, model.settings, protocol)
-    options = {**protocol.options(data), "model": model}
+        return muse_cell(labels, data, model.settings, terms)
+    options = {**terms.options(data), "model": model}
     libraries = ("numpy", "river") if is_river_classifier(model) else Cell.libraries
     return Cell(labels, data, score_model, options, (*_RUNNING, "learners/networks/*.py"), libraries)
 
 
-def baseline_cell(labels: Mapping[str, Any], data: Dataset, name: str, seed: int, protocol: Protocol) -> Cell:
+def baseline_cell(labels: Mapping[str, Any], data: Dataset, name: str, seed: int, terms: Terms) -> Cell:
     baseline = BASELINES[name]
-    options = {**protocol.options(data), "name": name, "seed": seed if baseline.seeded else 0}
+    options = {**terms.options(data), "name": name, "seed": seed if baseline.seeded else 0}
     libraries = ("river",) if baseline.from_river else Cell.libraries
-    return Cell(
-        labels, data, score_baseline, options, ("experiments/scoring.py", *baseline.sources), libraries
-    )
+    sources = "experiments/scoring.py", "runs/metrics.py", "runs/protocol.py", *baseline.sources
+    return Cell(labels, data, score_baseline, options, sources, libraries)
 
 
 def ial_cell(labels: Mapping[str, Any], data: Dataset, settings: IALSettings) -> Cell:

@@ -11,28 +11,37 @@ import numpy as np
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.experiments.stopwatch import Stopwatch
-from museviz.learners.baselines import BASELINES, rnn
+from museviz.learners.baselines import BASELINES, naive, rnn
+from museviz.learners.baselines.answers import Answers
 from museviz.learners.prequential import prequential
 from museviz.muse.model import MuseRNN
+from museviz.runs import metrics
+from museviz.runs.detections import detection_scores
+from museviz.runs.metrics import Tally
+from museviz.runs.protocol import Protocol
+from museviz.runs.record import ROW
+from museviz.runs.run import Run
+from museviz.runs.source import labels_of
 
 T = TypeVar("T")
 
 
 def score_muse(
-    data: Dataset, progress: Progress, *, settings: dict[str, Any], **protocol: Any
+    data: Dataset, progress: Progress, *, settings: dict[str, Any], **terms: Any
 ) -> dict[str, Any]:
-    return score_model(data, progress, model=MuseRNN(**settings), **protocol)
+    return score_model(data, progress, model=MuseRNN(**settings), **terms)
 
 
 def score_model(
-    data: Dataset, progress: Progress, *, chunk_size: int, window: int, skip: int, model: Any
+    data: Dataset, progress: Progress, *, window: int, skip: int, model: Any, **protocol: Any
 ) -> dict[str, Any]:
-    run, seconds = _timed(
-        lambda d, p: prequential(copy.deepcopy(model), d, chunk_size, progress=p), data, progress
-    )
-    right, labelled = np.zeros(len(data), bool), data.codes >= 0
-    right[labelled] = run.predictions[labelled] == data.y[labelled]
-    scores = _scores(right, data, window, skip, seconds)
+    def work(rows: Dataset, given: Protocol, report: Progress) -> Run:
+        return prequential(copy.deepcopy(model), rows, **vars(given), progress=report)
+
+    run, seconds = _timed(work, data, _protocol(protocol), progress)
+    scores = _scores(run.record.rows, run.probabilities, window, skip, seconds)
+    if run.drifts:
+        scores |= detection_scores(run.detections())
     if not run.replay.end.has_parts:
         return scores
     sizes = run.sizes.reindex(np.array(scores["windows"]["row"]) - 1, method="ffill").to_numpy()
@@ -42,33 +51,58 @@ def score_model(
 
 
 def score_baseline(
-    data: Dataset, progress: Progress, *, name: str, chunk_size: int, window: int, skip: int, seed: int
+    data: Dataset, progress: Progress, *, name: str, window: int, skip: int, seed: int, **protocol: Any
 ) -> dict[str, Any]:
-    said, seconds = _timed(lambda d, p: BASELINES[name].predict(d, chunk_size, seed, p), data, progress)
-    scores = _scores(said == data.codes, data, window, skip, seconds)
+    def work(rows: Dataset, given: Protocol, report: Progress) -> Answers:
+        return BASELINES[name].predict(rows, given, seed, report)
+
+    given = _protocol(protocol)
+    given.check(data)
+    told = _as_told(data, given)
+    (said, shares), seconds = _timed(work, told, given, progress)
+    rows = np.zeros(len(data), ROW)
+    rows["label"], rows["predicted"] = data.codes, said
+    rows["no_change"] = naive.no_change(told, given, seed, progress).said
+    scores = _scores(rows, None if shares is None else metrics.normalised(shares), window, skip, seconds)
     if name == "rnn":
         parameters = rnn.parameters([rnn.UNITS], data.X.shape[1], len(data.classes))
         scores |= {"layers": 1, "units": rnn.UNITS, "parameters": parameters}
     return scores
 
 
-def _timed(work: Callable[[Dataset, Progress], T], data: Dataset, progress: Progress) -> tuple[T, float]:
+def _protocol(options: dict[str, Any]) -> Protocol:
+    """A cell's options hold weights by class as pairs, since JSON's keys must be text."""
+    weights = options.get("class_weight")
+    return Protocol(**options | {"class_weight": dict(weights) if isinstance(weights, list) else weights})
+
+
+def _as_told(data: Dataset, protocol: Protocol) -> Dataset:
+    if protocol.label_share == 1:
+        return data
+    codes = np.where(protocol.withheld(0, len(data)), -1, data.codes)
+    return Dataset(data.X, labels_of(codes, data.classes), classes=data.classes)
+
+
+def _timed(
+    work: Callable[[Dataset, Protocol, Progress], T], data: Dataset, protocol: Protocol, progress: Progress
+) -> tuple[T, float]:
     """This thread's CPU time, after a rehearsal that takes the importing and compiling off the clock."""
-    work(data[:16], lambda done, total: None)
+    work(data[:16], Protocol(protocol.chunk_size), lambda done, total: None)
     stopwatch = Stopwatch()
-    result = work(data, progress)
+    result = work(data, protocol, progress)
     return result, stopwatch.seconds()
 
 
-def _scores(right: np.ndarray, data: Dataset, window: int, skip: int, seconds: float) -> dict[str, Any]:
-    labelled, starts = data.codes >= 0, np.arange(0, len(data), window)
-    right = right & labelled
-    with np.errstate(invalid="ignore"):
-        accuracy = right[skip:].sum() / labelled[skip:].sum()
-        by_window = np.add.reduceat(right, starts, dtype=int) / np.add.reduceat(labelled, starts, dtype=int)
+def _scores(rows: np.ndarray, p: np.ndarray | None, window: int, skip: int, seconds: float) -> dict[str, Any]:
+    starts = np.arange(0, len(rows), window)
+    stops, tally = (
+        np.minimum(starts + window, len(rows)),
+        Tally.of(rows[skip:], None if p is None else p[skip:]),
+    )
+    by_window = {name: values.tolist() for name, values in metrics.by_stretch(rows, p, starts, stops).items()}
     return {
-        "accuracy": float(accuracy),
+        **{name: measure.of(tally) for name, measure in metrics.MEASURES.items()},
         "seconds": seconds,
-        "rows_per_second": len(data) / seconds,
-        "windows": {"row": np.minimum(starts + window, len(data)).tolist(), "accuracy": by_window.tolist()},
+        "rows_per_second": len(rows) / seconds,
+        "windows": {"row": stops.tolist(), **by_window},
     }

@@ -19,7 +19,7 @@ from museviz._progress import Progress
 from museviz._settings import Settings, unknown_setting
 from museviz.datasets import Dataset
 from museviz.datasets.wording import choices, quoted
-from museviz.experiments.cells import Cell, Protocol, Result, baseline_cell, ial_cell, model_cell
+from museviz.experiments.cells import Cell, Result, Terms, baseline_cell, ial_cell, model_cell
 from museviz.experiments.models import MODELS, NAMED
 from museviz.experiments.running import run_cells
 from museviz.ial import IALSettings
@@ -27,10 +27,12 @@ from museviz.learners.baselines import BASELINES, INSTALL_PEERS
 from museviz.learners.kinds import declared_settings, is_model, keywords_of, kind_of, remade, title_of
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
+from museviz.runs import protocol
 from museviz.runs.protocol import CHUNK_SIZE
 
 IAL = "ial"
 MAX_CELLS = 100_000
+_PROTOCOL = (*protocol.SETTINGS, "sample_weight")
 # Compiled work on fewer values than this is over in about the time that processes take to start.
 _THREAD_VALUES = 10**8
 
@@ -51,7 +53,9 @@ def sweep(
 
     `data` is a Dataset or a catalogue name. `model` is a name from `museviz.experiments.MODELS`, any model
     that `prequential` takes, a dict of labels and those, or "ial". Each run starts from an untrained model.
-    A setting is varied in each model that has it. Baselines take only `chunk_size`.
+    A setting is varied in each model that has it. All take the keywords of `prequential`, such as
+    `chunk_size` and `delay`, and the baselines take no others. The table has a column for each measure, and
+    for the detections where the data knows its drifts.
     `seeds` is a count or a list. With `windows`, each run gives a row for each stretch of its stream.
 
     Runs go to `jobs` cores, or to the Dask scheduler at the address `cluster`, with the same results. Those
@@ -89,8 +93,10 @@ def plan(data: Any, model: Any, seeds: Any, settings: Mapping[str, Any]) -> list
     if is_ial:
         axes = {name: _checked(IALSettings(), name, values) for name, values in axes.items()}
     else:
-        sizes = axes.pop("chunk_size", [CHUNK_SIZE.default])
-        axes = {"chunk_size": list(dict.fromkeys(map(CHUNK_SIZE.check, sizes))), **axes}
+        axes = {"chunk_size": [CHUNK_SIZE.default], **axes}
+        for name in axes.keys() & protocol.SETTINGS.keys():
+            checked = list(map(protocol.SETTINGS[name].check, axes[name]))
+            axes[name] = [value for at, value in enumerate(checked) if value not in checked[:at]]
     own_axes = dict.fromkeys(models, axes) if is_ial else _axes_by_model(models, axes)
     return [
         cell
@@ -103,8 +109,11 @@ def plan(data: Any, model: Any, seeds: Any, settings: Mapping[str, Any]) -> list
 def _axes_by_model(models: dict[str, Any], axes: dict[str, list]) -> dict[str, dict[str, list]]:
     """Each model's own axes. Another library's `epsilon` is not ours, so ours come first."""
     made = {label: model for label, model in models.items() if not isinstance(model, str)}
-    found: dict[str, dict[str, list]] = {label: {"chunk_size": axes["chunk_size"]} for label in models}
-    for name, values in list(axes.items())[1:]:
+    shared = {name: values for name, values in axes.items() if name in _PROTOCOL}
+    found = {label: dict(shared) for label in models}
+    for name, values in axes.items():
+        if name in shared:
+            continue
         declaring = {
             label: one for label, m in made.items() if name in (one := declared_settings(m)).declared()
         }
@@ -131,36 +140,35 @@ def _unknown_setting(name: str, models: list[Any]) -> InputError:
     known = list(dict.fromkeys(known for model in models for known in keywords_of(model)))
     if not models and name in MuseSettings.declared():
         return InputError(f"The baselines have no setting {name}. Add the model paper or tuned.")
-    return unknown_setting(name, known or list(MuseSettings.declared()))
+    return unknown_setting(name, [*(known or MuseSettings.declared()), *protocol.SETTINGS])
 
 
 def _cells(labels: dict[str, Any], data: Dataset, model: Any, axes: dict[str, list]) -> Iterator[Cell]:
-    if isinstance(model, str) and model in BASELINES:
-        seeds = axes.get("seed", [0])
-        for size, seed in itertools.product(
-            axes["chunk_size"], seeds if BASELINES[model].seeded else seeds[:1]
-        ):
-            yield baseline_cell(
-                {**labels, "chunk_size": size, "seed": seed}, data, model, seed, Protocol(size)
-            )
-        return
+    if is_baseline := isinstance(model, str) and model in BASELINES:
+        axes = {**axes, "seed": axes.get("seed", [0])[: None if BASELINES[model].seeded else 1]}
     for values in itertools.product(*axes.values()):
         point = dict(zip(axes, values, strict=True))
         shown = {name: value if np.isscalar(value) else str(value) for name, value in point.items()}
         if model is IAL:
             ial = IALSettings().changed(**point)
             yield ial_cell({**labels, **shown, "seed": ial.seed}, data, ial)
+            continue
+        shown.pop("sample_weight", None)
+        terms = Terms(**{name: point.pop(name) for name in _PROTOCOL if name in point})
+        terms.check(data)
+        if is_baseline:
+            yield baseline_cell({**labels, **shown}, data, model, point["seed"], terms)
         else:
-            protocol = Protocol(point.pop("chunk_size"))
             one = remade(model, **point)
             seed = keywords_of(one).get("seed")
             yield model_cell(
-                {**labels, **shown, "seed": seed if isinstance(seed, int) else 0}, data, one, protocol
+                {**labels, **shown, "seed": seed if isinstance(seed, int) else 0}, data, one, terms
             )
 
 
 def _values(name: str, given: Any) -> list[Any]:
-    several = isinstance(given, Iterable) and not isinstance(given, str | Dataset | pd.DataFrame)
+    several = isinstance(given, Iterable) and not isinstance(given, str | Mapping | Dataset | pd.DataFrame)
+    several = several and name != "sample_weight"
     several = several and not is_model(given)  # River's ensembles are lists of their members.
     values = list(itertools.islice(given, MAX_CELLS + 1)) if several else [given]
     if not values:
@@ -175,7 +183,7 @@ def _checked(base: Settings, name: str, values: list[Any]) -> list[Any]:
 def _models(given: Any) -> dict[str, Any]:
     """By label: a model, or the name of a baseline or of IAL."""
     if isinstance(given, Mapping):
-        return {str(label): _model(given[label]) for label in _values("model", given)}
+        return {str(label): _model(given[label]) for label in _values("model", list(given))}
     named: dict[str, Any] = {}
     for one in _values("model", given):
         model = _model(one)

@@ -18,17 +18,27 @@ from museviz.runs.tracer import Tracer
 _PLACES: dict[int, dict[str, Any]] = {}
 
 
+class Repeats:
+    """How often a model that takes no weights is shown a row. What is left over goes to the next row."""
+
+    _owed = 0.5
+
+    def __call__(self, weight: float) -> int:
+        times, self._owed = divmod(self._owed + weight, 1)
+        return int(times)
+
+
 class OutsideLearner(PythonLearner):
     """`net` is the user's model. Nothing of ours is ever stored in it."""
 
     settings: Any = Settings()
     traces_rows = False
-    _owed = 0.5
 
     def __init__(self, net: Any, features: tuple[str, ...], classes: tuple[Any, ...]) -> None:
         super().__init__(features, classes)
         self.net, self.title = net, type(net).__name__
         self._sums = np.zeros((2, len(features)))  # of each feature's values, and of their count
+        self._repeats = Repeats()
 
     @classmethod
     def resumed(cls, model: Any) -> Self | None:
@@ -76,17 +86,12 @@ class OutsideLearner(PythonLearner):
 
     @property
     def means(self) -> np.ndarray:
-        """Of each feature so far. Only pictures use them."""
+        """Of each feature so far. Only pictures and attributions use them."""
         return (self._sums[0] / np.maximum(self._sums[1], 1))[: self.width[0]]
-
-    def repeats(self, weight: float) -> int:
-        """How often a model that takes no weights is shown a row. What is left over goes to the next row."""
-        times, self._owed = divmod(self._owed + weight, 1)
-        return int(times)
 
     def repeated(self, chunk: list[Lesson]) -> list[Lesson]:
         """A chunk's rows that have labels, each as often as it weighs."""
-        return [one for one in chunk if one.label >= 0 for _ in range(self.repeats(one.weight))]
+        return [one for one in chunk if one.label >= 0 for _ in range(self._repeats(one.weight))]
 
     def labelled(self, chunk: list[Lesson]) -> tuple[np.ndarray, np.ndarray]:
         """Those rows as a table, and their labels."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from museviz._errors import InputError
-from museviz.learners.outside import OutsideLearner
+from museviz.learners.outside import OutsideLearner, Repeats
 from museviz.learners.outside_words import OutsideExplainer
 from museviz.learners.river_meter import Meter
 from museviz.runs.record import SHRINK, SPLIT
@@ -35,6 +35,21 @@ class GivenRows:
         return self.rows[min(row - self.first, len(self.rows) - 1)]
 
 
+class Teaching:
+    """Shows a River model a row with its weight: as `w` if the model takes that, or else by repeating it."""
+
+    def __init__(self, net: Any) -> None:
+        self._takes_weights = "w" in inspect.signature(last_step(net).learn_one).parameters
+        self._repeats = Repeats()
+
+    def __call__(self, net: Any, x: dict[Any, Any], y: Any, weight: float) -> None:
+        if self._takes_weights and weight not in (0, 1):
+            net.learn_one(x, y, w=weight)
+        else:
+            for _ in range(self._repeats(weight)):
+                net.learn_one(x, y)
+
+
 class RiverLearner(OutsideLearner):
     explainer = OutsideExplainer()
     unit_name = "node"
@@ -48,7 +63,7 @@ class RiverLearner(OutsideLearner):
         self._name_classes(len(classes))
         self._meter = Meter(last_step(net))
         self.has_detectors = hasattr(last_step(net), "drift_detector")
-        self._takes_weights = "w" in inspect.signature(last_step(net).learn_one).parameters
+        self._teach = Teaching(net)
         # Most models answer with their likeliest class, and need not be asked twice.
         self._plain = last_step(net).predict_one.__qualname__ == "Classifier.predict_one"
 
@@ -71,11 +86,7 @@ class RiverLearner(OutsideLearner):
     def learn(self, chunk: list[Lesson], tracer: Tracer) -> None:
         for row, (x, label, weight) in enumerate(chunk, self.learned - len(chunk)):
             if label >= 0 and weight:
-                if weight != 1 and self._takes_weights:
-                    self.net.learn_one(x, self._labels[label], w=weight)
-                else:
-                    for _ in range(self.repeats(weight)):
-                        self.net.learn_one(x, self._labels[label])
+                self._teach(self.net, x, self._labels[label], weight)
                 for kind, count, feature in self._meter.changes():
                     size = {"layer": 0, "units": self._meter.nodes} if kind in (SPLIT, SHRINK) else {}
                     source = self.features.index(str(feature)) if str(feature) in self.features else -1

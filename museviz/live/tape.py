@@ -16,7 +16,7 @@ from museviz.learners.kinds import fresh_learner, resumed_learner
 from museviz.learners.river_models import GivenRows, is_binary, is_river_classifier
 from museviz.live.encoder import RowEncoder
 from museviz.live.row_times import RowTimes
-from museviz.runs import metrics
+from museviz.runs import metrics, tables
 from museviz.runs.checkpoints import Checkpoints
 from museviz.runs.learner import Learner
 from museviz.runs.network import Network
@@ -238,4 +238,4 @@ def _as_given(x: Any) -> dict[Any, Any] | None:
 
 
 def _summary(run: Run) -> pd.DataFrame:
-    return run.windows[["start", "stop", *metrics.GUESSES, "layers", "units"]]
+    return tables.windows_table(run)[["start", "stop", *metrics.GUESSES, "layers", "units"]]

@@ -63,16 +63,22 @@ class Explanation:
     events: list[Reason]  # what happened at this row; a change of winner is of kind "winner"
     tests: list[Reason]  # those of "grow", "prune" and "drift" that did not fire
     _run: Run = field(compare=False)
+    shifts: str = ""  # at a drift or a warning, a sentence on the features that moved
 
     __str__ = printable_repr
 
+    @property
+    def heading(self) -> str:
+        """The row, and its time if it has one."""
+        return "R" + self._run.where(self.row)[1:]
+
     def __repr__(self) -> str:
-        lines = [f"Row {self.row:,}" + ("" if self.events else ": the net kept its shape.")]
+        lines = [self.heading + ("" if self.events else ": the net kept its shape.")]
         for reason in self.events + self.tests:
             lines.append(f"- {reason.sentence}")
             if reason.rule:
                 lines.append(f"    {reason.rule}:  {reason.inequality}")
-        return "\n".join(lines)
+        return "\n".join([*lines, self.shifts]).rstrip()
 
     def _repr_html_(self) -> str:
         items = []
@@ -81,7 +87,7 @@ class Explanation:
             drawn = sketch(draw_drift_test(self._run.record, self.row)) if reason.is_drift_test else ""
             items.append(f"<li>{html.escape(reason.sentence)}{formula if reason.rule else ''}{drawn}</li>")
         shape = "" if self.events else ": the net kept its shape."
-        return f"<b>Row {self.row:,}</b>{shape}<ul>{''.join(items)}</ul>"
+        return f"<b>{html.escape(self.heading)}</b>{shape}<ul>{''.join(items)}</ul>{html.escape(self.shifts)}"
 
 
 class Explainer(ABC):

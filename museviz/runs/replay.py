@@ -18,6 +18,7 @@ import numpy as np
 from museviz._errors import InputError
 from museviz._progress import Progress
 from museviz.runs.learner import Learner
+from museviz.runs.metrics import normalised
 from museviz.runs.record import Record, join_records
 from museviz.runs.snapshot import Snapshot
 from museviz.runs.source import Source
@@ -110,8 +111,12 @@ class Replay:
             tracer = NoTracer().predicting(first, stop - start, len(self.end.classes))
             self._go(self._learner_at(first), stop + self.rows_before, tracer)
             p = tracer.arrays.probabilities
-        totals = (p @ np.ones(p.shape[1]))[:, None]
-        return np.divide(p, totals, out=np.full(p.shape, 1 / max(p.shape[1], 1)), where=totals > 0)
+        return normalised(p)
+
+    def known_probabilities(self, start: int, stop: int) -> np.ndarray | None:
+        """As `probabilities`, or None for a saved run that has neither them nor its data."""
+        lost = self.record.probabilities is None and self.recording.data is None
+        return None if lost else self.probabilities(start, stop)
 
     def told(self, row: int) -> bool:
         """Whether the model was given that row's label."""

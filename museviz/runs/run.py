@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import html
 import numbers
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -15,14 +17,24 @@ import pandas as pd
 from museviz._errors import InputError
 from museviz._printing import printable_repr
 from museviz._progress import Progress
+from museviz._settings import Setting
 from museviz.datasets import Dataset
-from museviz.runs import forks, metrics, tables
+from museviz.datasets.wording import listed, quoted
+from museviz.runs import forks, metrics, mistakes, tables
+from museviz.runs.attribution import Contest
+from museviz.runs.clock import time_text, with_time
+from museviz.runs.detections import WITHIN, alarms_of, detections_table
 from museviz.runs.explanation import Explanation
+from museviz.runs.findings import Finding, findings_of
+from museviz.runs.metrics import Tally
 from museviz.runs.protocol import Protocol
 from museviz.runs.record import Record
 from museviz.runs.replay import Replay
+from museviz.runs.shifts import shift_sentence
 from museviz.runs.signals import Signals, signals
 from museviz.runs.source import labels_of
+
+_BINS = Setting("bins", metrics.CALIBRATION_BINS, "Bins", "", bounds=(1, 1000))
 
 
 @dataclass(eq=False, repr=False)
@@ -35,12 +47,13 @@ class Run:
     name: str
     drifts: list[int]  # true positions, where the data knows them
     replay: Replay
+    time: pd.DatetimeIndex | None = None  # of each row, where the data has times
 
     @staticmethod
     def of(replay: Replay) -> Run:
         """The run of a replay that has its data."""
         data = replay.source.data
-        return Run(data.name, [replay.record.first + row for row in data.drifts], replay)
+        return Run(data.name, [replay.record.first + row for row in data.drifts], replay, data.time)
 
     @property
     def record(self) -> Record:
@@ -104,34 +117,117 @@ class Run:
     @property
     def accuracy(self) -> float:
         """From 0 to 1, over all labelled rows."""
-        return self._scores["accuracy"]
+        return self.quick_scores["accuracy"]
 
     @property
     def kappa(self) -> float:
         """Cohen's kappa: the gain over guessing with the same class shares."""
-        return self._scores["kappa"]
+        return self.quick_scores["kappa"]
 
     @property
     def kappa_temporal(self) -> float:
         """The gain over repeating the last label that has arrived."""
-        return self._scores["kappa_temporal"]
+        return self.quick_scores["kappa_temporal"]
 
-    def metrics(self, skip: int = 0) -> dict[str, float]:
-        """Accuracy, baselines, kappas and the net's final size, leaving out the first `skip` rows."""
+    def metrics(
+        self, skip: int = 0, *, start: int | None = None, stop: int | None = None
+    ) -> dict[str, float]:
+        """Every measure, the two baselines and the net's final size. A measure that is undefined is NaN.
+
+        The measures are accuracy, kappa, kappa_temporal, balanced_accuracy, macro_f1, auc, log_loss and
+        calibration_error. They leave out the first `skip` rows, or cover the rows from `start` up to `stop`.
+        """
         if not isinstance(skip, numbers.Integral) or not 0 <= skip < len(self.rows):
             raise InputError(f"skip must be a whole number from 0 to {len(self.rows) - 1:,}, not {skip!r}.")
-        scores = metrics.score(self.record.rows[skip:]) if skip else self._scores
+        if skip and start is not None:
+            raise InputError("Give skip or start, not both.")
+        start, stop = self.checked_rows(self.rows.start + skip if start is None else start, stop)
+        scores = self._scores if stop - start == len(self.rows) else self._score(start, stop)
         return {**scores, "layers": self.layers, "units": self.units, "parameters": self.parameters}
+
+    def confusion(self, start: int | None = None, stop: int | None = None) -> pd.DataFrame:
+        """How many rows had each label (index) and each prediction (columns), from `start` up to `stop`."""
+        tally = metrics.Tally.of(self.record.between(*self.checked_rows(start, stop)))
+        return mistakes.confusion_table(tally, self.classes)
+
+    def by_class(self, start: int | None = None, stop: int | None = None) -> pd.DataFrame:
+        """A row for each class: its rows, how often it was predicted, its precision, recall, F1 and AUC."""
+        return mistakes.class_table(self._tally(start, stop), self.classes)
+
+    def by_change(self, start: int | None = None, stop: int | None = None) -> pd.DataFrame:
+        """The accuracy on rows whose label changed from the one before, and on those where it repeated."""
+        part = self._part(start, stop)
+        return mistakes.change_table(self.record.rows[part], self.turns[part])
+
+    def calibration(self, start: int | None = None, stop: int | None = None, bins: int = 10) -> pd.DataFrame:
+        """Rows in `bins` by the probability of their answer: its mean `confidence`, and their `accuracy`."""
+        if (tally := self._tally(start, stop)).probabilities is None:
+            raise InputError(self.replay.end.without_data)
+        return mistakes.calibration_table(tally, _BINS.check(bins))
+
+    def mistakes(
+        self,
+        start: int | None = None,
+        stop: int | None = None,
+        *,
+        label: Any = None,
+        predicted: Any = None,
+        changed: bool | None = None,
+    ) -> pd.DataFrame:
+        """A row for each mistake: all, or those with that `label`, `predicted` class or `changed` label."""
+        part, classes = self._part(start, stop), self.classes
+        for given in {label, predicted} - {None, *classes}:
+            raise InputError(f"There is no class {quoted(given)}. The classes are {listed(classes)}.")
+        label, predicted = (None if given is None else classes.index(given) for given in (label, predicted))
+        at = part.start + mistakes.wrong(self.record.rows[part], self.turns[part], label, predicted, changed)
+        table = {
+            "row": at + self.rows.start,
+            **{name: labels_of(self.record.rows[name][at], classes) for name in ("label", "predicted")},
+            "changed": self.turns[at] == mistakes.CHANGED,
+        }
+        return self.with_time(pd.DataFrame(table))
+
+    def detections(self, drifts: Sequence[int] | None = None, within: int = WITHIN.default) -> pd.DataFrame:
+        """A row for each true drift and each false alarm. Its `outcome` is "hit", "miss" or "false alarm".
+
+        A drift is hit by the first alarm in the `within` rows from it on, before the next drift; `delay` is
+        the rows between them. `drifts` are the true rows, if the data does not know them. Where there are
+        none, every alarm counts as false.
+        """
+        true = self.drifts if drifts is None else sorted({self.checked_row(row) for row in drifts})
+        inside = [row for row in true if row in self.rows]
+        return self.with_time(detections_table(alarms_of(self.record), inside, WITHIN.check(within)))
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """The troubles that this run shows. Each has a `kind`, a `sentence` and the `row` to look at."""
+        return findings_of(self)
+
+    def attribution(self, row: int) -> pd.Series:
+        """What pushed the answer at `row` past the runner-up. It sums to log(p of the one / p of the other).
+
+        For MUSE-RNN it is split among the winning layer's units, the direct links, the memory, the previous
+        label and the bias. A model that has no units is split as in `feature_attribution`.
+        """
+        return Contest.at(self, self.checked_row(row)).by_part()
+
+    def feature_attribution(self, row: int) -> pd.Series:
+        """As `attribution`, but among the features: what each adds by being as it is, and not at its mean.
+
+        These are Shapley values, estimated from a few hundred questions to the model. The last entry is the
+        lead that the answer has when every feature is at its mean.
+        """
+        return Contest.at(self, self.checked_row(row)).by_feature()
 
     @cached_property
     def windows(self) -> pd.DataFrame:
-        """A row for each window: accuracy, baselines, the net's size and the drift test."""
-        return tables.windows_table(self)
+        """A row for each window: every measure, the baselines, the net's size and the drift test."""
+        return self.with_time(tables.windows_table(self).assign(**tables.window_measures(self)), "start")
 
     @cached_property
     def events(self) -> pd.DataFrame:
         """Every growth, pruning, warning, drift and new layer, with the numbers that caused it."""
-        return tables.events_table(self)
+        return self.with_time(tables.events_table(self))
 
     @cached_property
     def lives(self) -> pd.DataFrame:
@@ -145,11 +241,9 @@ class Run:
 
     def signals(self, start: int | None = None, stop: int | None = None, points: int = 600) -> Signals:
         """The lab's tracks from row `start` up to `stop`, in at most `points` bins."""
-        first = self.checked_row(self.rows.start if start is None else start)
-        end = self.checked_row(self.rows.stop if stop is None else stop, past_end=True)
-        if end <= first or points < 1:
-            raise InputError("stop must come after start, and points must be at least 1.")
-        return signals(self, first, end, points)
+        if points < 1:
+            raise InputError("points must be at least 1.")
+        return signals(self, *self.checked_rows(start, stop), points)
 
     def model_at(self, row: int) -> Any:
         """The exact model that predicted `row`. Given the rows from there on, it repeats the run."""
@@ -157,7 +251,9 @@ class Run:
 
     def explain(self, row: int) -> Explanation:
         """Why the net changed at `row`, or how near it came to changing."""
-        return self.replay.explainer.explain(self, self.checked_row(row))
+        found = self.replay.explainer.explain(self, self.checked_row(row))
+        alarmed = self.data is not None and any(one.kind in ("drift", "warning") for one in found.events)
+        return dataclasses.replace(found, shifts=shift_sentence(self, found.row)) if alarmed else found
 
     def inspect(self, row: int) -> Any:
         """One row from input to score: what every unit and layer made of it."""
@@ -191,8 +287,50 @@ class Run:
         storage.save(self, path, data=data)
 
     @cached_property
-    def _scores(self) -> dict[str, float]:
+    def quick_scores(self) -> dict[str, float]:
+        """The measures that need no probabilities, and so no replay."""
         return metrics.score(self.record.rows)
+
+    @cached_property
+    def turns(self) -> np.ndarray:
+        """For each row, whether its label repeated or changed, in the codes of `runs.mistakes`."""
+        return mistakes.turns(self.record.rows["label"])
+
+    @cached_property
+    def _scores(self) -> dict[str, float]:
+        return self._score(self.rows.start, self.rows.stop)
+
+    def _score(self, start: int, stop: int) -> dict[str, float]:
+        return metrics.score(self.record.between(start, stop), self.replay.known_probabilities(start, stop))
+
+    def _tally(self, start: int | None, stop: int | None) -> Tally:
+        ends = self.checked_rows(start, stop)
+        return metrics.Tally.of(self.record.between(*ends), self.replay.known_probabilities(*ends))
+
+    def _part(self, start: int | None, stop: int | None) -> slice:
+        return slice(*(row - self.rows.start for row in self.checked_rows(start, stop)))
+
+    def time_at(self, row: int) -> str:
+        """A row's time in words, or nothing if it has none."""
+        return (
+            time_text(self.time[row - self.rows.start]) if self.time is not None and row in self.rows else ""
+        )
+
+    def where(self, row: int) -> str:
+        """A row as sentences name it: "row 1,200", with its time if it has one."""
+        return f"row {row:,} ({time})" if (time := self.time_at(row)) else f"row {row:,}"
+
+    def with_time(self, table: pd.DataFrame, rows: str = "row") -> pd.DataFrame:
+        """The table, with a column `time` beside its column of `rows` if the run has times."""
+        return with_time(table, rows, self.time, self.rows.start)
+
+    def checked_rows(self, start: int | None, stop: int | None) -> tuple[int, int]:
+        """The ends of a stretch that is not empty, or an InputError. None is the run's own end."""
+        first = self.checked_row(self.rows.start if start is None else start)
+        end = self.checked_row(self.rows.stop if stop is None else stop, past_end=True)
+        if end <= first:
+            raise InputError("stop must come after start.")
+        return first, end
 
     def checked_row(self, row: int, past_end: bool = False) -> int:
         """`row` as an int, or an InputError if the run has no such row."""
@@ -207,13 +345,14 @@ class Run:
         return f"{self.replay.end.title} run"
 
     def _summary(self) -> dict[str, str]:
-        scores, kinds = self._scores, self.events["kind"].value_counts()
+        scores, kinds = self.quick_scores, self.events["kind"].value_counts()
         return {
             "data": f"{self.name}: {len(self.rows):,} rows, {self.protocol}",
             "accuracy": "{accuracy:.1%} (no-change {no_change:.1%}, majority {majority:.1%})".format(
                 **scores
             ),
             "kappa": f"{self.kappa:.2f} (temporal {self.kappa_temporal:.2f})",
+            "balanced": "accuracy {balanced_accuracy:.1%}, macro F1 {macro_f1:.2f}".format(**scores),
             "net": f"layers {self.layers}, units {self.units}, parameters {self.parameters:,}",
             "events": ", ".join(f"{kind} {count:,}" for kind, count in kinds.items()) or "none",
         }

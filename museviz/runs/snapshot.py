@@ -119,6 +119,24 @@ class Snapshot(ABC):
         """How many learned weights this model would have with that many parts and units."""
         return np.zeros_like(units)
 
+    @property
+    def means(self) -> np.ndarray:
+        """Of each feature that the model has room for, so far."""
+        raise NotImplementedError
+
+    @property
+    def deviations(self) -> np.ndarray | None:
+        """What the model divides each feature by, if it is known to standardise."""
+        return None
+
+    def answers(self, X: np.ndarray) -> np.ndarray:
+        """(rows, classes) probabilities for raw rows, each taken as the next row of the stream."""
+        raise NotImplementedError
+
+    def pushes(self, raw: np.ndarray) -> dict[str, np.ndarray]:
+        """The logits for the next row as a sum of named terms, each with a number for every class."""
+        return {}
+
     @abstractmethod
     def model(self) -> Any:
         """A copy of the model, in the form in which the user gave it."""

@@ -97,6 +97,13 @@ def windows_table(run: Run) -> pd.DataFrame:
     )
 
 
+def window_measures(run: Run) -> dict[str, np.ndarray]:
+    """The measures that `windows_table` leaves out, since a long run must replay for them."""
+    borders = run.replay.window_borders - run.rows.start
+    p, names = run.replay.known_probabilities(run.rows.start, run.rows.stop), list(metrics.MEASURES)[1:]
+    return metrics.by_stretch(run.record.rows, p, borders[:-1], borders[1:], names)
+
+
 def lives_table(run: Run) -> pd.DataFrame:
     lives: dict[tuple[int, int], list[float]] = {}
     start, end = run.replay.start, run.replay.end

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from museviz.datasets import Dataset
 from museviz.learners.compiled import CompiledLearner
@@ -17,8 +18,9 @@ from museviz.runs.record import CHECK, EVENT, GAUGE, STATES, VETO, Record
 from museviz.runs.replay import Replay
 from museviz.runs.run import Run
 from museviz.runs.source import labels_of
+from museviz.runs.tables import windows_table
 from museviz.runs.training import Recording
-from museviz.storage import labels, states, stills
+from museviz.storage import labels, states, stills, times
 from museviz.storage.checks import require, shaped, table, texts, whole, within
 
 MAX_UNITS = 10**7  # in one part of a model that sets no limit of its own
@@ -33,6 +35,7 @@ def to_tree(run: Run, with_data: bool) -> dict[str, Any]:
         "chunk_size": run.chunk_size,
         "protocol": _protocol_tree(run),
         "shift": run.replay.rows_before,
+        "time": None if run.time is None else times.to_tree(run.time),
         "record": vars(recording.record),
     }
     if not (isinstance(start, CompiledLearner) and isinstance(end, CompiledLearner) and _can_restart(start)):
@@ -53,7 +56,8 @@ def _can_restart(start: CompiledLearner) -> bool:
 
 
 def from_tree(tree: dict[str, Any], kinds: list[str]) -> Run:
-    data = None if tree["data"] is None else _read_data(tree["data"])
+    time = None if tree.get("time") is None else times.from_tree(tree["time"])
+    data = None if tree["data"] is None else _read_data(tree["data"], time)
     *kept, end = stills.from_tree(tree["stills"]) if "stills" in tree else _read_ends(tree, kinds)
     require(isinstance(tree["name"], str), "name")
     record = _read_record(tree["record"], kinds, kept[0], end)
@@ -61,15 +65,15 @@ def from_tree(tree: dict[str, Any], kinds: list[str]) -> Run:
         require(data is None and len(end.explainer.reasons) == len(record.events), "reasons")
     recording = Recording(data, _read_protocol(tree, end.classes, data), record, Checkpoints([*kept]), end)
     replay = Replay(recording, whole(tree["shift"], "shift", 0, kept[0].row))
-    run = Run(tree["name"], [whole(row, "drifts") for row in tree["drifts"]], replay)
+    run = Run(tree["name"], [whole(row, "drifts") for row in tree["drifts"]], replay, time)
+    require(time is None or len(time) == len(run.rows), "time")
     if data is not None:
         source = replay.source
         require(
             (source.features, source.classes, len(data)) == (end.features, end.classes, len(run.rows)), "data"
         )
     # Events that contradict each other are found now, not when a page is half drawn.
-    for name in ("events", "windows", "lives"):
-        getattr(run, name)
+    _ = run.events, run.lives, windows_table(run)
     return run
 
 
@@ -147,7 +151,7 @@ def _data_tree(data: Dataset) -> dict[str, Any]:
     }
 
 
-def _read_data(tree: dict[str, Any]) -> Dataset:
+def _read_data(tree: dict[str, Any], time: pd.DatetimeIndex | None) -> Dataset:
     classes, codes = labels.from_json(tree["classes"]), shaped(tree["codes"], "codes", np.int32, None)
     within(codes, "codes", -1, len(classes) - 1)
     data = Dataset(
@@ -158,6 +162,7 @@ def _read_data(tree: dict[str, Any]) -> Dataset:
         drifts=tree["drifts"],
         name=tree["name"],
         image_shape=tree["image_shape"],
+        time=time,
     )
     data.notes = texts(tree["notes"], "notes")
     return data

@@ -14,6 +14,7 @@ from museviz.learners.stills import GRID, Picture, Still, StoredReasons, StoredS
 from museviz.runs.explanation import Reason
 from museviz.runs.run import Run
 from museviz.runs.snapshot import Part, Plane, Snapshot
+from museviz.runs.tables import windows_table
 from museviz.storage import labels
 from museviz.storage.checks import require, shaped, texts, whole
 
@@ -32,7 +33,7 @@ def to_tree(run: Run) -> dict[str, Any]:
         "features": list(end.features),
         "classes": labels.to_json(end.classes),
         "settings": json.loads(json.dumps(end.settings.as_dict(), default=repr), parse_constant=str),
-        "parameters": run.windows[["layers", "units", "parameters"]].to_numpy(np.int64),
+        "parameters": windows_table(run)[["layers", "units", "parameters"]].to_numpy(np.int64),
         "plane": plane,
         # A long run's sentences would pass the limit on the header.
         "reasons": np.frombuffer(json.dumps(reasons, default=float).encode(), np.uint8),

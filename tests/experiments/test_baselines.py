@@ -6,25 +6,29 @@ import pytest
 import museviz as mv
 from museviz.learners.baselines import BASELINES, nse, peers, rnn, tree
 from museviz.learners.baselines.kernel.bptt import GRADIENT, VALUE, block_gradient
+from museviz.runs.protocol import Protocol
 
 
-def predict(name, data, chunk_size=1, seed=0):
+def predict(name, data, chunk_size=1, seed=0, **protocol):
     if not BASELINES[name].available:
         pytest.skip("needs River")
-    return BASELINES[name].predict(data, chunk_size, seed, lambda done, total: None)
+    return (
+        BASELINES[name].predict(data, Protocol(chunk_size, **protocol), seed, lambda done, total: None).said
+    )
 
 
 def test_the_gradient_through_time_matches_finite_differences():
     net, rng = rnn.new_net(features=3, classes=3, seed=1, units=4, depth=5), np.random.default_rng(0)
     net.inputs[:, :-1] = rng.normal(size=net.inputs[:, :-1].shape)
     labels = mv.Dataset(np.zeros((5, 1)), [0, 2, None, 1, 2]).codes
-    block_gradient(net, labels)
+    weights = np.array([1, 0.5, 1, 3, 1])
+    block_gradient(net, labels, weights)
     for planes, analytic in [(planes, planes[GRADIENT].copy()) for planes in (net.W, net.V)]:
         numeric = np.zeros_like(analytic)
         for place in np.ndindex(analytic.shape):
             for sign in (1, -1):
                 planes[VALUE][place] += sign * 1e-6
-                numeric[place] += sign * block_gradient(net, labels) / 2e-6
+                numeric[place] += sign * block_gradient(net, labels, weights) / 2e-6
                 planes[VALUE][place] -= sign * 1e-6
         np.testing.assert_allclose(analytic, numeric, atol=1e-7)
 
@@ -36,16 +40,16 @@ def test_the_rnn_remembers_an_earlier_row(chunk_size):
     assert (predict("rnn", data, chunk_size) == data.codes)[-1000:].mean() > 0.9
 
 
-@pytest.mark.parametrize("chunk_size", [1, 70])
+@pytest.mark.parametrize(("chunk_size", "delay"), [(1, 0), (70, 0), (3, 101)])
 @pytest.mark.parametrize("name", BASELINES)
-def test_no_label_and_no_later_row_reaches_a_prediction(name, chunk_size):
+def test_no_label_and_no_later_row_reaches_a_prediction(name, chunk_size, delay):
     data, rng = mv.datasets.load("markov", rows=800), np.random.default_rng(0)
     row = 600
     X, y = data.X.copy(), data.codes.copy()
     X[row + 1 :] = rng.normal(size=X[row + 1 :].shape)
-    unlearned = row // chunk_size * chunk_size
+    unlearned = (row - delay) // chunk_size * chunk_size
     y[unlearned:] = (y[unlearned:] + 1) % 3
-    before, after = (predict(name, d, chunk_size) for d in (data, mv.Dataset(X, y)))
+    before, after = (predict(name, d, chunk_size, delay=delay) for d in (data, mv.Dataset(X, y)))
     np.testing.assert_array_equal(before[: row + 1], after[: row + 1])
 
 

@@ -12,7 +12,7 @@ from museviz import datasets
 from museviz._errors import InputError
 from museviz.datasets import Dataset, downloads
 from museviz.datasets.wording import counted
-from museviz.experiments.cells import Cell, Protocol, baseline_cell, ial_cell, model_cell, muse_cell
+from museviz.experiments.cells import Cell, Terms, baseline_cell, ial_cell, model_cell, muse_cell
 from museviz.experiments.models import MODELS, PRESETS, WATCHABLE, WHOLE, ablations
 from museviz.experiments.papers import quoted
 from museviz.ial import APPROACHES, IALSettings
@@ -21,7 +21,7 @@ from museviz.learners.baselines import BASELINES, INSTALL_PEERS
 from museviz.muse.model import MuseRNN
 
 # Table III's. The first chunk is predicted before any label has arrived, so it is not scored.
-PROTOCOL = Protocol(chunk_size=1000, skip=1000, window=1000)
+PROTOCOL = Terms(chunk_size=1000, skip=1000, window=1000)
 PRINTED = "Printed η and learning rate"
 FRESH, PAPERS = "fresh splits", "paper's split"
 NAMES = (*quoted.STREAMS, *TABLES)

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.learners.baselines import naive, nse, peers, rnn
+from museviz.learners.baselines.answers import Answers
+from museviz.runs.protocol import Protocol
 
 INSTALL_PEERS = 'pip install "museviz[peers]"'
 
@@ -19,8 +19,8 @@ INSTALL_PEERS = 'pip install "museviz[peers]"'
 @dataclass(frozen=True)
 class Baseline:
     title: str
-    # From (data, chunk size, seed, progress), each row's predicted class as a place in `data.classes`.
-    predict: Callable[[Dataset, int, int, Progress], np.ndarray]
+    # From (data, protocol, seed, progress). The data holds only the labels that may be learned.
+    predict: Callable[[Dataset, Protocol, int, Progress], Answers]
     sources: tuple[str, ...]  # The files of the package that decide its predictions.
     seeded: bool = True
     from_river: bool = False

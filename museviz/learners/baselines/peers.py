@@ -8,6 +8,9 @@ import numpy as np
 
 from museviz._progress import Progress
 from museviz.datasets import Dataset
+from museviz.learners.baselines.answers import Answers
+from museviz.learners.river_models import Teaching
+from museviz.runs.protocol import Protocol
 
 _REPORT_ROWS = 100
 
@@ -29,22 +32,24 @@ def river_model(name: str, seed: int, classes: int) -> Any:
     )
 
 
-def river_peer(name: str, data: Dataset, chunk_size: int, seed: int, progress: Progress) -> np.ndarray:
+def river_peer(name: str, data: Dataset, protocol: Protocol, seed: int, progress: Progress) -> Answers:
     model, said = river_model(name, seed, len(data.classes)), np.empty(len(data), np.int32)
+    shares, weights = np.zeros((len(data), len(data.classes))), protocol.weights(data.codes, data.classes)
+    teach, size = Teaching(model), protocol.chunk_size
 
     def features(row: int) -> dict[int, float]:
         return {j: value for j, value in enumerate(data.X[row].tolist()) if value == value}
 
-    for start in range(0, len(data), chunk_size):
-        chunk = range(start, min(start + chunk_size, len(data)))
-        for row in chunk:
-            if row % _REPORT_ROWS == 0:
+    for row in range(len(data)):
+        if row % _REPORT_ROWS == 0:
+            progress(row, len(data))
+        p = model.predict_proba_one(features(row))
+        said[row] = max(p, key=p.get, default=-1)
+        shares[row] = [p.get(code, 0.0) for code in range(len(data.classes))]
+        due = row + 1 - protocol.delay
+        for past in range(due - size, due) if due > 0 and due % size == 0 else ():
+            if past % _REPORT_ROWS == 1:
                 progress(row, len(data))
-            guess = model.predict_one(features(row))
-            said[row] = -1 if guess is None else guess
-        for row in chunk:
-            if row % _REPORT_ROWS == 1:
-                progress(chunk[-1], len(data))
-            if (code := int(data.codes[row])) >= 0:
-                model.learn_one(features(row), code)
-    return said
+            if (code := int(data.codes[past])) >= 0:
+                teach(model, features(past), code, 1.0 if weights is None else weights[past])
+    return Answers(said, shares)

@@ -6,7 +6,9 @@ import numpy as np
 
 from museviz._progress import Progress
 from museviz.datasets import Dataset
+from museviz.learners.baselines.answers import Answers
 from museviz.learners.baselines.kernel.bptt import VALUE, Elman, predict_and_learn
+from museviz.runs.protocol import Protocol
 
 UNITS = 32
 DEPTH = 8  # The gradient goes back through this many rows.
@@ -42,9 +44,14 @@ def parameters(layers: list[int], features: int, classes: int) -> int:
     return hidden + classes * (layers[-1] + 1)
 
 
-def tanh_rnn(data: Dataset, chunk_size: int, seed: int, progress: Progress) -> np.ndarray:
+def tanh_rnn(data: Dataset, protocol: Protocol, seed: int, progress: Progress) -> Answers:
     net, said = new_net(data.X.shape[1], len(data.classes), seed), np.empty(len(data), np.int32)
+    shares, weights = np.empty((len(data), len(data.classes))), protocol.weights(data.codes, data.classes)
+    rows = data.X, data.codes, np.ones(len(data)) if weights is None else weights
     for start in range(0, len(data), _STRETCH):
         progress(start, len(data))
-        predict_and_learn(net, data.X, data.codes, said[start : start + _STRETCH], start, chunk_size, RATE)
-    return said
+        part = slice(start, start + _STRETCH)
+        predict_and_learn(
+            net, *rows, said[part], shares[part], start, protocol.chunk_size, protocol.delay, RATE
+        )
+    return Answers(said, shares)

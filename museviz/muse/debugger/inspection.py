@@ -17,9 +17,7 @@ def inspect(run: Run, row: int) -> Inspection:
     replay = run.replay
     net = cast(NetSnapshot, replay.at(row))
     raw = replay.source.rows(row, row + 1)[0][0]
-    mean, inverse_sd = net.scaling
-    sd = np.divide(1, inverse_sd, out=np.zeros_like(mean), where=inverse_sd > 0)
-    x, y_prev = equations.standardise(raw[: len(mean)], mean, sd), net.y_prev
+    x, y_prev = equations.standardise(raw[: len(net.means)], net.means, net.deviations), net.y_prev
     classes = list(net.classes[: len(y_prev)])
     layers = [net.layer(index) for index in range(len(net.sizes))]
     passes = [equations.forward(layer.weights, x, y_prev, net.settings) for layer in layers]

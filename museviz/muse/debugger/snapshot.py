@@ -13,6 +13,8 @@ from museviz.muse.model import Layer, count_parameters
 from museviz.muse.settings import MuseSettings
 from museviz.runs.snapshot import Part, Plane, Snapshot
 
+_LINKS = {"direct_x": "direct links", "direct_recent": "memory", "direct_y": "previous label"}
+
 
 class NetSnapshot(Snapshot):
     title = "MUSE-RNN"
@@ -38,6 +40,32 @@ class NetSnapshot(Snapshot):
     @property
     def detector(self) -> str:  # type: ignore[override]
         return title_of(self.settings.detector)
+
+    @property
+    def means(self) -> np.ndarray:
+        return self.scaling[0]
+
+    @property
+    def deviations(self) -> np.ndarray:
+        inverse_sd = self.scaling[1]
+        return np.divide(1, inverse_sd, out=np.zeros(len(inverse_sd)), where=inverse_sd > 0)
+
+    def answers(self, X: np.ndarray) -> np.ndarray:
+        x = equations.standardise(X, self.means, self.deviations)
+        return equations.forward(self.layer(self.winner).weights, x, self.y_prev, self.settings).p
+
+    def pushes(self, raw: np.ndarray) -> dict[str, np.ndarray]:
+        layer, x = self.layer(self.winner), equations.standardise(raw, self.means, self.deviations)
+        weights = layer.weights
+        _, H = equations.hidden(weights, x, self.y_prev, self.settings)
+        links = equations.links(weights, x, self.y_prev)
+        return {
+            **{f"unit {layer.units[i]}": weights.V[:, i] * H[i] for i in np.argsort(layer.units)},
+            **{
+                title: getattr(weights, name) @ links[name] for name, title in _LINKS.items() if name in links
+            },
+            "bias": weights.c,
+        }
 
     def part(self, index: int) -> Part:
         layer = self.layer(index)

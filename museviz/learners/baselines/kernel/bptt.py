@@ -67,7 +67,7 @@ def _carry(h: np.ndarray, z: np.ndarray) -> None:
 
 
 @compiled
-def block_gradient(net: Elman, labels: np.ndarray) -> float:
+def block_gradient(net: Elman, labels: np.ndarray, weights: np.ndarray) -> float:
     """The cross-entropy of the block in `net.inputs`. Its gradient is added to the GRADIENT planes."""
     depth, units = net.deltas.shape
     features, loss = net.inputs.shape[1] - units - 1, 0.0
@@ -76,8 +76,9 @@ def block_gradient(net: Elman, labels: np.ndarray) -> float:
             _carry(net.hidden[t - 1], net.inputs[t])
         _forward(net, net.inputs[t], net.hidden[t], net.errors[t])
         if labels[t] >= 0:
-            loss -= math.log(net.errors[t, labels[t]])
+            loss -= weights[t] * math.log(net.errors[t, labels[t]])
             net.errors[t, labels[t]] -= 1
+            _add(net.errors[t], weights[t] - 1, net.errors[t])
         else:
             _add(net.errors[t], -1.0, net.errors[t])
     for t in range(depth - 1, -1, -1):
@@ -113,21 +114,34 @@ def _adam(planes: np.ndarray, rate: float, step: int) -> None:
 
 @compiled
 def predict_and_learn(
-    net: Elman, X: np.ndarray, labels: np.ndarray, said: np.ndarray, start: int, chunk_size: int, rate: float
+    net: Elman,
+    X: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    said: np.ndarray,
+    shares: np.ndarray,
+    start: int,
+    chunk_size: int,
+    delay: int,
+    rate: float,
 ) -> None:
-    """Fill `said` for the rows from `start` on. A block is learned once all of its labels have arrived."""
+    """Fill `said` and `shares` from row `start` on. A block is learned once all its labels have arrived."""
     depth, features = len(net.inputs), X.shape[1]
     for row in range(start, start + len(said)):
         standardise(net.scaler, X[row], net.live_input[:features])
         said[row - start] = _forward(net, net.live_input, net.live_hidden, net.live_output)
         _carry(net.live_hidden, net.live_input)
-        if (row + 1) % chunk_size:
+        for k in range(shares.shape[1]):
+            shares[row - start, k] = net.live_output[k]
+        due = row + 1 - delay
+        if due <= 0 or due % chunk_size:
             continue
-        for block in range((row + 1 - chunk_size) // depth, (row + 1) // depth):
+        for block in range((due - chunk_size) // depth, due // depth):
             _carry(net.hidden[depth - 1], net.inputs[0])
             for t in range(depth):
                 update_scaler(net.scaler, X[block * depth + t])
                 standardise(net.scaler, X[block * depth + t], net.inputs[t, :features])
-            block_gradient(net, labels[block * depth : (block + 1) * depth])
+            first, stop = block * depth, (block + 1) * depth
+            block_gradient(net, labels[first:stop], weights[first:stop])
             _adam(net.W, rate / math.sqrt(features), block + 1)
             _adam(net.V, rate / math.sqrt(net.deltas.shape[1]), block + 1)
