@@ -66,16 +66,16 @@ def macro_f1(tally: Tally) -> float:
     return float(np.mean(2 * right[true + said > 0] / (true + said)[true + said > 0]))
 
 
-def kappa(tally: Tally) -> float:
+def cohens_kappa(tally: Tally) -> float:
     true, said, _ = tally.counts
-    return gain(accuracy(tally), float(true @ said) / len(tally.labels) ** 2)
+    return kappa(accuracy(tally), float(true @ said) / len(tally.labels) ** 2)
 
 
 def kappa_temporal(tally: Tally) -> float:
-    return gain(accuracy(tally), np.count_nonzero(tally.no_change == tally.labels) / len(tally.labels))
+    return kappa(accuracy(tally), np.count_nonzero(tally.no_change == tally.labels) / len(tally.labels))
 
 
-def gain(accuracy: float, baseline: float) -> float:
+def kappa(accuracy: float, baseline: float) -> float:
     """The share of a baseline's mistakes that the model avoids."""
     return (accuracy - baseline) / (1 - baseline) if baseline < 1 else math.nan
 
@@ -137,7 +137,7 @@ class Measure(NamedTuple):
 
 MEASURES = {
     "accuracy": Measure("Accuracy", accuracy, percent=True),
-    "kappa": Measure("Kappa", kappa),
+    "kappa": Measure("Kappa", cohens_kappa),
     "kappa_temporal": Measure("Temporal kappa", kappa_temporal),
     "balanced_accuracy": Measure("Balanced accuracy", balanced_accuracy, percent=True),
     "macro_f1": Measure("Macro F1", macro_f1),
