@@ -37,6 +37,19 @@ _CONCEPTS: dict[str, tuple[str, _Rule]] = {
 }
 CONCEPTS: Mapping[str, str] = MappingProxyType({name: text for name, (text, _) in _CONCEPTS.items()})
 
+# A painted concept is a grid of cells with a bit each. Its name holds them in hexadecimal, the top row first.
+PAINT, PAINT_SIDE = "paint", 16
+_PAINTED = re.compile(rf"{PAINT}[0-9a-f]{{{PAINT_SIDE**2 // 4}}}")
+
+
+def _rule_of(concept: str) -> _Rule:
+    if concept in _CONCEPTS:
+        return _CONCEPTS[concept][1]
+    bits = np.unpackbits(np.frombuffer(bytes.fromhex(concept.removeprefix(PAINT)), np.uint8))
+    cells = bits.reshape(PAINT_SIDE, PAINT_SIDE)[::-1].astype(bool)
+    return lambda a, b: cells[tuple(((np.array([b, a]) + 1) / 2 * PAINT_SIDE).astype(int))]
+
+
 SEGMENT_SETTINGS = (
     Setting("concept", "xor", "Concept", "The rule that labels the rows.", choices=tuple(CONCEPTS)),
     Setting("rows", 4000, "Rows", "The length of the segment.", bounds=(1, MAX_ROWS)),
@@ -50,6 +63,9 @@ _SEGMENT = re.compile(r"(\w+)-(\d{1,9})(?:-n(\d*\.?\d+))?(?:-t(\d{1,9}))?", re.A
 class Segment:
     """`rows` rows labelled by one of `CONCEPTS`, with the share `noise` of their labels flipped.
 
+    The concept may also be a drawing: "paint" and 64 hexadecimal digits, whose bits are the classes of a
+    16 × 16 grid, from its top left. The stream lab's Compose dialog draws one.
+
     Over its first `transition` rows, the chance that a row follows the previous concept falls from 1 to 0.
     """
 
@@ -59,7 +75,8 @@ class Segment:
     transition: int = 0
 
     def __post_init__(self) -> None:
-        for field in SEGMENT_SETTINGS:
+        is_painted = isinstance(self.concept, str) and _PAINTED.fullmatch(self.concept)
+        for field in SEGMENT_SETTINGS[1 if is_painted else 0 :]:
             object.__setattr__(self, field.name, field.check(getattr(self, field.name)))
         if self.transition > self.rows:
             raise InputError(
@@ -114,11 +131,11 @@ def compose(spec: str | Sequence[Segment], seed: int = 0) -> Dataset:
         # A generator each, so that editing one segment leaves the rows of the others as they were.
         draws = np.random.default_rng([seed, index]).random((segment.rows, 4))
         X = draws[:, :2] * 2 - 1
-        y = _CONCEPTS[segment.concept][1](*X.T)
+        y = _rule_of(segment.concept)(*X.T)
         if index and (before := segments[index - 1].concept) != segment.concept:
             drifts.append(start)
             old = np.flatnonzero(draws[: segment.transition, 2] > np.linspace(0, 1, segment.transition))
-            y[old] = _CONCEPTS[before][1](*X[old].T)
+            y[old] = _rule_of(before)(*X[old].T)
         points.append(X)
         labels.append(y ^ (draws[:, 3] < segment.noise))
         start += segment.rows

@@ -38,6 +38,8 @@ class Dataset:
     """
 
     time: pd.DatetimeIndex | None = None
+    # For each way in which a stream of images is shuffled, the place that each pixel came from.
+    _shuffles: np.ndarray | None = None
 
     def __init__(
         self,

@@ -13,7 +13,7 @@ import pandas as pd
 from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.times import mostly_dates
-from museviz.datasets.wording import counted, listed, quoted
+from museviz.datasets.wording import WARNING, counted, gathered, listed, quoted
 
 # Up to this size a copy costs nothing that matters, and shields a run from later edits to the caller's array.
 _COPY_UP_TO_BYTES = 64 * 2**20
@@ -88,26 +88,22 @@ def feature_matrix(X: Any, names: Sequence[str] | None) -> tuple[np.ndarray, lis
 def _encode(frame: pd.DataFrame, names: list[str], notes: list[str]) -> tuple[np.ndarray, list[str]]:
     columns: list[np.ndarray | pd.Categorical] = []
     encoded_names: list[str] = []
+    dates, texts = dict[str, str](), dict[str, pd.Index]()
     for name, (_, series) in zip(names, frame.items(), strict=True):
         if pd.api.types.infer_dtype(series) in DATE_KINDS:
-            notes.append(f"{quoted(name)} is left out: it holds dates or times.")
+            dates[name] = f"{quoted(name)} is left out: it holds dates or times."
             continue
         columns.append(column := _numbers_or_text(name, series))
         if isinstance(column, pd.Categorical):
             encoded_names += [f"{name}={value}" for value in column.categories]
-            notes.append(
-                f"{quoted(name)} is text: {counted(len(column.categories), 'feature')}, one a value."
-            )
-            if mostly_dates(column.categories):
-                notes.append(
-                    f"Warning: {quoted(name)} holds dates or times, but is used as text. A later row shares "
-                    f"none of its {len(column.categories):,} values, so they teach the model little. "
-                    f"Use it only as the rows' time, with time={quoted(name)}."
-                )
-                warnings.warn(notes[-1].removeprefix("Warning: "), UserWarning, stacklevel=4)
+            texts[name] = column.categories
         else:
             encoded_names.append(name)
+    notes += [*_text_notes(texts), *gathered(dates, "{columns} are left out: they hold dates or times.")]
     if len(encoded_names) > len(columns):
+        widest = listed(sorted(texts, key=lambda name: -len(texts[name])), 3)
+        way_out = f"Text becomes one feature a value: use fewer rows, or leave out {widest} with drop=[…]."
+        limits.check_growth(len(frame), len(encoded_names), frame.size, way_out)
         limits.check_shape(len(frame), len(encoded_names))
     single = all(dtype == np.float32 for dtype in frame.dtypes)
     matrix = np.empty((len(frame), len(encoded_names)), dtype=np.float32 if single else np.float64)
@@ -123,6 +119,23 @@ def _encode(frame: pd.DataFrame, names: list[str], notes: list[str]) -> tuple[np
                 matrix[rows, at], width = column[rows], 1
             at += width
     return matrix, encoded_names
+
+
+def _text_notes(texts: dict[str, pd.Index]) -> list[str]:
+    notes = []
+    for name in [name for name, found in texts.items() if mostly_dates(found)][:3]:
+        advice = (
+            f"{quoted(name)} holds dates or times, but is used as text: {len(texts[name]):,} features, which "
+            f"a later row will not share. Use it only as the rows' time, with time={quoted(name)}."
+        )
+        warnings.warn(advice, UserWarning, stacklevel=5)
+        notes.append(WARNING + advice)
+    each = {
+        name: f"{quoted(name)} is text: {counted(len(found), 'feature')}, one a value."
+        for name, found in texts.items()
+    }
+    total = sum(map(len, texts.values()))
+    return notes + gathered(each, f"{{columns}} are text: {total:,} features, one a value.")
 
 
 def _numbers_or_text(name: str, series: pd.Series) -> np.ndarray | pd.Categorical:

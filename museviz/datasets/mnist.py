@@ -46,8 +46,11 @@ def rotated(rows: int, progress: Progress | None) -> Dataset:
 def permuted(rows: int, progress: Progress | None) -> Dataset:
     """Four equal blocks with their pixels shuffled; the last shuffle is the first again."""
     rng = np.random.default_rng(0)
-    a, b, c = (_shuffle(rng.permutation(PIXELS)) for _ in range(3))
-    return _stream([a, b, c, a], IMAGES, rows, progress)
+    orders = np.array([rng.permutation(PIXELS) for _ in range(3)])
+    a, b, c = map(_shuffle, orders)
+    data = _stream([a, b, c, a], IMAGES, rows, progress)
+    data._shuffles = orders
+    return data
 
 
 def _shuffle(order: np.ndarray) -> _Change:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+
+# A note that begins so says that the data may not be what its owner meant. Such notes come first.
+WARNING = "Warning: "
 
 
 def quoted(value: Any) -> str:
@@ -23,6 +26,13 @@ def listed(values: Sequence[Any], most: int = 8) -> str:
 def counted(count: int, noun: str) -> str:
     plural = "" if count == 1 else "es" if noun.endswith("s") else "s"
     return f"{count:,} {noun}{plural}"
+
+
+def gathered(notes: Mapping[str, str], of_many: str) -> list[str]:
+    """Notes of one kind, each by the column it is about. Past five, one sentence stands for them all."""
+    if len(notes) <= 5:
+        return list(notes.values())
+    return [of_many.format(columns=f"{len(notes):,} columns ({listed(list(notes), 5)})")]
 
 
 def choices(wanted: Any, names: Iterable[str], most: int = 20) -> str:

@@ -1,4 +1,4 @@
-"""Weka's and MOA's ARFF. Its data is rewritten as CSV, line for line, and read as such."""
+"""Weka's and MOA's ARFF, and KEEL's form of it. Its data is rewritten as CSV, line for line."""
 
 from __future__ import annotations
 
@@ -9,36 +9,33 @@ import re
 from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.reader import values
-from museviz.datasets.reader.cells import Cells
+from museviz.datasets.reader.cells import Cells, Declared
 from museviz.datasets.reader.decoding import line_at
 from museviz.datasets.reader.delimited import read_delimited
 from museviz.datasets.reader.dialect import Dialect, best_delimiter, first_lines
 from museviz.datasets.reader.options import Options
 from museviz.datasets.reader.records import records
-from museviz.datasets.wording import quoted
+from museviz.datasets.wording import counted, quoted
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _NOMINAL = re.compile(rf"\s*({_QUOTED}|[^,]+)")
 _SPARSE = re.compile(rf"\s*(\d{{1,9}})\s+({_QUOTED}|[^,]+?)\s*(?:,|$)")
-_QUOTE_OR_COMMENT = re.compile(rf"(?<![^\s,{{])(?:{_QUOTED}|%.*)")
 _KINDS = {"numeric": "number", "real": "number", "integer": "number", "string": "text", "date": "date"}
+_WEIGHT = re.compile(r"(?m)(?:,|(?<=\}))[ \t]*\{[ \t]*[\d.eE+-]+[ \t]*\}[ \t]*$")
 
 
 def is_arff(content: bytes) -> bool:
-    return bool(re.match(rb"(?:\s*+%[^\n]*+)*+\s*+@(relation|attribute)\s", content, re.IGNORECASE))
+    return bool(re.match(rb"(?:\s*+[%#][^\n]*+)*+\s*+@(relation|attribute)\s", content, re.IGNORECASE))
 
 
 def read_arff(content: bytes, options: Options) -> Cells:
-    if not (marker := re.search(rb"(?im)^[ \t]*@data\b[^\n]*\n?", content)):
+    if not (marker := re.search(rb"(?im)^[ \t]*@data\b", content)):
         raise InputError("It is an ARFF file without a @data line. Add one above the rows.")
-    names, kinds = _attributes(content[: marker.start()].decode())
+    names, kinds = _attributes(header := content[: marker.start()].decode())
     limits.check_shape(1, len(names) - 1)
-    first_line, body = line_at(content, marker.start()) + 1, content[marker.end() :]
-    if re.search(rb"(?m)^[ \t]*\{", body):
-        body = _dense(body.decode(), kinds, first_line).encode()
-    if any(mark in body for mark in (b"'", b"\\", b"%")):
-        body = _QUOTE_OR_COMMENT.sub(_as_csv, body.decode()).encode()
+    first_line, notes = line_at(content, marker.start()), list[str]()
+    body = _as_delimited(content[marker.end() :].lstrip(b" \t"), kinds, first_line, notes)
     lines = first_lines(body)
     delimiter = "," if any("," in line for line in lines) else best_delimiter(lines, "\t ")
     rows = [list(map(values.tidy, cells)) for _, cells in records(lines, delimiter, first_line)]
@@ -47,11 +44,56 @@ def read_arff(content: bytes, options: Options) -> Cells:
     sample = [cells[: len(names)] for cells in rows if len(cells) >= len(names)]
     cells = read_delimited(
         b"\n" * (first_line - 1) + body,
-        Dialect(delimiter, len(names), None, first_line, sample, []),
+        Dialect(delimiter, len(names), None, first_line, sample, notes, _declared(header, names, kinds)),
         dataclasses.replace(options, decimal=options.decimal or "."),
-        text=[at for at, kind in enumerate(kinds) if kind != "number"],
+        keep_empty_rows=True,
     )
-    return dataclasses.replace(cells, names=names, declared=dict(enumerate(kinds)))
+    return dataclasses.replace(cells, names=names)
+
+
+def _as_delimited(body: bytes, kinds: list[str | list[str]], first_line: int, notes: list[str]) -> bytes:
+    if not any(mark in body for mark in (b"'", b"\\", b"%", b"{")):
+        return body
+    text = body.decode()
+    if "%" in text:
+        # A % that touches a value may be part of it, as in 50%. It is not, where no value can hold one.
+        in_values = any(kind == "text" or "%" in "".join(kind) for kind in kinds)
+        comment = r"(?<![^\s,{}'\"])%.*" + ("" if in_values else r"|%[ \t]*[^\s,].*")
+        text = re.sub(rf"(?<![^\s,{{])({_QUOTED})|{comment}", r"\1", text)
+    text, weighted = _WEIGHT.subn("", text)
+    if weighted:
+        notes.append(
+            f"The weights in braces after {counted(weighted, 'row')} are ignored: each row counts once."
+        )
+    if re.search(r"(?m)^[ \t]*\{", text):
+        text = _dense(text, kinds, first_line)
+    return re.sub(rf"(?<![^\s,{{])(?:{_QUOTED})", _as_csv, text).encode()
+
+
+def _declared(header: str, names: list[str], kinds: list[str | list[str]]) -> Declared:
+    """KEEL lists its inputs and outputs. MEKA's "-C 3" says that the first three columns are labels."""
+
+    def listed_after(keyword: str) -> list[int]:
+        lines = re.findall(rf"(?im)^[ \t]*@{keyword}s?[ \t]+([^%\n]*)", header)
+        wanted = [_unquoted(token) for token in _NOMINAL.findall(",".join(lines)) if token.strip()]
+        positions = {name.casefold(): at for at, name in enumerate(names)} | {
+            name: at for at, name in enumerate(names)
+        }
+        if keyword == "output" and (unknown := [name for name in wanted if name.casefold() not in positions]):
+            raise InputError(f"Its @outputs line names {quoted(unknown[0])}, which no @attribute line does.")
+        found = [positions.get(name, positions.get(name.casefold())) for name in wanted]
+        return [] if None in found else [at for at in found if at is not None]
+
+    inputs, targets = listed_after("input"), listed_after("output")
+    unused = set(range(len(names))) - {*inputs, *targets} if inputs else set()
+    if len(unused) == 1 and not targets:
+        targets = [unused.pop()]
+    if meka := re.search(r"(?im)^[ \t]*@relation.*: *-C (-?\d+)", header):
+        count, everything = int(meka[1]), list(range(len(names)))
+        targets = everything[:count] if count >= 0 else everything[count:]
+    return Declared(
+        dict(enumerate(kinds)), targets, dict.fromkeys(unused, "the @inputs line does not list it")
+    )
 
 
 def _unquoted(token: str) -> str:
@@ -61,7 +103,7 @@ def _unquoted(token: str) -> str:
 
 
 def _as_csv(match: re.Match[str]) -> str:
-    return "" if match[0].startswith("%") else '"' + _unquoted(match[0]).replace('"', '""') + '"'
+    return '"' + _unquoted(match[0]).replace('"', '""') + '"'
 
 
 def _attributes(header: str) -> tuple[list[str], list[str | list[str]]]:
@@ -90,6 +132,7 @@ def _attributes(header: str) -> tuple[list[str], list[str | list[str]]]:
 def _dense(body: str, kinds: list[str | list[str]], first_line: int) -> str:
     """A sparse row leaves out zeros, and the first value of a nominal attribute."""
     limits.check_shape(body.count("{"), len(kinds) - 1)
+    limits.check_growth(body.count("{"), len(kinds), body.count(",") + body.count("{"), limits.SPARSE)
     firsts = [kind[0] if isinstance(kind, list) and kind else "0" for kind in kinds]
     blank = [first if first.isalnum() else "'" + re.sub(r"(['\\])", r"\\\1", first) + "'" for first in firsts]
     dense = io.StringIO()

@@ -19,7 +19,7 @@ from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
 from museviz.datasets.reader.options import Options
 from museviz.datasets.times import mostly_dates, number_form
-from museviz.datasets.wording import counted, quoted
+from museviz.datasets.wording import counted, gathered, quoted
 
 _INDEX_NAME = re.compile(r"|Unnamed: 0(\.\d+)?|__index_level_\d+__|level_0")
 _ID_NAME = re.compile(
@@ -35,6 +35,8 @@ class Column:
     name: str
     position: int
     raw: pd.Series
+    source: Cells
+    named: bool = True  # False if the name is made up.
     kind: str = "number"  # Or boolean, text, date, id, empty.
     values: np.ndarray | pd.Categorical | None = None  # Numbers with NaN for a missing one, or text.
     missing: int = 0
@@ -44,24 +46,28 @@ class Column:
     doubt: tuple[int, np.ndarray] | None = None  # A row such as 1,234, and all rows read with a comma.
 
 
-def understand(cells: Cells, options: Options, semicolons: bool = False) -> list[Column]:
+def understand(cells: Cells, options: Options) -> list[Column]:
     """The columns. One with no name and no content is only a trailing delimiter or a margin, and goes."""
     headers: list[Any] = cells.names or [None] * cells.frame.shape[1]
     raws = [raw.reset_index(drop=True) for _, raw in cells.frame.items()]
     real = [
-        cells.typed or bool(header) or raw.notna().any() for header, raw in zip(headers, raws, strict=True)
+        cells.typed or bool(headers[at]) or at in cells.declared.uncalculated or raw.notna().any()
+        for at, raw in enumerate(raws)
     ]
     positions = [at for at in range(len(raws)) if real[at] or (headers[at] is None and any(real[:at]))]
     columns = []
     for at, name in zip(positions, _names([headers[at] for at in positions], cells.notes), strict=True):
-        header, declared = headers[at], cells.declared.get(at)
-        columns.append(column := Column(name, at, raws[at]))
+        header, declared = headers[at], cells.declared.kinds.get(at)
+        columns.append(column := Column(name, at, raws[at], cells, bool(header)))
         _read(column, declared, cells.place, options)
         if column.kind == "number" or (
             column.kind == "text" and not (column.problem or isinstance(declared, list))
         ):
             _spot_identifier(column, header, first=len(columns) == 1)
-    _settle_doubts(columns, cells, semicolons)
+        if column.kind == "empty" and at in cells.declared.uncalculated:
+            column.left_out = "it holds formulas with no stored value"
+        column.left_out = cells.declared.left_out.get(at, column.left_out)
+    _settle_doubts(columns, cells)
     for column in columns:
         if isinstance(column.values, np.ndarray) and (infinite := np.isinf(column.values)).any():
             _blame(column, int(infinite.argmax()), cells.place, INFINITE)
@@ -85,7 +91,7 @@ def _blame(column: Column, row: int, place: Callable[[int], str], what: str) -> 
 
 def _names(headers: list[Any], notes: list[str]) -> list[str]:
     wanted = [header or default for header, default in zip(headers, default_names(len(headers)), strict=True)]
-    taken, names, uses = set(wanted), [], Counter[str]()
+    taken, names, uses, renamed = set(wanted), [], Counter[str](), {}
     # Real names go first, so that a made-up one never displaces them.
     for at in sorted(range(len(wanted)), key=lambda at: not headers[at]):
         name = wanted[at]
@@ -95,8 +101,9 @@ def _names(headers: list[Any], notes: list[str]) -> list[str]:
                 uses[wanted[at]] += 1
             taken.add(name)
             if headers[at]:
-                notes.append(f"A second column called {quoted(wanted[at])} is now {quoted(name)}.")
+                renamed[name] = f"A second column called {quoted(wanted[at])} is now {quoted(name)}."
         names.append((at, name))
+    notes += gathered(renamed, "{columns} had another column's name, and were given a number.")
     return [name for _, name in sorted(names)]
 
 
@@ -221,7 +228,10 @@ def _read_numbers(
     decimal = options.decimal or max(only, key=lambda mark: only[mark].sum())
     column.values = np.append(point if decimal == "." else comma, np.nan)[codes]
     if word.any():
-        _blame(column, first_row(word), place, STRAY)
+        row = first_row(word)
+        of_header = row == 0 and column.named and not (column.source.typed or column.source.declared.kinds)
+        advice = " If that line is part of the header, say header_lines=2." if of_header else ""
+        _blame(column, row, place, STRAY + advice)
     if (other := only["," if decimal == "." else "."]).any():
         _blame(
             column, first_row(other), place, f'but its decimal mark is "{decimal}". Use one mark throughout.'
@@ -230,7 +240,7 @@ def _read_numbers(
         column.doubt = first_row(differs), np.append(comma, np.nan)[codes]
 
 
-def _settle_doubts(columns: list[Column], cells: Cells, semicolons: bool) -> None:
+def _settle_doubts(columns: list[Column], cells: Cells) -> None:
     """A column of nothing but 1,234 or 1.234 follows the rest of the table."""
     marks = {mark for column in columns for mark in column.decimals}
     if cells.typed and any(column.raw.dtype.kind == "f" for column in columns):
@@ -244,7 +254,7 @@ def _settle_doubts(columns: list[Column], cells: Cells, semicolons: bool) -> Non
             if marks == {","}:
                 column.values, column.decimals = with_comma, frozenset(",")
             # A point is taken at its word, except in files with semicolons, the mark of decimal commas.
-            elif marks != {"."} and (marks or semicolons or "," in cell):
+            elif marks != {"."} and (marks or cells.semicolons or "," in cell):
                 _blame(column, row, cells.place, values.ambiguity(cell))
 
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import codecs
-import gzip
+import importlib
 import io
 import json
 import re
-import zlib
 
 import charset_normalizer
 
@@ -15,6 +14,8 @@ from museviz._errors import InputError
 from museviz.datasets import limits
 
 GZIP = b"\x1f\x8b"
+# How each packed file begins, and the module that opens it.
+_PACKINGS = {"gzip": (GZIP, "gzip"), "bzip2": (rb"BZh[1-9]1AY&SY", "bz2"), "xz": (rb"\xfd7zXZ\0", "lzma")}
 _NOT_TEXT = "It is not a table that museviz reads. Save it as CSV, TSV, ARFF, Parquet or xlsx."
 NAME_THE_ENCODING = 'Save the file as UTF-8, or name its encoding, as in encoding="cp1251".'
 
@@ -24,18 +25,28 @@ def check_size(size: int, limit: int, verb: str = "is") -> None:
         raise InputError(f"It {verb} more than {limit / 1e6:,.0f} MB, which is the limit. Use a part of it.")
 
 
-def gunzip(content: bytes) -> bytes:
-    # The last four bytes state the size, which allows a refusal at once. They can lie, so count as well.
-    check_size(int.from_bytes(content[-4:], "little"), limits.MAX_FILE_BYTES, "is cut short, or unpacks to")
-    unpacked = io.BytesIO()
+def unpacked(content: bytes) -> bytes:
+    """The content of a gzip, bzip2 or xz file. Any other comes back as it is."""
+    kind = next((kind for kind, (start, _) in _PACKINGS.items() if re.match(start, content)), None)
+    if kind is None:
+        return content
+    if kind == "gzip":
+        # The last four bytes state the size, which allows a refusal at once. They can lie, so count as well.
+        stated = int.from_bytes(content[-4:], "little")
+        check_size(stated, limits.MAX_FILE_BYTES, "is cut short, or unpacks to")
+    whole = io.BytesIO()
     try:
-        with gzip.open(io.BytesIO(content)) as file:
+        with importlib.import_module(_PACKINGS[kind][1]).open(io.BytesIO(content)) as file:
             while block := file.read(2**22):
-                check_size(unpacked.tell() + len(block), limits.MAX_FILE_BYTES, "unpacks to")
-                unpacked.write(block)
-    except (OSError, EOFError, zlib.error):
-        raise InputError("It is a gzip file that is damaged or cut short. Get or pack it again.") from None
-    return unpacked.getvalue()
+                check_size(whole.tell() + len(block), limits.MAX_FILE_BYTES, "unpacks to")
+                whole.write(block)
+    except (InputError, MemoryError):
+        raise
+    except Exception:  # Each of the three has errors of its own.
+        raise InputError(
+            f"It is packed with {kind}, and is damaged or cut short. Get or pack it again."
+        ) from None
+    return whole.getvalue()
 
 
 def as_text(content: bytes) -> charset_normalizer.CharsetMatch | None:

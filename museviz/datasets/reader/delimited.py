@@ -17,35 +17,47 @@ from museviz.datasets import limits
 from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
 from museviz.datasets.reader.dialect import COMMENT, Dialect
+from museviz.datasets.reader.footer import without_footer
 from museviz.datasets.reader.options import Options
-from museviz.datasets.reader.records import Record, check_width, filled, records
-from museviz.datasets.wording import counted, quoted
-
-_TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?|gesamt", re.IGNORECASE)
+from museviz.datasets.reader.records import Record, check_width, records
+from museviz.datasets.wording import counted
 
 
-def read_delimited(content: bytes, dialect: Dialect, options: Options, text: Collection[int] = ()) -> Cells:
-    """The rows from the dialect's first line on. The columns at `text` are left as written."""
+def read_delimited(
+    content: bytes, dialect: Dialect, options: Options, keep_empty_rows: bool = False
+) -> Cells:
+    """The rows from the dialect's first line on."""
     notes = list(dialect.notes)
     body = _Body(_data_lines(content, dialect, notes), dialect)
     marks = values.decimal_marks(cell for row in dialect.sample for cell in row)
     decimal = options.decimal or (next(iter(marks)) if len(marks) == 1 else None)
+    text = [at for at, kind in dialect.declared.kinds.items() if kind != "number"]
     frame = body.parse(decimal or ("." if dialect.delimiter == "," and not marks else None), options, text)
     if decimal is None and not marks and any(_has_fractions(column) for _, column in frame.items()):
         decimal = "."
-    if dialect.names and frame.dtypes.iloc[-1].kind == "O":
-        again = frame.iloc[:, -1] == dialect.names[-1]
-        again[again] = (frame[again].fillna("").iloc[:, 1:] == dialect.names[1:]).all(axis=1).to_numpy()
-        if again.any():
-            frame = frame[~again]
-            notes.append(f"Skipped the header where it is repeated, {counted(int(again.sum()), 'time')}.")
+    if not keep_empty_rows and len(empty := _empty_rows(frame, options)):
+        frame = frame.drop(index=empty)
+        notes.append(f"Skipped {counted(len(empty), 'row')} in which every value is missing.")
+    if again := _repeated_headers(frame, body):
+        frame = frame.drop(index=again)
+        notes.append(f"Skipped the header where it is repeated, {counted(len(again), 'time')}.")
     kept = frame.index
 
     def place(row: int) -> str:
         return f"line {body.line_of(int(kept[row])):,}"
 
     _check_quotes(frame, body)
-    return Cells(frame, dialect.names, place, typed=False, decimal=decimal, notes=notes)
+    return Cells(
+        frame,
+        dialect.names,
+        place,
+        typed=False,
+        decimal=decimal,
+        notes=notes,
+        declared=dialect.declared,
+        semicolons=dialect.delimiter == ";",
+        written=lambda at: body.written([at])[at].loc[kept].reset_index(drop=True),
+    )
 
 
 def _has_fractions(column: pd.Series) -> bool:
@@ -54,40 +66,43 @@ def _has_fractions(column: pd.Series) -> bool:
 
 def _data_lines(content: bytes, dialect: Dialect, notes: list[str]) -> bytes:
     """The text without what stands above or below the table, and with comment lines blanked."""
-    start, end = 0, len(content)
-    for _ in range(dialect.first_line - 1):
-        start = content.index(b"\n", start) + 1
-    at = end
-    for _ in range(30):
-        if (before := content.rfind(b"\n", start, at)) < 0:
-            break
-        line, at = content[before + 1 : at].decode(), before
-        cells = [values.tidy(cell) for _, row in records([line], dialect.delimiter) for cell in row]
-        if not any(cells) or line.startswith(COMMENT):
-            continue
-        if line.count('"') % 2 or not _is_footer(cells, dialect):
-            break
-        end = before
-        notes.append(f"Skipped a line below the table: {quoted(line)}.")
-    body = content[start:end]
+    *above, body = content.split(b"\n", dialect.first_line - 1)
+    body = without_footer(body, dialect, notes)
     if (comment := b"\n" + COMMENT.encode()) in body:
         body, count = re.subn(comment + rb"[^\n]*", b"\n", body)
         notes.append(f"Skipped {counted(count, 'comment line')}.")
+    # Where two exports were joined, the title and the header come again. Whole numbers might be a row.
+    fractions = any("." in cell for row in dialect.sample[:3] for cell in row)
+    tops = [line for line in above if line.strip(b" \t,;") and not line.startswith(COMMENT.encode())]
+    if tops := [re.escape(line) for line in tops[-8:] if fractions or re.search(rb"[^\d\s,;|.]", line)]:
+        body, count = re.subn(b"\n(?:\xef\xbb\xbf)?(?:" + b"|".join(tops) + b")(?![^\n])", b"\n", body)
+        if count:
+            notes.append(f"Skipped the header where it is repeated, in {counted(count, 'line')}.")
     return body
 
 
-def _is_footer(cells: list[str], dialect: Dialect) -> bool:
-    first = cells[0]
-    if first.lower() in values.NO_NUMBER or values.is_number(first) or values.is_date(first):
-        return False
-    if any(row[0] == first for row in dialect.sample[:-3]):
-        return False
-    if _TOTAL.fullmatch(first) or cells == ["```"]:
-        return True
-    # A sentence, not a row that was cut short or that holds only a name.
-    return filled(cells) == 1 and (
-        " " in first or all(values.is_number(row[0]) for row in dialect.sample[:3])
-    )
+def _repeated_headers(frame: pd.DataFrame, body: _Body) -> list[int]:
+    """The rows that repeat the header in another spelling: in other quotes, padding or case."""
+
+    def plain(cell: Any) -> str:
+        return "" if pd.isna(cell) else values.tidy(str(cell)).strip('"').casefold()
+
+    names = [plain(name) for name in body.dialect.names or ()]
+    worded = [at for at, name in enumerate(names) if values.is_word(name) and frame[at].dtype == object]
+    if not worded:
+        return []
+    column = frame[worded[-1]]
+    suspects = frame[column.isin([cell for cell in column.dropna().unique() if plain(cell) in names])]
+    again = []
+    for row, *cells in suspects.drop_duplicates().itertuples():
+        if (found := list(map(plain, cells)))[1:] == names[1:]:
+            again += suspects.index[suspects.fillna("").eq(suspects.fillna("").loc[row]).all(axis=1)].tolist()
+        elif sorted(found) == sorted(names):
+            raise InputError(
+                f"Line {body.line_of(row):,} repeats the header with its columns in another order. "
+                "Give both parts of the file the same order."
+            )
+    return again
 
 
 class _Body:
@@ -95,6 +110,7 @@ class _Body:
 
     def __init__(self, content: bytes, dialect: Dialect) -> None:
         self.content, self.dialect = content, dialect
+        self._cells = dialect.width
 
     def _records(self) -> Iterator[Record]:
         lines = map(bytes.decode, io.BytesIO(self.content))
@@ -117,7 +133,7 @@ class _Body:
         limits.check_shape(lines, width - 1)
         columns = dict(enumerate(zip(*self.dialect.sample, strict=True)))
         as_text = {*text, *(at for at, cells in columns.items() if not _plain_numbers(cells))}
-        marks = list(values.MISSING if options.missing is None else options.missing)
+        marks = _marks(options)
         settings: dict[str, Any] = {
             # With a mark that no number has, whatever is not a whole number stays text, to be judged later.
             "decimal": decimal or "\x01",
@@ -142,13 +158,15 @@ class _Body:
         spare = frame.iloc[:, width:]
         if not checked and (frame[width - 1].hasnans or (spare.notna() & (spare != "")).any(axis=None)):
             self._check_widths()
-        cells, frame = frame.shape[1], frame.iloc[:, :width]
+        self._cells, frame = frame.shape[1], frame.iloc[:, :width]
         # Columns that turned out not to be plain numbers are read again, as written.
         mixed = [at for at in range(width) if at not in as_text and frame[at].dtype.kind not in "if"]
         if mixed:
-            written = self._read(cells, usecols=mixed, dtype=object, na_values=[""])
-            frame = pd.concat([frame.drop(columns=mixed), written], axis=1)[list(range(width))]
-        return _without_empty_rows(frame, marks)
+            frame = pd.concat([frame.drop(columns=mixed), self.written(mixed)], axis=1)[list(range(width))]
+        return frame
+
+    def written(self, columns: list[int]) -> pd.DataFrame:
+        return self._read(self._cells, usecols=columns, dtype=object, na_values=[""])
 
     def _read(self, cells: int, **settings: Any) -> pd.DataFrame:
         delimiter = self.dialect.delimiter
@@ -165,19 +183,21 @@ class _Body:
             )
 
 
-def _without_empty_rows(frame: pd.DataFrame, marks: list[str]) -> pd.DataFrame:
+def _marks(options: Options) -> list[str]:
+    return list(values.MISSING if options.missing is None else options.missing)
+
+
+def _empty_rows(frame: pd.DataFrame, options: Options) -> np.ndarray:
     suspects = np.arange(len(frame))
     for at in sorted(frame.columns, key=lambda at: frame[at].dtype == object):
         cells = frame[at].iloc[suspects]
         blank = cells.isna()
         if cells.dtype == object:
-            signs = ["-"] if (frame[at] == "+").any() else []
-            blank |= cells.isin(
-                [cell for cell in cells.dropna().unique() if cell.strip() in {*marks} - {*signs}]
-            )
+            marks = {*_marks(options)} - ({"-"} if (frame[at] == "+").any() else set())
+            blank |= cells.isin([cell for cell in cells.dropna().unique() if cell.strip() in marks])
         if not len(suspects := suspects[blank.to_numpy()]):
-            return frame
-    return frame.drop(index=suspects)
+            break
+    return suspects
 
 
 def _plain_numbers(cells: tuple[str, ...]) -> bool:

@@ -11,7 +11,8 @@ from collections import Counter
 from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.reader import values
-from museviz.datasets.reader.header import find_header
+from museviz.datasets.reader.cells import Declared
+from museviz.datasets.reader.header import counts_rows, find_header
 from museviz.datasets.reader.options import Options
 from museviz.datasets.reader.records import Record, records
 from museviz.datasets.wording import counted
@@ -19,7 +20,7 @@ from museviz.datasets.wording import counted
 SAMPLE_LINES = 200
 COMMENT = "# "
 _SAMPLE_BYTES = 2**17
-_DELIMITERS = "\t;|, "  # In order of preference; a space stands for any run of spaces and tabs.
+DELIMITERS = "\t;|, "  # In order of preference; a space stands for any run of spaces and tabs.
 
 
 class NoRows(InputError):
@@ -34,17 +35,20 @@ class Dialect:
     first_line: int  # Of the data, counted from 1.
     sample: list[list[str]]  # The first rows of data.
     notes: list[str]
+    declared: Declared = dataclasses.field(default_factory=Declared)
 
 
 def first_lines(content: bytes, skip: int = 0) -> list[str]:
     lines: list[str] = []
-    size = count = 0
+    size = count = marked = 0
     for line in itertools.islice(io.BytesIO(content), skip, skip + 100 * SAMPLE_LINES):
         if len(line) > limits.MAX_LINE_BYTES:
             raise InputError(f"Line {skip + len(lines) + 1:,} is longer than a row can be. Is it a table?")
         lines.append(line.decode())
         size, count = size + len(line), count + bool(line.strip(b" \t\n,;"))
-        if count == SAMPLE_LINES or (size > _SAMPLE_BYTES and count >= 12):
+        marked += line.startswith((b"#", b"%", b"//"))
+        # Comments do not count, unless there are so many that they may be rows.
+        if count - min(marked, 5 * SAMPLE_LINES) == SAMPLE_LINES or (size > _SAMPLE_BYTES and count >= 12):
             break
     return lines
 
@@ -58,9 +62,9 @@ def sniff(content: bytes, options: Options) -> Dialect:
         raise InputError("It looks like HTML, XML, PDF or JSON, not a table. Save it as CSV.")
     comments = {skip + at + 1: line for at, line in enumerate(lines) if line.startswith(COMMENT)}
     lines = ["\n" if line.startswith(COMMENT) else line for line in lines]
-    delimiter = delimiter or best_delimiter(lines, _DELIMITERS)
-    rows = _rows(lines, delimiter, skip + 1)
-    width = _width(rows)
+    delimiter = delimiter or best_delimiter(lines, DELIMITERS)
+    rows = tidy_rows(lines, delimiter, skip + 1)
+    width = width_of(rows)
     if width < 2:
         raise (NoRows if len(rows) < 5 else InputError)(
             "It has one column, but needs features and a label. If it has more, name the mark between "
@@ -71,22 +75,27 @@ def sniff(content: bytes, options: Options) -> Dialect:
     limits.check_shape(1, width - 1)
     if delimiter == " ":
         rows[:10] = [(line, _spaced_names(lines[line - skip - 1], cells, width)) for line, cells in rows[:10]]
-    start, names = find_header(rows, width, options)
+    notes = []
+    if options.header is None and counts_rows(rows, width, content):
+        notes.append(f"Skipped line {rows.pop(0)[0]:,}, which only states the table's size.")
+    in_quotes = all(lines[line - skip - 1].startswith('"') for line, _ in rows[:2])
+    header = find_header(rows, width, options, in_quotes)
+    start, names = header.start, header.names
     if start == len(rows):
         raise NoRows("It has a header but no rows. If that line is a row, say header=False.")
-    above = [line for line, _ in rows[: start - (names is not None)]]
     if names is None and options.header is None and (comment := comments.get(rows[start][0] - 1)):
         # NumPy writes the header as a comment.
-        cells = [cell for _, row in _rows([comment.removeprefix(COMMENT)], delimiter, 1) for cell in row]
+        cells = [cell for _, row in tidy_rows([comment.removeprefix(COMMENT)], delimiter, 1) for cell in row]
         names = cells if len(cells) == width and not any(map(values.is_number, cells)) else None
-    notes = [f"Skipped {counted(len(above), 'line')} above the table."] if above else []
+    if above := start - header.lines:
+        notes.append(f"Skipped {counted(above, 'line')} above the table.")
     if names is None and options.header is None:
         notes.append("It has no header, so the columns are called x1, x2 and so on.")
     sample = [cells[:width] for _, cells in rows[start:] if len(cells) >= width]
-    return Dialect(delimiter, width, names, rows[start][0], sample, notes)
+    return Dialect(delimiter, width, names, rows[start][0], sample, notes + header.notes, header.declared)
 
 
-def _rows(lines: list[str], delimiter: str, first_line: int) -> list[Record]:
+def tidy_rows(lines: list[str], delimiter: str, first_line: int) -> list[Record]:
     rows = ((line, list(map(values.tidy, cells))) for line, cells in records(lines, delimiter, first_line))
     return [row for row in rows if any(row[1])]
 
@@ -102,10 +111,10 @@ def best_delimiter(lines: list[str], candidates: str) -> str:
 
     def merit(delimiter: str) -> tuple[int, float]:
         try:
-            rows = _rows(lines, delimiter, 1)
+            rows = tidy_rows(lines, delimiter, 1)
         except InputError:
             return -1, 0
-        if (width := _width(rows)) < 2:
+        if (width := width_of(rows)) < 2:
             return 0, 0
         fitting = [cells for _, cells in rows if len(cells) >= width and not any(cells[width:])]
         cells = [cell for row in fitting[-10:] for cell in row[:50] if cell]
@@ -118,7 +127,7 @@ def best_delimiter(lines: list[str], candidates: str) -> str:
     return max(candidates, key=merit)
 
 
-def _width(rows: list[Record]) -> int:
+def width_of(rows: list[Record]) -> int:
     """The usual number of cells, less the empty ones that a trailing delimiter makes."""
     counts = Counter(len(cells) for _, cells in rows)
     # Lines of one cell may be a title longer than the table.

@@ -22,14 +22,19 @@ class Options:
     encoding: str | None = None
     missing: Sequence[str] | None = None
     sheet: str | None = None
+    member: Sequence[str] | None = None
+    header_lines: int | None = None
     time_format: str | None = None
 
     def __post_init__(self) -> None:
         if self.missing is not None:
             object.__setattr__(self, "missing", frozenset(["", *map(str, several(self.missing))]))
+        if self.member is not None:
+            object.__setattr__(self, "member", tuple(map(str, several(self.member))))
         skip, mark = self.skip_lines, self.delimiter
         for name, fits, allowed in (
             ("header", isinstance(self.header, bool), "True or False"),
+            ("header_lines", isinstance(self.header_lines, int) and 1 <= self.header_lines <= 20, "1 to 20"),
             ("skip_lines", isinstance(skip, int) and 0 <= skip <= 10**6, "a number of lines"),
             ("delimiter", mark in list(",;\t| :~^"), "one of , ; | : ~ ^ or a tab or a space"),
             ("decimal", self.decimal in (".", ","), '"." or ","'),

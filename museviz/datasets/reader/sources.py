@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 import re
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,31 +15,39 @@ import pandas as pd
 from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.dataset import Dataset
-from museviz.datasets.features import as_grid, column_names
-from museviz.datasets.reader import arff, binary, decoding, values
-from museviz.datasets.reader.cells import Cells
-from museviz.datasets.reader.delimited import read_delimited
-from museviz.datasets.reader.dialect import sniff
+from museviz.datasets.features import as_grid
+from museviz.datasets.reader import decoding
+from museviz.datasets.reader.cells import Cells, frame_cells
+from museviz.datasets.reader.formats import read_cells
 from museviz.datasets.reader.options import Options
 from museviz.datasets.reader.table import Table, naming
-from museviz.datasets.wording import quoted
+from museviz.datasets.wording import WARNING, quoted
+
+_Source = tuple[str | None, bytes | Cells]  # The file's name if it has one, and its content.
 
 
 def read_table(
     source: Any,
-    target: str | int | None = None,
+    target: str | int | Sequence[str | int] | None = None,
     *,
+    labels: Any = None,
     drop: Sequence[str | int] = (),
     keep: Sequence[str | int] = (),
     as_text: Sequence[str | int] = (),
     time: str | int | Sequence[str | int] | None = None,
     **options: Any,
 ) -> Dataset:
-    """Read a CSV, TSV, ARFF (each plain or gzipped), Parquet or xlsx file, a DataFrame or an array.
+    """Read a table from a file, a DataFrame or an array.
 
-    The labels are the last column unless `target` names another, or gives its position from 0. Text is
-    encoded; ids are left out; the result's `notes` say what was done. `drop` leaves columns out,
-    `keep` keeps ones that look like ids, and `as_text` reads columns as categories whatever they hold.
+    A file may be CSV, TSV, ARFF, KEEL, Orange, libsvm, JSON Lines, Parquet, xlsx, npy, npz or mat, and may
+    be packed with gzip, bzip2, xz or zip.
+
+    The labels are in the column that the file declares, or else the last. `target` names another, gives its
+    position from 0, or lists one-hot columns. `labels` is a second file, or an array, with one label a row.
+
+    Text is encoded and ids are left out. The result's `notes` say what was done, and a doubt that could
+    change the result is also a warning. `drop` leaves columns out. `keep` keeps columns that look like ids,
+    and values such as "-" or NA in a column of text. `as_text` reads columns as categories.
 
     A column of dates becomes the result's `time`, not a feature. `time` names that column, or a date column
     and a time-of-day column together; False keeps no time. The rows always keep their order.
@@ -47,39 +55,49 @@ def read_table(
     The layout is worked out from the file. Where that cannot be done, an InputError names one of these:
 
     - `header`: True or False;
+    - `header_lines`: how many lines the header has;
     - `skip_lines`: how many lines stand above the table;
     - `delimiter`: the mark between cells; " " for runs of spaces;
     - `decimal`: "." or ",";
     - `encoding`: such as "cp1251";
     - `missing`: the marks for a missing value, in place of the usual ones; an empty cell always is one;
     - `sheet`: the name of an xlsx sheet;
+    - `member`: the file to read in a zip archive, or the arrays in an npz or mat file, the labels last;
     - `time_format`: such as "%d/%m/%Y %H:%M", or "s" or "ms" for numbers counted from 1970.
     """
     chosen = Options.of(options)
-    if isinstance(source, str | os.PathLike):
-        path = existing_file(source)
-        with naming(path.name):
-            decoding.check_size(path.stat().st_size, limits.MAX_FILE_BYTES)
-            table = _parse(path.name, path.read_bytes(), chosen)
-    elif hasattr(source, "read"):
-        content = source.read(limits.MAX_FILE_BYTES + 1)
-        decoding.check_size(len(content), limits.MAX_FILE_BYTES)
-        table = _parse(None, content.encode() if isinstance(content, str) else content, chosen)
-    elif source is None or isinstance(source, bytes | int | float):
-        raise InputError(
-            f"read_table takes a path, an open file, a DataFrame or an array, not {quoted(source)}."
-        )
-    else:
-        table = Table(_frame_cells(as_grid(source)), chosen, None)
-    return table.to_dataset(target, drop=drop, keep=keep, as_text=as_text, time=time)
+    if isinstance(source, str | os.PathLike) and isinstance(labels, str | os.PathLike):
+        beside = Path(source).parent / labels
+        labels = beside if os.path.isfile(beside) and not os.path.isfile(labels) else labels  # noqa: PTH113
+    if (
+        labels is not None
+        and not isinstance(labels, str | os.PathLike | pd.DataFrame)
+        and np.ndim(labels) == 1
+    ):
+        labels = pd.Series(labels).reset_index(drop=True).to_frame()
+    table = _table(_opened(source), None if labels is None else _opened(labels), chosen)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        data = table.to_dataset(target, drop=drop, keep=keep, as_text=as_text, time=time)
+    for note in data.notes:
+        if note.startswith(WARNING):
+            warnings.warn(note.removeprefix(WARNING), UserWarning, stacklevel=2)
+    return data
 
 
-def parse_upload(file_name: str, content: bytes, **options: Any) -> Table:
-    """The first stage of an upload; `options` are those of `read_table`. The name is never opened."""
-    file_name = re.split(r"[/\\]", file_name)[-1][-200:] or "upload"
-    with naming(file_name):
-        decoding.check_size(len(content), limits.MAX_UPLOAD_BYTES)
-        return _parse(file_name, bytes(content), Options.of(options))
+def parse_upload(
+    file_name: str, content: bytes, labels: tuple[str, bytes] | None = None, **options: Any
+) -> Table:
+    """The first stage of an upload; `options` are those of `read_table`. The name is never opened.
+
+    `labels` is the name and the content of a second file.
+    """
+    files: list[_Source] = []
+    for name, uploaded in [(file_name, content), *([labels] if labels else [])]:
+        with naming(name := re.split(r"[/\\]", name)[-1][-200:] or "upload"):
+            decoding.check_size(len(uploaded), limits.MAX_UPLOAD_BYTES)
+            files.append((name, bytes(uploaded)))
+            chosen = Options.of(options)
+    return _table(files[0], files[1] if labels else None, chosen)
 
 
 def existing_file(source: str | os.PathLike[str]) -> Path:
@@ -96,29 +114,32 @@ def existing_file(source: str | os.PathLike[str]) -> Path:
     )
 
 
-def _parse(file_name: str | None, content: bytes, options: Options) -> Table:
-    """The format is told from the content, since names often lie."""
-    notes: list[str] = []
-    if content.startswith(decoding.GZIP):
-        content = decoding.gunzip(content)
-    if content.startswith(b"PAR1") and b"\0" in content[:4096]:
-        return Table(_frame_cells(binary.parquet_frame(content)), options, file_name)
-    if content.startswith(b"PK\3\4"):
-        content = binary.sheet_as_csv(content, options.sheet, notes)
-        options = dataclasses.replace(options, delimiter=",")
-    else:
-        content = decoding.to_utf8(content, options.encoding, notes)
-    if arff.is_arff(content):
-        cells, semicolons = arff.read_arff(content, options), False
-    else:
-        dialect = sniff(content, options)
-        cells, semicolons = read_delimited(content, dialect, options), dialect.delimiter == ";"
-    cells.notes[:0] = notes
-    return Table(cells, options, file_name, semicolons)
+def _opened(source: Any) -> _Source:
+    if isinstance(source, str | os.PathLike):
+        path = existing_file(source)
+        with naming(path.name):
+            decoding.check_size(path.stat().st_size, limits.MAX_FILE_BYTES)
+            return path.name, path.read_bytes()
+    if hasattr(source, "read"):
+        content = source.read(limits.MAX_FILE_BYTES + 1)
+        decoding.check_size(len(content), limits.MAX_FILE_BYTES)
+        return None, content.encode() if isinstance(content, str) else content
+    if source is None or isinstance(source, bytes | int | float):
+        raise InputError(
+            f"read_table takes a path, an open file, a DataFrame or an array, not {quoted(source)}."
+        )
+    return None, frame_cells(pd.DataFrame(as_grid(source), copy=False))
 
 
-def _frame_cells(grid: np.ndarray | pd.DataFrame) -> Cells:
-    if isinstance(grid, pd.DataFrame) and isinstance(grid.index, pd.DatetimeIndex | pd.PeriodIndex):
-        grid = grid.reset_index(names=grid.index.name or "time", allow_duplicates=True)
-    names = column_names(grid)
-    return Cells(pd.DataFrame(grid, copy=False), names and list(map(values.tidy, names)))
+def _table(source: _Source, labels: _Source | None, options: Options) -> Table:
+    name, content = source
+    with naming(name):
+        cells = content if isinstance(content, Cells) else read_cells(content, options, lone=bool(labels))
+    if labels and isinstance(labels[1], bytes):
+        with naming(labels[0]):
+            shared = Options(encoding=options.encoding, missing=options.missing)
+            label_cells = read_cells(labels[1], shared, lone=True, rows=len(cells.frame))
+    else:
+        label_cells = labels and labels[1]  # type: ignore[assignment]
+    with naming(name):
+        return Table(cells, options, name, label_cells)

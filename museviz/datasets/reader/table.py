@@ -9,30 +9,43 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.dataset import Dataset
+from museviz.datasets.reader import notes as say
 from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
 from museviz.datasets.reader.clock import Clock, find_clock, read_clock
 from museviz.datasets.reader.columns import Column, as_categories, distinct, understand
 from museviz.datasets.reader.header import TARGET_NAMES
+from museviz.datasets.reader.label_file import with_labels
+from museviz.datasets.reader.marks import lost_marks, mark_warnings, ticks, with_marks_kept
+from museviz.datasets.reader.one_hot import one_hot_labels, one_hot_tail
 from museviz.datasets.reader.options import Options, several
 from museviz.datasets.reader.target import labels_of
-from museviz.datasets.wording import choices, counted, quoted
+from museviz.datasets.wording import WARNING, choices, counted, listed, quoted
+
+Uses = dict[str, tuple[str, str]]
+_SURE_TARGET_NAMES = {"class", "label", "labels", "target"}
+# In fewer rows, two or three columns may be one-hot by chance.
+_ROWS_TO_SHOW_ONE_HOT = 10
 
 
 @contextlib.contextmanager
 def naming(file_name: str | None) -> Iterator[None]:
     """Put the file's name before each message."""
+    name = "" if file_name is None else f"{' '.join(file_name.split())}: "
     try:
         yield
     except InputError as error:
-        if file_name is None:
+        if not name:
             raise
-        raise InputError(f"{' '.join(file_name.split())}: {error}") from None
+        raise InputError(f"{name}{error}") from None
+    except MemoryError:
+        raise InputError(f"{name}The table does not fit in memory. Use fewer rows or columns.") from None
 
 
 class Table:
@@ -42,18 +55,38 @@ class Table:
     """
 
     def __init__(
-        self, cells: Cells, options: Options, file_name: str | None, semicolons: bool = False
+        self, cells: Cells, options: Options, file_name: str | None, labels: Cells | None = None
     ) -> None:
         self.file_name, self.rows = file_name, len(cells.frame)
         self._cells, self._options = cells, options
-        limits.check_shape(self.rows, cells.frame.shape[1] - 1)
+        limits.check_shape(self.rows, cells.frame.shape[1] - (labels is None))
         if not self.rows:
             raise InputError("It has no rows.")
-        self.columns = {column.name: column for column in understand(cells, options, semicolons)}
+        columns = understand(cells, options)
+        if labels is None:
+            declared = [column for column in columns if column.position in cells.declared.targets]
+        else:
+            columns, declared = with_labels(columns, labels, options, cells.notes)
+        self.columns, self._declared = {column.name: column for column in columns}, declared
         if len(self.columns) < 2:
             raise InputError("It needs at least two columns: a feature and a label.")
         self.names, self.notes = list(self.columns), cells.notes
         self._clocks: dict[tuple[Any, ...], Clock | None] = {}
+
+    @property
+    def target(self) -> list[str]:
+        """The column, or the one-hot columns, that are the target unless another is named."""
+        return self._default_target(self.names)
+
+    def _default_target(self, remaining: list[str]) -> list[str]:
+        if declared := [column.name for column in self._declared if column.name in remaining]:
+            return declared
+        if self.rows < _ROWS_TO_SHOW_ONE_HOT or remaining[-1].lower() in TARGET_NAMES:
+            return remaining[-1:]
+        return self._one_hot_tail(remaining) or remaining[-1:]
+
+    def _one_hot_tail(self, names: list[str]) -> list[str]:
+        return [column.name for column in one_hot_tail([self.columns[name] for name in names])]
 
     def preview(self, rows: int = 10) -> pd.DataFrame:
         """The first rows as text, with "" for an empty cell."""
@@ -61,26 +94,36 @@ class Table:
         return head.astype(object).map(lambda cell: "" if pd.isna(cell) is True else str(cell)[:200])
 
     def find(self, wanted: Any) -> Column:
-        """A column by name or by position from 0; the last one for None."""
-        if wanted is None:
-            wanted = -1
+        """A column by name or by position from 0. Of a name in several parts, one part may be enough."""
         if (name := values.tidy(str(wanted))) in self.columns:
             return self.columns[name]
-        if isinstance(wanted, numbers.Integral) and -len(self.names) <= int(wanted) < len(self.names):
-            return self.columns[self.names[int(wanted)]]
+        declared = self._cells.declared
+        numbered = self.names[declared.index_columns :]
+        if isinstance(wanted, numbers.Integral) and -len(numbered) <= int(wanted) < len(numbered):
+            return self.columns[numbered[int(wanted)]]
+        found = [at for at, parts in declared.levels.items() if name in (str(parts), *map(str, parts))]
+        for column in self.columns.values():
+            if [column.position] == found:
+                return column
         raise InputError(f"There is no column called {quoted(wanted)}. {choices(wanted, self.names)}")
 
-    def uses(self, target: Any, drop: Any, keep: Any, as_text: Any) -> dict[str, tuple[str, str]]:
+    def _find_all(self, wanted: Any) -> list[str]:
+        one = isinstance(wanted, tuple) and wanted in self._cells.declared.levels.values()
+        return list(dict.fromkeys(self.find(name).name for name in ([wanted] if one else several(wanted))))
+
+    def uses(self, target: Any, drop: Any, keep: Any, as_text: Any) -> Uses:
         """For each column: "target", "feature", "text feature", "left out" or "problem", and why."""
-        dropped, kept, texts = ({self.find(name).name for name in several(c)} for c in (drop, keep, as_text))
+        dropped, kept, texts = (set(self._find_all(names)) for names in (drop, keep, as_text))
         remaining = [name for name in self.names if name not in dropped]
         if not remaining:
             raise InputError("Every column is left out. Keep a feature and the target.")
-        if (label := remaining[-1] if target is None else self.find(target).name) in dropped:
-            raise InputError(f"{quoted(label)} is the target, so it cannot be left out.")
+        targets = self._find_all(target) or self._default_target(remaining)
+        for name in dropped.intersection(targets):
+            raise InputError(f"{quoted(name)} is the target, so it cannot be left out.")
+        other_labels = {column.name for column in self._declared} if len(self._declared) > 1 else set()
         uses = {}
         for name, column in self.columns.items():
-            if name == label:
+            if name in targets:
                 uses[name] = "target", "" if name in texts else column.problem
             elif name in dropped:
                 uses[name] = "left out", "you chose so"
@@ -88,28 +131,31 @@ class Table:
                 name in kept and column.kind == "date" and column.raw.dtype.kind not in "iuf"
             ):
                 uses[name] = "text feature", "you chose so"
-            elif column.left_out and name not in kept:
-                uses[name] = "left out", column.left_out
+            elif name not in kept and (column.left_out or name in other_labels):
+                uses[name] = "left out", column.left_out or "the file declares it to be a label"
             elif column.problem:
                 uses[name] = "problem", column.problem
             elif isinstance(column.values, pd.Categorical):
-                uses[name] = (
-                    "text feature",
-                    f"{counted(len(column.values.categories), 'feature')}, one a value",
-                )
+                count = len(self._as_chosen(column, kept).values.categories)  # type: ignore[union-attr]
+                uses[name] = "text feature", f"{counted(count, 'feature')}, one a value"
             else:
                 uses[name] = "feature", "read with a decimal comma" if "," in column.decimals else ""
         return uses
 
-    def _timed_uses(self, time: Any, *choice: Any) -> tuple[dict[str, tuple[str, str]], Clock | None]:
+    def _as_chosen(self, column: Column, kept: set[str]) -> Column:
+        """To keep a column that is in use anyway is to keep its values that look like missing marks."""
+        keeps_marks = column.name in kept and not column.left_out and lost_marks(column, self._options)
+        return with_marks_kept(column) if keeps_marks else column
+
+    def _timed_uses(self, time: Any, *choice: Any) -> tuple[Uses, Clock | None]:
         """`uses`, in which the columns that give the rows' time have the use "time"; and that time."""
         uses = self.uses(*choice)
         if time is False:
             return uses, None
-        named = [self.find(name) for name in several(time)]
+        named = [self.columns[name] for name in self._find_all(time)]
         if any(uses[column.name][0] == "target" for column in named):
             raise InputError("The time cannot also be the target. Name another column as one of them.")
-        dropped = {self.find(name).name for name in several(choice[1])}
+        dropped = self._find_all(choice[1])
         offered = named or [
             column
             for name, column in self.columns.items()
@@ -128,41 +174,94 @@ class Table:
         """What was understood, a row for each column: name, kind, missing, use, why."""
         with naming(self.file_name):
             uses, _ = self._timed_uses(time, target, drop, keep, as_text)
-        return pd.DataFrame(
-            [(name, column.kind, column.missing, *uses[name]) for name, column in self.columns.items()],
-            columns=["name", "kind", "missing", "use", "why"],
-        )
+            kept, rows = set(self._find_all(keep)), []
+            for name, (use, why) in uses.items():
+                column = self._as_chosen(self.columns[name], kept)
+                if use.endswith("feature") and ticks(column):
+                    why = "ticked or blank: read as 1 or 0"
+                elif use in ("target", "text feature") and (marks := lost_marks(column, self._options)):
+                    why = (
+                        why
+                        if column.problem
+                        else f"{listed(list(marks))} is read as missing; keep makes it a value"
+                    )
+                rows.append((name, column.kind, column.missing, use, why))
+        return pd.DataFrame(rows, columns=["name", "kind", "missing", "use", "why"])
 
     def to_dataset(
         self, target: Any = None, *, drop: Any = (), keep: Any = (), as_text: Any = (), time: Any = None
     ) -> Dataset:
         with naming(self.file_name):
-            features: dict[str, Any] = {}
-            notes, texts = list(self.notes), {self.find(name).name for name in several(as_text)}
             uses, clock = self._timed_uses(time, target, drop, keep, as_text)
-            for name, (use, why) in uses.items():
-                column = self.columns[name]
+            kept, texts, notes = set(self._find_all(keep)), set(self._find_all(as_text)), list(self.notes)
+            used = {
+                name: self._as_chosen(self.columns[name], kept)
+                for name, (use, _) in uses.items()
+                if use not in ("left out", "time")
+            }
+            for use, why in uses.values():
                 if use == "problem":
                     raise InputError(why)
-                if use == "target":
-                    labels = labels_of(column, self._cells, self._options, name in texts, notes)
-                    if target is None and name.lower() not in TARGET_NAMES:
-                        notes.append(f"The target is the last column, {quoted(name)}.")
-                elif use == "left out":
-                    notes.append(f"{quoted(name)} is left out: {why}.")
-                elif use == "text feature" and not isinstance(column.values, pd.Categorical):
-                    features[name] = as_categories(*distinct(column.raw), self._options)
-                elif use != "time":
-                    features[name] = column.values
-                if name in features and (missing := int(pd.isna(features[name]).sum())):
-                    notes.append(f"{quoted(name)} has {counted(missing, 'missing value')}.")
-            if not features:
+            targets = [used.pop(name) for name, (use, _) in uses.items() if use == "target"]
+            labels = self._labels(targets, list(used), not several(target), texts, notes)
+            notes += say.left_out_notes({name: why for name, (use, why) in uses.items() if use == "left out"})
+            if not used:
                 raise InputError(f"No feature is left. {' '.join(notes[-3:])} keep=[…] keeps a column.")
-            frame = pd.DataFrame(features, copy=False)
+            frame = pd.DataFrame(self._features(used, uses, notes), copy=False)
             data = Dataset(frame, labels, name=self._title(), time=clock and clock.times)
-        data.notes += clock.notes if clock else []
-        data.notes[:0] = notes
+        notes += [*data.notes, *(clock.notes if clock else [])]
+        data.notes = sorted(notes, key=lambda note: not note.startswith(WARNING))
         return data
 
+    def _labels(
+        self, targets: list[Column], others: list[str], guessed: bool, texts: set[str], notes: list[str]
+    ) -> np.ndarray:
+        if len(targets) > 1:
+            return one_hot_labels(targets, notes)
+        column, said = targets[0], len(notes)
+        name, guessed = column.name, guessed and column not in self._declared
+        likelier = [other for other in others if guessed and other.lower() in _SURE_TARGET_NAMES]
+        hint = (
+            f"If {quoted(likelier[0])} holds the labels, say target={quoted(likelier[0])}."
+            if likelier
+            else ""
+        )
+        try:
+            labels = labels_of(column, self._options, name in texts, notes)
+        except InputError as error:
+            raise InputError(f"{error} {hint}".strip()) from None
+        if not any(note.startswith(WARNING) for note in notes[said:]):
+            notes += mark_warnings({name: lost_marks(column, self._options)})
+        if guessed and (hint or name.lower() not in TARGET_NAMES):
+            doubt = WARNING if hint and name.lower() not in TARGET_NAMES else ""
+            notes.append(f"{doubt}The target is the last column, {quoted(name)}. {hint}".strip())
+        if name in (tail := self._one_hot_tail(self.names)) and set(tail) & set(others) and self.rows > 3:
+            notes.append(
+                f"{WARNING}{listed(tail)} look one-hot, so the features give the target away. "
+                "If they are the labels, name them all, as in target=[…]."
+            )
+        return labels
+
+    def _features(self, columns: dict[str, Column], uses: Uses, notes: list[str]) -> dict[str, Any]:
+        features, missing, marks, ticked = dict[str, Any](), {}, {}, []
+        for name, column in columns.items():
+            features[name] = column.values
+            if uses[name][0] == "text feature" and not isinstance(column.values, pd.Categorical):
+                features[name] = as_categories(*distinct(column.raw), self._options)
+            missing[name] = int(pd.isna(features[name]).sum())
+            if features[name] is column.values and (tick := ticks(column)):
+                del features[name]
+                features[tick[0]] = tick[1]
+                ticked.append(name)
+            elif column.kind == "text":
+                marks[name] = lost_marks(column, self._options)
+        notes += [
+            *mark_warnings(marks),
+            *say.missing_notes(missing),
+            *say.tick_notes(ticked),
+            *say.case_notes(features),
+        ]
+        return features
+
     def _title(self) -> str:
-        return PurePath(re.sub(r"(?i)\.gz$", "", self.file_name or "data")).stem
+        return PurePath(re.sub(r"(?i)\.(gz|bz2|xz|zip)$", "", self.file_name or "data")).stem

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from collections.abc import Callable
 from typing import Any
@@ -12,23 +13,34 @@ import pandas as pd
 from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.reader import values
-from museviz.datasets.reader.cells import Cells
 from museviz.datasets.reader.columns import Column, as_categories, distinct, fault
+from museviz.datasets.reader.marks import lost_marks, with_marks_kept
 from museviz.datasets.reader.options import Options
-from museviz.datasets.wording import counted, listed, quoted
+from museviz.datasets.wording import WARNING, counted, listed, quoted
 
 _ANOTHER = "Choose another column as the target"
+_MAY_BE_A_CLASS = ("-", "–", "—", "NA")
+RECALCULATE = "Open the file in a spreadsheet program and save it, which stores the values."
 
 
-def labels_of(column: Column, cells: Cells, options: Options, as_text: bool, notes: list[str]) -> np.ndarray:
+def labels_of(column: Column, options: Options, as_text: bool, notes: list[str]) -> np.ndarray:
     """One label a row, None where there is none. `as_text` takes every value for a class."""
-    name = quoted(column.name)
+    name, cells = quoted(column.name), column.source
     if column.problem and not as_text:
         raise InputError(column.problem)
     if column.kind == "date" and not as_text:
         raise InputError(f"The target {name} holds dates or times. {_ANOTHER}, or name it in as_text.")
-    codes, classes = _classes(column, cells, options, as_text)
+    codes, classes = _classes(column, options, as_text)
+    marks = lost_marks(column, options)
+    if len(classes) == len(marks) == 1 and (mark := next(iter(marks))) in _MAY_BE_A_CLASS:
+        notes.append(
+            f"{WARNING}{quoted(mark)} is read as a class of {name}, in {counted(marks[mark], 'row')}, as "
+            f"there is only one other class. If it marks a missing label, say missing=[{quoted(mark)}]."
+        )
+        return labels_of(with_marks_kept(column), dataclasses.replace(options, missing=["?"]), as_text, notes)
     rows = int((codes >= 0).sum())
+    if not classes and column.position in cells.declared.uncalculated:
+        raise InputError(f"The target {name} holds formulas with no stored value. {RECALCULATE}")
     if not classes:
         raise InputError(f"The target {name} is empty. {_ANOTHER}.")
     if len(classes) == 1:
@@ -44,7 +56,7 @@ def labels_of(column: Column, cells: Cells, options: Options, as_text: bool, not
             f"{limits.MAX_CLASSES} classes. {_ANOTHER}."
         )
     if rows < len(codes):
-        _refuse_doubtful_gap(column, classes, cells, options)
+        _refuse_doubtful_gap(column, classes, options)
         notes.append(
             f"{counted(len(codes) - rows, 'row')} without a label will be predicted, not learned from."
         )
@@ -56,11 +68,11 @@ def labels_of(column: Column, cells: Cells, options: Options, as_text: bool, not
     return np.fromiter([*classes, None], dtype=object)[codes]
 
 
-def _classes(column: Column, cells: Cells, options: Options, as_text: bool) -> tuple[np.ndarray, list[Any]]:
+def _classes(column: Column, options: Options, as_text: bool) -> tuple[np.ndarray, list[Any]]:
     read, written = column.values, column.raw.dtype.kind not in "biuf"
     if as_text and not isinstance(read, pd.Categorical):
         read = as_categories(*distinct(column.raw), options)
-    if cells.typed:
+    if column.source.typed:
         codes, classes = distinct(column.raw.astype(object).where(pd.notna(read)))
         return _merged(codes, classes)
     if isinstance(read, pd.Categorical):
@@ -111,7 +123,7 @@ def _refuse_measurements(
         )
 
 
-def _refuse_doubtful_gap(column: Column, classes: list[Any], cells: Cells, options: Options) -> None:
+def _refuse_doubtful_gap(column: Column, classes: list[Any], options: Options) -> None:
     """Among EU and AS, NA may well be a class."""
     if (
         options.missing is None
@@ -120,6 +132,9 @@ def _refuse_doubtful_gap(column: Column, classes: list[Any], cells: Cells, optio
     ):
         codes, written = distinct(column.raw)
         if "NA" in written:
-            place = cells.place(int((codes == written.index("NA")).argmax()))
-            advice = 'which could be a class or a missing label. Say missing=[] or missing=["NA"].'
+            place = column.source.place(int((codes == written.index("NA")).argmax()))
+            advice = (
+                f"which could be a class or a missing label. Say keep=[{quoted(column.name)}] "
+                "or missing=[] for a class, or else missing=['NA']."
+            )
             raise InputError(fault(column.name, "NA", place, advice))

@@ -12,6 +12,7 @@ import pandas as pd
 
 from museviz.datasets.times import is_date as is_date
 
+SPREADSHEET_ERRORS = ("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#WERT!", "#NV", "#ZAHL!")
 MISSING = frozenset(
     [
         "",
@@ -31,6 +32,8 @@ MISSING = frozenset(
         "NULL",
         "null",
         "\\N",
+        "<null>",
+        *SPREADSHEET_ERRORS,
     ]
 )
 # Among numbers these mean "missing" too, in any case. Among words they may be meant: "None" can be a class.
@@ -113,6 +116,10 @@ def _read(body: str, decimal: str) -> float:
 
 def is_number(cell: str) -> bool:
     return not all(map(math.isnan, readings(cell)))
+
+
+def is_word(cell: str) -> bool:
+    return cell.lower() not in NO_NUMBER and not (is_number(cell) or is_date(cell))
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
