@@ -42,6 +42,8 @@ class Weights:
 
 
 class Forward(NamedTuple):
+    """What one row's pass through a layer gives."""
+
     d: np.ndarray
     H: np.ndarray
     p: np.ndarray
@@ -60,6 +62,7 @@ def standardise(x: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
 
 
 def norm(layer: Weights) -> np.ndarray:
+    """The length of each unit's normal, which turns its height into a distance."""
     return np.sqrt(1 + (layer.U**2).sum(axis=1))
 
 
@@ -75,10 +78,12 @@ def activation(d: np.ndarray, eta: float) -> np.ndarray:
 
 
 def sigmoid(a: np.ndarray) -> np.ndarray:
+    """1 / (1 + exp(−a)), for each element."""
     return 0.5 + 0.5 * np.tanh(a / 2)
 
 
 def softmax(o: np.ndarray) -> np.ndarray:
+    """Probabilities from logits, along the last axis."""
     e = np.exp(o - o.max(axis=-1, keepdims=True, initial=-np.inf))
     return e / e.sum(axis=-1, keepdims=True)
 
@@ -114,6 +119,7 @@ def hidden(
 
 
 def forward(layer: Weights, x: np.ndarray, y_prev: np.ndarray, settings: MuseSettings) -> Forward:
+    """One row through one layer: the distances, the activations and the probabilities."""
     d, H = hidden(layer, x, y_prev, settings)
     return Forward(d, H, output(layer, H, direct(layer, x, y_prev)))
 
@@ -162,6 +168,7 @@ def gradients(
 
 
 def sgd_step(layer: Weights, gradient: Weights, learning_rate: float) -> Weights:
+    """The weights after one gradient step on one labelled row."""
     moved = {name: value - learning_rate * getattr(gradient, name) for name, value in learned(layer).items()}
     return replace(layer, **moved)
 
@@ -212,6 +219,7 @@ class Moments:
         self.sd = np.zeros(shape)
 
     def add(self, value: Any) -> None:
+        """Take one more value into the running mean and variance."""
         present = value == value
         change = np.where(present, value - self.mean, 0)
         self.count = self.count + present
@@ -229,6 +237,7 @@ class Gauge(Moments):
         self.value, self.min_mean, self.min_sd = 0.0, math.inf, math.inf
 
     def add(self, value: float) -> None:
+        """Take one more reading, and keep the lowest mean and deviation so far."""
         super().add(value)
         self.value = value
         self.min_mean, self.min_sd = min(self.min_mean, float(self.mean)), min(self.min_sd, float(self.sd))
@@ -249,6 +258,7 @@ class SplitMix:
         self.state = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
 
     def draw(self, count: int) -> np.ndarray:
+        """The next `count` random numbers, from −1 to 1."""
         step = 0x9E3779B97F4A7C15
         z = np.uint64(self.state) + np.uint64(step) * np.arange(1, count + 1, dtype=np.uint64)
         self.state = (self.state + step * count) % 2**64

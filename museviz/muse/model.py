@@ -79,18 +79,22 @@ class MuseRNN:
 
     @property
     def settings(self) -> MuseSettings:
+        """The value of each keyword of the constructor, as attributes."""
         return self._state.settings if self._state else self._initial
 
     @property
     def classes(self) -> list[Any]:
+        """The labels that it knows, in the order of `predict_proba`'s columns."""
         return list(self._state.classes[: len(self._state.net.feedback)]) if self._state else []
 
     @property
     def feature_names(self) -> list[str]:
+        """The features that it knows, in the order in which it reads them."""
         return list(self._state.features[: self._state.net.U.shape[2]]) if self._state else []
 
     @property
     def rows_seen(self) -> int:
+        """How many rows it has been given so far."""
         return self._state.row if self._state else 0
 
     @property
@@ -122,6 +126,7 @@ class MuseRNN:
         return labels_of(self.predict_proba(X).argmax(axis=1), self.classes)
 
     def copy(self) -> MuseRNN:
+        """An independent model with the same settings and all that this one has learned."""
         return MuseRNN._of(self._state.copy()) if self._state else MuseRNN(**self.settings.as_dict())
 
     def save(self, path: str | PathLike[str]) -> None:

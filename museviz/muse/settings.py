@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from museviz._errors import InputError
 from museviz._settings import Settings, setting
 from museviz.muse import detectors, drift
-from museviz.muse.kernel.constants import MEMORY_FEATURES
+from museviz.muse.kernel.constants import MEMORY_FEATURES, MOST_NEAR_ROWS, NEAR_FEATURES
 
 
 @dataclass(frozen=True)
@@ -115,6 +115,28 @@ class MuseSettings(Settings):
         adopt=detectors.adopt,
     )
 
+    # Settings newer than the first release go last, so that every positional argument keeps its place.
+    sturdy_scaler: bool = setting(
+        False,
+        "Sturdy scaler",
+        "A wild value hardly moves its feature's scale, and a feature whose level or unit changes "
+        "gets a new one.",
+    )
+    same_again: bool = setting(
+        False, "Same again", "The answer leans towards the last label, by one weight that all classes share."
+    )
+    near_rows: int = setting(
+        0,
+        "Near rows",
+        f"The nearest of this many earlier rows vote on the answer, if there are at most {NEAR_FEATURES} "
+        "features; 0 is off.",
+        bounds=(0, MOST_NEAR_ROWS),
+        slider=(0, 5000, 100),
+    )
+    quick_test: bool = setting(
+        False, "Quick test", "Look for drift after every ten labels, and not only at the end of a window."
+    )
+
     def new_watch(self) -> detectors.Watch | None:
         """A fresh detector, or None for the paper's own test."""
         return detectors.Watch.of(self.detector, self.window, self.alpha)
@@ -132,6 +154,10 @@ TUNED = MuseSettings(
     burst_test=True,
     reuse_layers=True,
     max_units=40,
+    sturdy_scaler=True,
+    same_again=True,
+    near_rows=2000,
+    quick_test=True,
 )
 
 # The settings that only the tuned model has. `Algorithm` takes all the others.
@@ -145,6 +171,10 @@ TUNED_ONLY = (
     "grow_to_fit",
     "burst_test",
     "reuse_layers",
+    "sturdy_scaler",
+    "same_again",
+    "near_rows",
+    "quick_test",
 )
 
 

@@ -11,8 +11,9 @@ where links are too many for that, the compiled step keeps only its diagonal for
 from __future__ import annotations
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from museviz.muse.equations import Weights, links
+from museviz.muse.equations import Weights, hoeffding_bound, links, softmax
 from museviz.muse.kernel import constants as k
 
 
@@ -77,3 +78,66 @@ def units_needed(bend: float, features: int, classes: int) -> float:
     covered = min(features, k.COVERED_FEATURES)
     base = k.BASE_UNITS + k.UNITS_PER_CLASS * (classes - 2) + int(k.UNITS_PER_FEATURE * covered)
     return base + k.UNITS_PER_BEND * bend
+
+
+def limit_pull(raw: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
+    """What the sturdy scaler takes into its running mean and deviation, in place of the raw row."""
+    return np.where(sd > 0, raw.clip(mean - k.PULL * sd, mean + k.PULL * sd), raw)
+
+
+def misfits(rows: np.ndarray, mean: np.ndarray, inverse_sd: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The features that their scale flattens or clips in these recent rows, and a new mean and sd for each.
+
+    Both come from the quartiles, which a few wild values do not move. Where the quartiles tie, as they do for
+    a feature of few values, the range stands in for them.
+    """
+    counts = (rows == rows).sum(axis=0)
+    places = (np.arange(5)[:, None] * np.maximum(counts - 1, 0)) // 4
+    least, low, median, high, most = np.sort(rows, axis=0)[places, np.arange(len(mean))]
+    graded = (low < median) & (median < high)
+    sd = np.where(graded, (high - low) / 1.35, (most - least) / 2)
+    flat = sd * inverse_sd < np.where(low < high, k.NARROW, k.NARROW_SPARSE)
+    clipped = graded & (np.maximum(sd, np.abs(median - mean)) * inverse_sd > k.PULL)
+    found = np.flatnonzero((flat | clipped) & (sd > 0) & (counts >= k.LEAST_VALUES))
+    if len(found):
+        # A clock or a counter is narrow over any short stretch, and is no better for a new scale.
+        steps = np.diff(rows[:, found], axis=0)
+        found = found[np.minimum((steps > 0).sum(axis=0), (steps < 0).sum(axis=0)) > 1]
+    return found, median[found], sd[found]
+
+
+def near_vote(rows: np.ndarray, labels: np.ndarray, X: np.ndarray, classes: int) -> np.ndarray:
+    """For each of X, each class's share of the vote of the nearest `rows`. The nearer counts for more."""
+    distances, nearest = KDTree(rows).query(X, k=range(1, min(k.NEIGHBOURS, len(rows)) + 1))
+    say = 1 / np.sqrt(distances**2 + k.TOUCHING)
+    votes = np.einsum("rn,rnc->rc", say, np.eye(classes)[labels[nearest]])
+    return votes / say.sum(axis=1, keepdims=True)
+
+
+def opinions(logits: np.ndarray, last_label: np.ndarray, age: int, vote: np.ndarray) -> np.ndarray:
+    """(S, 3), such that the answer is softmax(opinions @ weights). The one-hot last label fades with age."""
+    return np.column_stack([logits, last_label / np.sqrt(age), vote])
+
+
+def blend_step(
+    weights: np.ndarray, P: np.ndarray, opinions: np.ndarray, y: np.ndarray, times: float = 1.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """The blend's three weights and their covariance, after a row that counts that many `times`."""
+    slope = (y - softmax(opinions @ weights)) @ opinions
+    gain = P @ slope
+    step = times / (1 + times * slope @ gain)
+    P = forget(P - step * np.outer(gain, gain), np.array(k.BLEND_PRIORS), k.BLEND_FORGETTING)
+    return np.maximum(weights + step * gain, k.BLEND_FLOORS), P
+
+
+def quick_test(before: np.ndarray, after: np.ndarray, alpha: float) -> float:
+    """The rise in error from one stretch to the next, as a share of its bound. Above 1 is a drift.
+
+    It is the burst test's bound, widened by how much more the earlier errors bunch than chance would have it.
+    """
+    error, rows = before.mean(), k.BURST * k.TALLY
+    counts = np.lib.stride_tricks.sliding_window_view(before, rows)[:: k.TALLY].sum(axis=1)
+    burstiness = np.mean((counts - rows * error) ** 2) / max(rows * error * (1 - error), 1e-9)
+    rise = np.arcsin(np.sqrt(after.mean())) - np.arcsin(np.sqrt(error))
+    bound = hoeffding_bound(len(before), len(after), alpha / k.TESTS)
+    return float(rise / bound / np.sqrt(max(burstiness - k.BURST_SLACK, 1)))

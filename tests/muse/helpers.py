@@ -17,6 +17,10 @@ CHANGES = (
     "grow_to_fit",
     "burst_test",
     "reuse_layers",
+    "sturdy_scaler",
+    "same_again",
+    "near_rows",
+    "quick_test",
 )
 VARIANTS = {
     "paper": lambda **more: mv.MuseRNN(**more),

@@ -11,6 +11,9 @@ from museviz.muse.kernel import constants as k
 from museviz.muse.settings import TUNED, MuseSettings
 from tests.muse.helpers import CHANGES, drifting, same_model, winner
 
+# These act around the layer, and `test_sturdiness.py` holds them to their own NumPy forms.
+LAYER_ALONE = {"sturdy_scaler": False, "same_again": False, "near_rows": 0, "quick_test": False}
+
 
 def covariance(model):
     """The winner's whole P, for its links, bias and living units."""
@@ -35,7 +38,7 @@ def last_accuracy(run, rows=500):
 )
 def test_one_compiled_step_equals_the_numpy_form(features, classes):
     data = drifting(700, features, classes, every=500)
-    run, one_hot = mv.prequential(mv.MuseRNN.tuned(), data), np.eye(classes)
+    run, one_hot = mv.prequential(mv.MuseRNN.tuned(**LAYER_ALONE), data), np.eye(classes)
     rows, surprises = sorted({*range(200, 700, 37), 520, 530} - set(run.events["row"])), []
     for row in rows:
         before, after = run.model_at(row), run.model_at(row + 1)
@@ -150,7 +153,7 @@ def test_units_follow_the_bend_of_the_border():
 
 def test_a_new_unit_lies_through_the_row_that_caused_it():
     data = drifting(300)
-    run = mv.prequential(mv.MuseRNN.tuned(learning_rate=0.0), data)
+    run = mv.prequential(mv.MuseRNN.tuned(learning_rate=0.0, sturdy_scaler=False), data)
     for row in run.events.query("kind == 'grow' and row > 0")["row"]:
         d = equations.distance(winner(run.model_at(row + 1)).weights, as_trained(data, row), np.eye(3)[0])
         assert d[-1] == pytest.approx(0, abs=1e-9)

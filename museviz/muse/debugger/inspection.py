@@ -27,11 +27,16 @@ def inspect(run: Run, row: int) -> Inspection:
     # Within a chunk the scores move row by row once the labels arrive, so they come from the trace.
     mid_chunk = net.waiting > 0 and row > run.rows.start
     scores = replay.detail(row - mid_chunk, row + 1, 1).scores[:, : len(layers)]
+    added = net.blended(raw[: len(x)]) if classes else None
+    shares = [one.p for one in passes]
+    if added is not None:
+        shares[net.winner] = equations.softmax(added.sum(axis=1))
     return Inspection(
         row=row,
         label=names[said["label"]],
         prediction=names[said["predicted"]],
         inputs=pd.DataFrame({"value": raw[: len(x)], "standardised": x}, index=list(net.features[: len(x)])),
+        unblended=None if added is None else pd.Series(passes[net.winner].p, index=classes),
         feedback=pd.Series(y_prev, index=classes),
         units=pd.DataFrame(
             {
@@ -42,11 +47,11 @@ def inspect(run: Run, row: int) -> Inspection:
                 "activation": np.concatenate([one.H for one in passes]),
             }
         ),
-        probabilities=pd.DataFrame([one.p for one in passes], index=numbers, columns=classes),
+        probabilities=pd.DataFrame(shares, index=numbers, columns=classes),
         layers=pd.DataFrame(
             {
                 "winner": [layer.is_winner for layer in layers],
-                "answer": [classes[one.p.argmax()] if classes else None for one in passes],
+                "answer": [classes[p.argmax()] if classes else None for p in shares],
                 "score_before": scores[0] if mid_chunk else [layer.score for layer in layers],
                 "score_after": scores[-1],
             },

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from museviz.datasets.wording import counted
+from museviz.datasets.wording import counted, quoted
 from museviz.muse.debugger.inspection import inspect
 from museviz.muse.detectors import PACE
-from museviz.muse.kernel.constants import LEAD, SPARE, UNITS_PER_BEND
+from museviz.muse.kernel.constants import LEAD, NARROW, SPARE, UNITS_PER_BEND
 from museviz.runs.explanation import Explainer, Explanation, Reason
 from museviz.runs.inspection import Inspection
 from museviz.runs.record import (
@@ -35,6 +35,7 @@ FIT_RULES = {
     PRUNING: f"units ≥ {SPARE:g} · (base + {UNITS_PER_BEND:g} · bend)",
 }
 REUSE_RULE = "error before + Hoeffding bound ≥ the layer's error after"
+QUICK_REUSE_RULE = "error before + max(half the rise, 0.1) ≥ the layer's error after"
 DRIFT_RULE = "error after − error before > Hoeffding bound"
 
 
@@ -107,7 +108,8 @@ def event_reason(run: Run, event: np.void) -> Reason:
             why = "because you forced it" if event["forced"] else "for the drift"
             then = "as it was" if event["candidates"] else "at its best"
             origin = f"a copy of layer {event['source'] + 1} {then} ({event['score']:.1%} right)"
-            if event["row"] < model.settings.window - 1:  # No window has ended, so there is no best one yet.
+            # Before a window has ended there is no best one.
+            if event["row"] < model.settings.window - 1 or np.isnan(event["score"]):
                 origin = f"a copy of layer {event['source'] + 1} as it stood"
             if event["candidates"] and _forced_drift(run, event["row"]):
                 why = "to keep the old concept"
@@ -116,10 +118,19 @@ def event_reason(run: Run, event: np.void) -> Reason:
             sentence = f"Layer {layer} was added {why}, as {origin}."
         case "reuse":
             assert check is not None
-            numbers = _reuse_numbers(check, 1 - float(event["score"]))
+            numbers = _reuse_numbers(check, 1 - float(event["score"]), float(event["margin"]))
             was = "as it stood before, it would have been" if event["source"] == event["layer"] else "it was"
             fit = f"{was} {event['score']:.1%} right since the drift began"
             sentence = f"Layer {layer} was reused, and none added, because {fit}."
+        case "recall":
+            numbers = {}
+            sentence = (
+                f"Layer {layer} was frozen, and now takes over from layer {event['source'] + 1}: what it "
+                f"learned earlier fits the rows again. It answers {event['score']:.0%} of the next "
+                f"{event['candidates']} rows."
+            )
+        case "rescale":
+            sentence, numbers = _rescale_reason(run, event)
         case "layer cap":
             sentence = f"No layer was added: the net is at the cap of {run.settings.max_layers}."
         case _:
@@ -179,13 +190,26 @@ def _fit_numbers(which: int, gauge: np.void) -> dict[str, Any]:
     return {"rule": FIT_RULES[which], "inequality": inequality, "numbers": numbers, "nearness": level / limit}
 
 
-def _reuse_numbers(check: np.void, error: float) -> dict[str, Any]:
-    before, bound = float(check["error_before"]), float(check["drift_bound"])
+def _rescale_reason(run: Run, event: np.void) -> tuple[str, dict[str, Any]]:
+    (old_mean, old_sd), (mean, sd) = event["old_scale"].tolist(), event["new_scale"].tolist()
+    name, others = run.replay.end.features[event["source"]], int(event["candidates"]) - 1
+    harm = "flattened them" if sd < NARROW * old_sd else "cut them off"
+    sentence = (
+        f"{quoted(name)} got a new scale. Its recent values lie around {mean:.4g} ± {sd:.3g}, and the old "
+        f"scale of {old_mean:.4g} ± {old_sd:.3g} {harm}."
+    )
+    sentence += f" So did {counted(others, 'other feature')}." if others else ""
+    return sentence, {"numbers": {"old_mean": old_mean, "old_sd": old_sd, "new_mean": mean, "new_sd": sd}}
+
+
+def _reuse_numbers(check: np.void, error: float, margin: float) -> dict[str, Any]:
+    before, bound = float(check["error_before"]), margin or float(check["drift_bound"])
     n = _digits(error, before + bound)
     return {
-        "rule": REUSE_RULE,
+        "rule": REUSE_RULE if bound == check["drift_bound"] else QUICK_REUSE_RULE,
         "inequality": f"{before:.{n}f} + {bound:.{n}f} = {before + bound:.{n}f} ≥ {error:.{n}f}",
-        "numbers": {"error_before": before, "drift_bound": bound, "layer_error": error},
+        "numbers": {"error_before": before, "drift_bound": float(check["drift_bound"])}
+        | {"margin": bound, "layer_error": error},
         "nearness": (before + bound) / max(error, 1e-3),
     }
 
@@ -275,6 +299,8 @@ def _drift_test(run: Run, row: int) -> Reason:
         if check is not None:
             latest = f"its last alarm was a {STATES[check['state']]}, at row {check['row']:,}"
         return Reason("drift", f"{detector} watches the errors for drift; {latest}.")
+    if check is None and run.settings.quick_test:
+        return Reason("drift", "Drift is tested after every ten labels, and none has been found so far.")
     if check is None:
         return Reason(
             "drift", f"Drift is tested every {window:,} rows, from the second window on; none has run yet."

@@ -11,7 +11,8 @@ from museviz.muse import equations
 from museviz.muse.detectors import title_of
 from museviz.muse.model import Layer, count_parameters
 from museviz.muse.settings import MuseSettings
-from museviz.runs.snapshot import Part, Plane, Snapshot
+from museviz.runs.plane import CORNERS, Plane
+from museviz.runs.snapshot import Part, Snapshot
 
 _LINKS = {"direct_x": "direct links", "direct_recent": "memory", "direct_y": "previous label"}
 
@@ -36,6 +37,10 @@ class NetSnapshot(Snapshot):
     @property
     @abstractmethod
     def class_counts(self) -> np.ndarray: ...
+
+    def blended(self, raw: np.ndarray) -> np.ndarray | None:
+        """(S, 3) what the winner, the last label and the near rows each add to a row's logits, if they do."""
+        return None
 
     @property
     def detector(self) -> str:  # type: ignore[override]
@@ -87,35 +92,48 @@ class NetSnapshot(Snapshot):
         return count_parameters(self.layer(0).weights, self.settings, parts, units)
 
     def surface(self, plane: Plane, size: int) -> np.ndarray:
-        weights, cells = self.layer(self.winner).weights, (np.arange(size) + 0.5) / size
-        x = self._inputs(plane, np.tile(cells, size), np.repeat(cells, size))
+        return self.part_surface(self.winner, plane, size)
+
+    def part_surface(self, index: int, plane: Plane, size: int, without: int | None = None) -> np.ndarray:
+        p = self._over(plane, size, self._weights(index, without)).p
+        return np.nan_to_num(p).reshape(size, size, p.shape[1])
+
+    def part_answer(self, index: int, x: np.ndarray, without: int | None = None) -> int:
+        scaled = self._scaled(x[None]).clip(-equations.CLIP, equations.CLIP)[0]
+        return int(
+            equations.forward(self._weights(index, without), scaled, self.y_prev, self.settings).p.argmax()
+        )
+
+    def unit_answers(self, index: int, plane: Plane, size: int) -> np.ndarray:
+        return np.nan_to_num(self._over(plane, size, self._weights(index)).H).T.reshape(-1, size, size)
+
+    def unit_lines(self, index: int, plane: Plane) -> np.ndarray:
+        weights, y_prev = self._weights(index), self._neutral_feedback()
+        corners = self._scaled(plane.rows(CORNERS, weights.U.shape[1]))
+        return Plane.lines(equations.hidden(weights, corners, y_prev, self.settings)[0])
+
+    def _weights(self, index: int, without: int | None = None) -> equations.Weights:
+        """A unit that is switched off is held at its mean activation, as pruning it would be made up for."""
+        layer = self.layer(index)
+        if without is None or not (off := layer.units == without).any():
+            return layer.weights
+        V, c = layer.weights.V, layer.weights.c
+        return dataclasses.replace(layer.weights, V=V * ~off, c=c + V[:, off] @ layer.mean_activations[off])
+
+    def _over(self, plane: Plane, size: int, weights: equations.Weights) -> equations.Forward:
         # Single precision halves the time, and is plenty for colours.
+        x = self._scaled(plane.rows(Plane.grid(size), weights.U.shape[1])).astype(np.float32)
         arrays = {
             name: a.astype(np.float32) for name, a in vars(weights).items() if isinstance(a, np.ndarray)
         }
         layer = dataclasses.replace(weights, **arrays)  # type: ignore[arg-type]
         y_prev = np.broadcast_to(self._neutral_feedback(), (len(x), len(weights.c)))
         with np.errstate(all="ignore"):
-            p = equations.forward(layer, x.clip(-equations.CLIP, equations.CLIP), y_prev, self.settings).p
-        return np.nan_to_num(p).reshape(size, size, len(weights.c))
+            return equations.forward(layer, x.clip(-equations.CLIP, equations.CLIP), y_prev, self.settings)
 
-    def unit_lines(self, index: int, plane: Plane) -> np.ndarray:
-        weights, y_prev = self.layer(index).weights, self._neutral_feedback()
-        corners = self._inputs(plane, np.array([1.0, 0, 0]), np.array([0.0, 1, 0]))
-        if self.settings.hyperplane:
-            d = equations.distance(weights, corners, y_prev, self.settings.learned_feedback)
-        else:
-            d = equations.forward(weights, corners, y_prev, self.settings).d
-        return Plane.lines(d)
-
-    def _inputs(self, plane: Plane, u: np.ndarray, v: np.ndarray) -> np.ndarray:
-        """Standardised rows for points of the plane, whose corners are (0, 0) and (1, 1)."""
+    def _scaled(self, X: np.ndarray) -> np.ndarray:
         mean, inverse_sd = self.scaling
-        x = np.zeros((len(u), len(mean)), np.float32)
-        for feature, (low, high), share in ((plane.y, plane.y_range, v), (plane.x, plane.x_range, u)):
-            if feature < x.shape[1]:
-                x[:, feature] = (low + share * (high - low) - mean[feature]) * inverse_sd[feature]
-        return x
+        return np.nan_to_num((X[:, : len(mean)] - mean) * inverse_sd)
 
     def _neutral_feedback(self) -> np.ndarray:
         """The class shares, so that the picture does not flip with every label."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from museviz.muse.kernel.arrays import Batch
+from museviz.muse.kernel.arrays import OPINIONS, Batch
 from museviz.runs.record import ROW, join_records, stack
 
 
@@ -16,7 +16,8 @@ def new_batch(first: int, X: np.ndarray, labels: np.ndarray, classes: int, max_l
     rows = np.zeros(len(X), ROW)
     rows["label"] = labels
     votes = np.full((len(X), max_layers), -1, np.int16)
-    return Batch(first, X, rows, votes, np.zeros((len(X), classes)), np.ones(len(X)))
+    opinions = np.zeros((len(X), OPINIONS * classes), np.float32)
+    return Batch(first, X, rows, votes, np.zeros((len(X), classes)), np.ones(len(X)), opinions)
 
 
 def end_of(batch: Batch) -> int:
@@ -26,9 +27,7 @@ def end_of(batch: Batch) -> int:
 def part_of(batch: Batch, start: int, stop: int) -> Batch:
     start = max(start, batch.first)
     rows = slice(start - batch.first, max(stop - batch.first, 0))
-    return Batch(
-        start, batch.X[rows], batch.rows[rows], batch.votes[rows], batch.feedback[rows], batch.weights[rows]
-    )
+    return Batch(start, *[array[rows] for array in batch[1:]])  # type: ignore[index]
 
 
 def _parts(history: tuple[Batch, ...], start: int, stop: int) -> list[Batch]:
@@ -53,7 +52,14 @@ def gather(history: tuple[Batch, ...], start: int, stop: int, features: int, cla
         np.concatenate([part.votes for part in parts]),
         stack([part.feedback for part in parts], classes, 0),
         np.concatenate([part.weights for part in parts]),
+        stack([part.opinions for part in parts], OPINIONS * classes, 0),
     )
+
+
+def sample(history: tuple[Batch, ...], start: int, stop: int, step: int, features: int) -> np.ndarray:
+    """The first features of each row of a stretch whose number is a multiple of `step`."""
+    picked = [part.X[-part.first % step :: step, :features] for part in _parts(history, start, stop)]
+    return stack(picked, features, np.nan).astype(np.float64, copy=False)
 
 
 def mistakes(rows: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from museviz.muse.engine import batches, window_end
+from museviz.muse.engine import batches, rescaling, window_end
 from museviz.muse.engine.state import State
 from museviz.muse.kernel.arrays import Batch
 from museviz.muse.kernel.step import HOLD, PREDICT, SCORE, TEST_THEN_TRAIN, TRAIN
@@ -30,7 +30,7 @@ def feed(
 
 def begin_batch(state: State, X: np.ndarray, labels: np.ndarray) -> Batch:
     batch = state.new_batch(X, labels)
-    oldest = window_end.oldest_needed(state)
+    oldest = min(window_end.oldest_needed(state), rescaling.oldest_needed(state))
     kept = (batches.part_of(old, oldest, batch.first) for old in state.recent)
     state.recent = (*(old for old in kept if len(old.rows)), batch)
     return batch
@@ -60,10 +60,16 @@ def _take_whole_chunks(state: State, batch: Batch, stop: int, chunk_size: int, t
         return False
     ahead, due = batches.part_of(batch, row, row + rows), state.gather(first, first + rows)
     state.step(ahead, TEST_THEN_TRAIN | HOLD * (available > quiet), tracer, chunk_size, due)
-    if available > quiet:
-        window_end.decide(state, tracer, first + rows)
-        state.step(batches.part_of(due, first + rows - chunk_size, first + rows), TRAIN, tracer)
+    if state.learned < first + rows:
+        finish_chunk(state, due, chunk_size, tracer)
     return True
+
+
+def finish_chunk(state: State, due: Batch, chunk_size: int, tracer: Tracer) -> None:
+    """Decide, and then train on the chunk of `due` that the compiled step has only scored."""
+    start = state.learned
+    window_end.decide(state, tracer, start + chunk_size)
+    state.step(batches.part_of(due, start, start + chunk_size), TRAIN, tracer)
 
 
 def settle(state: State, tracer: Tracer, delay: int = 0) -> None:
@@ -73,15 +79,14 @@ def settle(state: State, tracer: Tracer, delay: int = 0) -> None:
     chunk = state.gather(state.learned, stop)
     state.widen(state.net.U.shape[2], max(len(state.net.feedback), int(chunk.rows["label"].max()) + 1))
     state.step(chunk, SCORE, tracer)
-    window_end.decide(state, tracer, stop)
-    state.step(chunk, TRAIN, tracer)
+    finish_chunk(state, chunk, len(chunk.rows), tracer)
 
 
 def apply_changes(state: State, end: int) -> int:
     """Take up a what-if's settings when their row has come, and return the row up to which they hold."""
     while state.changes and state.changes[0][0] <= state.row:
-        state.settings, state.changes = state.changes[0][1], state.changes[1:]
-        state.widen(state.net.U.shape[2], len(state.net.feedback))
+        state.change(state.changes[0][1])
+        state.changes = state.changes[1:]
     return min(end, state.changes[0][0]) if state.changes else end
 
 

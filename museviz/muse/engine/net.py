@@ -6,11 +6,24 @@ import functools
 
 import numpy as np
 
+from museviz.muse.detectors import HOEFFDING
 from museviz.muse.engine.link_layout import Layout, fresh_arrays, rearranged
 from museviz.muse.equations import Weights
-from museviz.muse.kernel.arrays import CLOCK, LAYER, ORDER, PER_LAYER, TESTING, UNIT, Net, Work
+from museviz.muse.kernel import constants as k
+from museviz.muse.kernel.arrays import (
+    CLOCK,
+    LAYER,
+    OPINIONS,
+    ORDER,
+    PER_LAYER,
+    TALLY,
+    TESTING,
+    UNIT,
+    Net,
+    Work,
+)
 from museviz.muse.settings import MuseSettings
-from museviz.runs.record import GAUGE
+from museviz.runs.record import CHECK, GAUGE
 
 LayerArrays = dict[str, np.ndarray]
 
@@ -39,6 +52,7 @@ def new_net(settings: MuseSettings, features: int, classes: int) -> Net:
         V=np.zeros((1, classes, room)),
         c=np.zeros((1, classes)),
         **fresh_arrays(layout, 1, classes),
+        **_optional_arrays(settings, features),
     )
     net.clock["y_links"], net.clock["x_links"] = layout.y, layout.x
     net.clock["last_label"] = net.clock["majority"] = -1
@@ -48,10 +62,45 @@ def new_net(settings: MuseSettings, features: int, classes: int) -> Net:
     return net
 
 
+def _optional_arrays(settings: MuseSettings, features: int) -> dict[str, np.ndarray]:
+    """The arrays of the blend and the quick test, which are empty when those are off."""
+    rows = settings.near_rows * (features <= k.NEAR_FEATURES)
+    weights = OPINIONS * (settings.same_again or settings.near_rows > 0)
+    quick = settings.quick_test and settings.detector == HOEFFDING
+    return {
+        "blend": np.array(k.BLEND_START[:weights]),
+        "blend_covariance": np.diag(np.array(k.BLEND_PRIORS[:weights])),
+        "near": np.zeros((features, rows), np.float32),
+        "near_labels": np.zeros(rows, np.int16),
+        "tallies": np.zeros(k.TALLIES * quick, TALLY),
+        "reading": np.zeros(int(quick), CHECK),
+    }
+
+
+def refitted(net: Net, settings: MuseSettings) -> Net:
+    """The net with the optional arrays that its width and these settings call for. Those that fit stay."""
+    fresh = _optional_arrays(settings, net.U.shape[2])
+    if len(fresh["near_labels"]) == len(net.near_labels):
+        fresh["near"][: len(net.near)] = net.near
+        del fresh["near_labels"]
+    else:
+        net.clock["near_count"] = 0
+    if len(fresh["tallies"]) != len(net.tallies):
+        restart_quick_test(net)
+    return net._replace(
+        **{name: array for name, array in fresh.items() if array.shape != getattr(net, name).shape}
+    )
+
+
+def restart_quick_test(net: Net) -> None:
+    net.clock["watched"] = net.clock["mistakes"] = net.reading[:] = 0
+
+
 def new_work(net: Net) -> Work:
     _, room, features = net.U.shape
     by_class, by_weight = np.zeros((5, len(net.feedback))), np.zeros((2, net.direct.shape[2] + 1 + room))
-    return Work(np.zeros(features), *by_class, *np.zeros((3, room)), *by_weight)
+    search = np.zeros(len(net.near_labels), np.float32), np.zeros(len(net.near_labels), np.int32)
+    return Work._make([*np.zeros((2, features)), *by_class, *np.zeros((3, room)), *by_weight, *search])
 
 
 def layout_of(net: Net) -> Layout:

@@ -20,14 +20,17 @@ from museviz.muse.engine.net import (
     layout_of,
     new_net,
     new_work,
+    refitted,
     settings_record,
     widen,
     widen_layers,
 )
 from museviz.muse.kernel import step
-from museviz.muse.kernel.arrays import Batch, Net
+from museviz.muse.kernel.arrays import OPINIONS, Batch, Net
 from museviz.muse.settings import MuseSettings
 from museviz.runs.tracer import NoTracer, Tracer
+
+MOVED_BY_PREDICTING = ("clock", "feedback", "recent")
 
 
 class BestLayer(NamedTuple):
@@ -84,7 +87,7 @@ class State:
     @property
     def size(self) -> int:
         """Bytes that a copy keeps alive, beyond the data."""
-        said = sum(b.rows.nbytes + b.votes.nbytes + b.feedback.nbytes + b.weights.nbytes for b in self.recent)
+        said = sum(array.nbytes for batch in self.recent for array in batch[2:])
         best = self.best.arrays.values() if self.best else ()
         return said + sum(array.nbytes for array in (*self.net, *best))
 
@@ -104,11 +107,16 @@ class State:
         """Shape the arrays for that many features and classes, and for the settings."""
         net, old, new = self.net, layout_of(self.net), Layout.of(self.settings, features, classes)
         if (features, classes, new) != (net.U.shape[2], len(net.feedback), old):
-            self.net = widen(net, features, classes, new)
+            self.net = refitted(widen(net, features, classes, new), self.settings)
             self._work = new_work(self.net)
             if self.best:
                 arrays = widen_layers(self.best.arrays, features, classes, old, new)
                 self.best = self.best._replace(arrays=arrays)
+
+    def change(self, settings: MuseSettings) -> None:
+        self.settings, self.net = settings, refitted(self.net, settings)
+        self._work = new_work(self.net)
+        self.widen(self.net.U.shape[2], len(self.net.feedback))
 
     def new_batch(self, X: np.ndarray, labels: np.ndarray) -> Batch:
         return batches.new_batch(self.row, X, labels, len(self.classes), self.settings.max_layers)
@@ -135,11 +143,21 @@ class State:
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         """Predict rows whose labels do not come, each fed the prediction before it. Nothing is changed."""
-        moving = {name: getattr(self.net, name).copy() for name in ("clock", "feedback", "recent")}
+        batch, last = self._look_ahead(X)
+        return np.vstack([batch.feedback[:, : len(last)], last])[1:]
+
+    def opinions(self, raw: np.ndarray) -> np.ndarray:
+        """(S, 3) what the blend would weigh if this were the next row. Nothing is changed."""
+        batch, last = self._look_ahead(raw[None])
+        return batch.opinions.reshape(-1, OPINIONS)[: len(last)].astype(np.float64)
+
+    def _look_ahead(self, X: np.ndarray) -> tuple[Batch, np.ndarray]:
+        """The rows as predicted, and the probabilities of the last."""
+        moving = {name: getattr(self.net, name).copy() for name in MOVED_BY_PREDICTING}
         ahead = State(self.settings, self.features, self.classes, self.net._replace(**moving))
         batch = self.new_batch(X, np.full(len(X), -1))
         ahead.step(batch, step.PREDICT, NoTracer())
-        return np.vstack([batch.feedback[:, : len(ahead.net.feedback)], ahead.net.feedback])[1:]
+        return batch, ahead.net.feedback
 
 
 def _typed(batch: Batch) -> Batch:

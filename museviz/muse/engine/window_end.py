@@ -9,8 +9,8 @@ import numpy as np
 
 from museviz.muse.detectors import PACE, Watch
 from museviz.muse.drift import DRIFT, WARNING, DriftCheck, check_burst, check_drift
-from museviz.muse.engine import batches
-from museviz.muse.engine.net import LayerArrays, copy_layer, copy_net, with_layer
+from museviz.muse.engine import batches, rescaling
+from museviz.muse.engine.net import LayerArrays, copy_layer, copy_net, restart_quick_test, with_layer
 from museviz.muse.engine.state import BestLayer, State
 from museviz.muse.kernel.arrays import Batch
 from museviz.muse.kernel.step import PREDICT, REHEARSE, SCORE
@@ -19,16 +19,21 @@ from museviz.runs.record import DRIFTED, LAYER_CAP, NEW_LAYER, REUSE, VETO, WARN
 from museviz.runs.tracer import NoTracer, Tracer
 
 BUFFERED_WINDOWS = 2
+# After a quick alarm, a layer whose error is within this of the earlier error always fits.
+LEAST_MARGIN = 0.1
 
 
 class _Found(NamedTuple):
     check: DriftCheck
     cut_row: int
+    margin: float  # how far above the error before a layer's may be, for it to fit the rows since
 
 
 def next_decision(state: State) -> int:
     """The next row whose label calls for `decide`."""
     ends = [(state.learned // every + 1) * every - 1 for every in _periods(state)]
+    if state.settings.sturdy_scaler:
+        ends.append(rescaling.next_check(state.learned) - 1)
     return min([*ends, *(row for row, _ in _forced(state))])
 
 
@@ -41,6 +46,11 @@ def decide(state: State, tracer: Tracer, scored: int) -> None:
             _close_window(state, tracer, end)
         if state.watch and end % PACE == 0:
             _ask_detector(state, tracer, state.watch, end)
+    if _alarmed(state):
+        _meet_alarm(state, tracer, scored)
+    end = state.learned
+    while state.settings.sturdy_scaler and (end := rescaling.next_check(end)) <= scored:
+        rescaling.check_scales(state, tracer, end)
     for row, kind in _forced(state):
         if row < scored and kind == DRIFTED:
             state.warned_windows = 0
@@ -68,6 +78,45 @@ def _forced(state: State) -> list[tuple[int, int]]:
     )
 
 
+def _alarmed(state: State) -> bool:
+    return DRIFT in state.net.reading["state"].tolist()
+
+
+def _meet_alarm(state: State, tracer: Tracer, scored: int) -> None:
+    """The quick test has fired. It starts anew after the chunk, whose other rows the same net predicted."""
+    row, first, cut_row, *numbers = state.net.reading.item()
+    tracer.add_check(row, first, cut_row, check := DriftCheck(*numbers))
+    restart_quick_test(state.net)
+    if not _vetoed(state, tracer, row, DRIFTED):
+        window = state.settings.window
+        start = state.learned // window * window
+        # So few rows make a wide bound, which a layer that guesses would meet. Half the rise is stricter.
+        margin = max(check.gap / 2, LEAST_MARGIN)
+        found = _Found(check, _onset(state, max(cut_row, oldest_needed(state)), row, check), margin)
+        _meet_drift(state, tracer, row, scored, found, range(start - state.warned_windows * window, start))
+        if state.settings.reuse_layers:
+            state.best = None  # It holds a concept that has ended.
+    state.warned_windows = 0
+
+
+def _onset(state: State, start: int, last: int, check: DriftCheck) -> int:
+    """The row at which the errors rose. A tested stretch may begin before it."""
+    rows = batches.rows_of(state.recent, start, last + 1)
+    wrong, midway = rows["predicted"] != rows["label"], check.error_before + check.gap / 2
+    surplus = (wrong - midway) * (rows["label"] >= 0)
+    return start + int((surplus.cumsum() - surplus).argmin())
+
+
+def _take_reading(state: State, tracer: Tracer, end: int) -> _Found | None:
+    """The quick test that came nearest to firing in the window."""
+    row, first, cut_row, *numbers = state.net.reading.item()
+    if not (check := DriftCheck(*numbers)).rows or row >= end:
+        return None
+    state.net.reading[:] = 0
+    tracer.add_check(end - 1, first, cut_row, check)
+    return _Found(check, cut_row, check.drift_bound)
+
+
 def _ask_detector(state: State, tracer: Tracer, watch: Watch, end: int) -> None:
     rows = batches.rows_of(state.recent, end - PACE, end)
     for alarm in watch.hear(end - PACE, rows["label"].tolist(), rows["predicted"].tolist()):
@@ -79,7 +128,9 @@ def _ask_detector(state: State, tracer: Tracer, watch: Watch, end: int) -> None:
             tracer.add_event(row=alarm.row, effective=state.row, kind=WARNED)
         else:
             window = state.settings.window
-            found = _Found(alarm.check, max(alarm.cut_row, (end // window - 1) * window))
+            found = _Found(
+                alarm.check, max(alarm.cut_row, (end // window - 1) * window), alarm.check.drift_bound
+            )
             warned = range(alarm.warned_from, min(alarm.row + 1, state.learned))
             _meet_drift(state, tracer, alarm.row, end, found, warned)
 
@@ -100,8 +151,13 @@ def _close_window(state: State, tracer: Tracer, end: int) -> None:
     accuracy = 1 - np.count_nonzero(latest) / len(latest) if len(latest) else None
     if accuracy is not None and not reusing and (state.best is None or accuracy >= state.best.accuracy):
         _remember_winner(state, accuracy)
-    testing = state.watch_from < end and not state.watch
-    found = _test(state, tracer, rows, errors, len(latest), end) if testing else None
+    if _alarmed(state):
+        return
+    if len(state.net.reading):
+        found = _take_reading(state, tracer, end)
+    else:
+        testing = state.watch_from < end and not state.watch
+        found = _test(state, tracer, rows, errors, len(latest), end) if testing else None
     if found and found.check.state == WARNING and not _vetoed(state, tracer, row, WARNED):
         tracer.add_event(row=row, effective=state.row, kind=WARNED)
         state.warned_windows = min(state.warned_windows + 1, BUFFERED_WINDOWS)
@@ -130,7 +186,7 @@ def _test(
     check = check_burst(errors, length, since, alpha) if length > 1 else check_drift(errors, alpha)
     cut = check.cut if len(errors) == len(rows) else int(np.flatnonzero(rows["label"] >= 0)[check.cut])
     tracer.add_check(end - 1, first, first + cut, check)
-    return _Found(check, first + cut)
+    return _Found(check, first + cut, check.drift_bound)
 
 
 def _meet_drift(
@@ -157,9 +213,7 @@ def _reuse_layer(state: State, tracer: Tracer, found: _Found, row: int, end: int
         votes[:, state.best.layer] = _answers(state, state.best.arrays, since)
     errors = (votes != labels[:, None])[labels >= 0].mean(axis=0)
     layer = int(errors.argmin())
-    if errors[layer] > found.check.error_before + found.check.drift_bound or _vetoed(
-        state, tracer, row, REUSE
-    ):
+    if errors[layer] > found.check.error_before + found.margin or _vetoed(state, tracer, row, REUSE):
         return False
     layers = state.net.layers
     state.net.clock["winner"], layers["score"][layer] = layer, layers["score"].max()
@@ -171,6 +225,7 @@ def _reuse_layer(state: State, tracer: Tracer, found: _Found, row: int, end: int
         units=layers["units"][layer],
         source=state.best.layer if state.best else -1,
         score=1 - errors[layer],
+        margin=found.margin,
     )
     return True
 
@@ -181,7 +236,7 @@ def _answers(state: State, layer: LayerArrays, rows: Batch) -> np.ndarray:
     trial.net.clock["winner"] = 0
     batch = trial.new_batch(rows.X, rows.rows["label"])
     trial.step(batch, PREDICT | SCORE, NoTracer(), 1)
-    return batch.rows["predicted"]
+    return batch.votes[:, 0]
 
 
 def _add_layer(state: State, tracer: Tracer, row: int, forced: bool = False) -> bool:
@@ -192,7 +247,7 @@ def _add_layer(state: State, tracer: Tracer, row: int, forced: bool = False) -> 
         return False
     if _vetoed(state, tracer, row, NEW_LAYER):
         return False
-    # Only a what-if or a detector can ask for a layer before any window has ended.
+    # A layer may be asked for before a window has ended, since the start or since the last quick alarm.
     best = state.best or BestLayer(copy_layer(state.net, winner), 1.0, winner)
     state.net = with_layer(state.net, best.arrays, best.accuracy, row)
     if state.settings.reuse_layers:
@@ -203,7 +258,7 @@ def _add_layer(state: State, tracer: Tracer, row: int, forced: bool = False) -> 
         layer=count,
         units=state.net.layers["units"][count],
         source=best.layer,
-        score=best.accuracy,
+        score=best.accuracy if state.best else np.nan,
         candidates=count * state.settings.reuse_layers,
         **when,
     )

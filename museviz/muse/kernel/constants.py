@@ -32,3 +32,27 @@ STEEPNESS, TILT = 1.2, 0.6  # of a new unit's weights: along its feature, and at
 
 # When layers are reused, a challenger must lead by more than this many score steps.
 LEAD = 1.5
+
+# Sturdy scaler. All are in deviations of the running scale.
+PULL = 4.0  # a value counts as if it were no further from the mean than this
+NARROW = 1 / 8  # a feature whose recent spread is less than this gets a new scale
+NARROW_SPARSE = 1 / 50  # the same for one that mostly keeps one value, whose spread is harder to tell
+LEAST_VALUES = 20
+
+# The blend. Its three weights are of the winner's own logits, the last label and the near rows' vote.
+BLEND_START, BLEND_PRIORS, BLEND_FLOORS = (1.0, 0.0, 0.0), (0.05, 1.0, 2.0), (0.1, -10.0, 0.0)
+BLEND_FORGETTING = 5e-5
+NEIGHBOURS = 5
+NEAR_FEATURES = 200  # beyond these no rows are kept
+MOST_NEAR_ROWS = 2**13
+NEAR_WORTH = 1.0  # the near rows are asked while their weight plus its deviation is above this
+TOUCHING = 1e-9  # added to a squared distance, which may be 0
+
+# Quick test. Mistakes are counted in tallies of ten labelled rows, and the other numbers count tallies.
+TALLY = 10
+STRETCHES = (2, 5, 10, 20, 50)  # the latest ones, which are tested
+TESTS = len(STRETCHES)  # α is shared among them
+LEAST_BEFORE, MOST_BEFORE = 10, 200
+BURST = 3  # the stretch over which errors may come in bursts
+BURST_SLACK = 0.5  # independent errors can seem this much burstier than they are
+TALLIES = 256  # room for the longest stretch and all before it

@@ -7,6 +7,15 @@ import numpy as np
 from museviz._compiled import inlined
 from museviz.muse.equations import CLIP
 from museviz.muse.kernel.arrays import COUNT, INVERSE_SD, MEAN, SQUARES
+from museviz.muse.kernel.constants import PULL
+
+
+@inlined
+def limit_pull(scaler: np.ndarray, raw: np.ndarray, limited: np.ndarray) -> None:
+    mean, inverse_sd = scaler[MEAN], scaler[INVERSE_SD]
+    for j in range(len(mean)):
+        z = (raw[j] - mean[j]) * inverse_sd[j]
+        limited[j] = mean[j] + math.copysign(PULL, z) / inverse_sd[j] if abs(z) > PULL else raw[j]
 
 
 @inlined

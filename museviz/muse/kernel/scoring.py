@@ -33,9 +33,9 @@ def choose_winner(net: Net, config: Any) -> None:
 
 
 @inlined
-def update_baselines(net: Net, label: int) -> None:
+def update_baselines(net: Net, row: int, label: int) -> None:
     clock = net.clock[0]
-    clock.last_label = label
+    clock.last_label, clock.labelled_row = label, row
     net.class_counts[label] += 1
     if clock.majority < 0 or net.class_counts[label] > net.class_counts[clock.majority]:
         clock.majority = label

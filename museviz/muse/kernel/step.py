@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 
 from museviz._compiled import compiled, inlined
+from museviz.muse.kernel.alarms import alarmed, watch
 from museviz.muse.kernel.arithmetic import argmax, copy_into, set_one_hot, softmax
 from museviz.muse.kernel.arrays import TESTING, TRAINING, Batch, Net, Work
+from museviz.muse.kernel.blending import blend, keep_row, learn_blend
 from museviz.muse.kernel.fitting import read_fit
 from museviz.muse.kernel.forward import activate, read_out
 from museviz.muse.kernel.growth import draw_unit, may_reshape, reshape
 from museviz.muse.kernel.learning import descend
 from museviz.muse.kernel.links import gather_links, read_links, remember
-from museviz.muse.kernel.scaling import standardise, update_scaler
+from museviz.muse.kernel.scaling import limit_pull, standardise, update_scaler
 from museviz.muse.kernel.scoring import choose_winner, rescore, update_baselines
 from museviz.muse.kernel.significance import read_gauges
 from museviz.muse.kernel.tracing import trace_gauges, trace_probabilities, trace_scores
@@ -24,6 +26,7 @@ from museviz.runs.tracer import Trace
 
 # REHEARSE trains on rows of the past: the scaler and the clock stay as they are.
 # HOLD leaves the last chunk scored but not trained on, so that Python can check for drift first.
+# An alarm of the quick test does the same to the chunk that raised it, and the step ends there.
 BEGIN, PREDICT, SCORE, TRAIN, REHEARSE, HOLD = 1, 2, 4, 8, 16, 32
 TEST_THEN_TRAIN = PREDICT | SCORE | TRAIN
 
@@ -41,6 +44,9 @@ def advance(
 ) -> None:
     """Predict each chunk of `batch`, then learn that chunk of `due`. They differ when labels come late."""
     config, clock, rehearsing = settings[0], net.clock[0], phases == REHEARSE
+    # The sturdy scaler moves after a row is learned, so a row whose label comes at once needs no second pass.
+    at_once = phases & PREDICT and chunk_size == 1 and due.first == batch.first
+    as_predicted = at_once and config.sturdy_scaler and config.grow_to_fit
     if phases & BEGIN:
         first: Any = np.int64(0)
         draw_unit(net, config, first, first)
@@ -52,20 +58,24 @@ def advance(
             softmax(net.feedback)
             trace_probabilities(net, trace, batch.first + i)
         if phases & SCORE:
-            _score(net, config, due, trace, start, stop)
-        if phases & HOLD and stop == len(batch.rows):
+            _score(net, config, work, due, trace, start, stop)
+        if (phases & HOLD and stop == len(batch.rows)) or (phases & TRAIN and alarmed(net)):
             break
         # Numba optimises a function again in each of its callers, so the big steps are called from the top.
         for i in range(start, stop if phases & (TRAIN | REHEARSE) else start):
             layer, label, row = clock.winner, due.rows[i].label, due.first + i
-            _take_row(net, config, work, due, start, i, rehearsing)
+            at_hand = as_predicted and layer == due.rows[i].winner
+            if not at_hand:
+                _take_row(net, config, work, due, start, i, rehearsing)
+            _remember_row(net, config, work, due, i, rehearsing)
             if label < 0 or due.weights[i] == 0:
                 continue
             # While there is one class there is no bias to measure.
             judged = len(work.p) > 1
             if judged and not config.grow_to_fit:
                 read_gauges(net, config, work, layer, label)
-            _forward(net, config, work, layer, work.logits)
+            if not at_hand:
+                _forward(net, config, work, layer, work.logits)
             if judged and config.grow_to_fit:
                 read_fit(net, config, work, layer, label)
             if judged and not rehearsing:
@@ -85,11 +95,15 @@ def _predict(net: Net, config: Any, work: Work, batch: Batch, i: int) -> None:
     copy_into(batch.feedback[i], net.feedback, classes)
     gather_links(net, work, net.recent[TESTING])
     remember(config, work, net.recent[TESTING])
-    for layer in range(len(net.layers)):
-        logits = net.feedback if layer == clock.winner else work.p
-        _forward(net, config, work, layer, logits)
-        batch.votes[i, layer] = argmax(logits)
-    said.predicted, said.winner = batch.votes[i, clock.winner], clock.winner
+    # The winner goes last, so that its pass is left in `work`.
+    for turn in range(clock.winner + 1, clock.winner + 1 + len(net.layers)):
+        layer = turn - len(net.layers) * (turn >= len(net.layers))
+        _forward(net, config, work, layer, work.logits)
+        batch.votes[i, layer] = argmax(work.logits)
+    copy_into(net.feedback, work.logits, classes)
+    if len(net.blend):
+        blend(net, config, work, batch.opinions[i], net.feedback)
+    said.predicted, said.winner = argmax(net.feedback), clock.winner
     said.no_change, said.majority = clock.last_label, clock.majority
     clock.predicted += 1
 
@@ -102,12 +116,15 @@ def _forward(net: Net, config: Any, work: Work, layer: int, logits: np.ndarray) 
 
 
 @inlined
-def _score(net: Net, config: Any, batch: Batch, trace: Trace, start: int, stop: int) -> None:
+def _score(net: Net, config: Any, work: Work, batch: Batch, trace: Trace, start: int, stop: int) -> None:
     for i in range(start, stop):
         label = batch.rows[i].label
         if label >= 0:
             rescore(net, config, batch.votes[i], label)
-            update_baselines(net, label)
+            update_baselines(net, batch.first + i, label)
+            watch(net, config, batch.first + i, batch.rows[i].predicted != label)
+            if len(net.blend):
+                learn_blend(net, work, batch.opinions[i], label, batch.weights[i])
         trace_scores(net, trace, batch.first + i)
     choose_winner(net, config)
     # A label that comes late is not the previous row's, so it is not fed back.
@@ -124,8 +141,22 @@ def _take_row(net: Net, config: Any, work: Work, batch: Batch, start: int, i: in
         set_one_hot(work.y_prev, previous)
     else:
         copy_into(work.y_prev, batch.feedback[i], len(work.y_prev))
-    if batch.rows[i].label >= 0 and batch.weights[i] > 0 and not rehearsing:
+    if not config.sturdy_scaler and _is_new(batch, i, rehearsing):
         update_scaler(net.scaler, batch.X[i])
     standardise(net.scaler, batch.X[i], work.x)
     gather_links(net, work, net.recent[TRAINING])
+
+
+@inlined
+def _is_new(batch: Batch, i: int, rehearsing: bool) -> bool:
+    return batch.rows[i].label >= 0 and batch.weights[i] > 0 and not rehearsing
+
+
+@inlined
+def _remember_row(net: Net, config: Any, work: Work, batch: Batch, i: int, rehearsing: bool) -> None:
     remember(config, work, net.recent[TRAINING])
+    if _is_new(batch, i, rehearsing):
+        keep_row(net, work, batch.rows[i].label)
+        if config.sturdy_scaler:
+            limit_pull(net.scaler, batch.X[i], work.limited)
+            update_scaler(net.scaler, work.limited)
