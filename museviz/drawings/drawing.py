@@ -33,6 +33,7 @@ class Drawing:
     high: float
     ticks: dict[float, str]
     parts: dict[str, dict[str, list[Any]]] = field(default_factory=_empty)
+    axis_label: str = "row"
 
     def add(self, part: str, **columns: Any) -> None:
         count = max((len(v) for v in columns.values() if np.ndim(v)), default=1)
@@ -52,11 +53,11 @@ class Drawing:
     def rule(self, x: Any, colour: str, dash: str) -> None:
         self.add("rules", x=x, bottom=self.low, top=self.high, colour=colour, dash=dash)
 
-    def key(self, text: str, colour: str = MUTED) -> None:
-        """One more entry in the legend, which runs along the top after the title."""
+    def key(self, text: str, colour: str = MUTED, gap: float = 18) -> None:
+        """One more entry in the legend, which runs along the top after the title, `gap` pixels on."""
         keys = self.parts["keys"]
         start = keys["x"][-1] + _LETTER_WIDTH * len(keys["text"][-1]) if keys["x"] else 6.6 * len(self.title)
-        self.add("keys", x=start + 18, text=text, colour=colour)
+        self.add("keys", x=start + gap, text=text, colour=colour)
 
     def note(self, left: Any, right: Any, text: list[str]) -> None:
         """Text for the tooltip, over the whole height."""

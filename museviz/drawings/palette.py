@@ -5,6 +5,9 @@ MUTED = "#7f8792"
 GOOD = "#009e73"
 WARN = "#d99400"
 BAD = "#d55e00"
+OTHER = "#d6458f"  # a pinned run, or one before its fork
+RIVALS = ("#1fa08f", "#e0742b", "#3f83d6")  # the runs beside the main one
+NEGATIVE, POSITIVE = "#e68200", "#2f78d5"  # weights
 
 CLASSES = (
     *("#2f8fd5", "#e69f00", "#009e73", "#cc79a7", "#d55e00"),

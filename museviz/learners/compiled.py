@@ -11,10 +11,17 @@ from museviz.muse.debugger.sentences import MuseExplainer
 from museviz.muse.debugger.snapshot import NetSnapshot
 from museviz.muse.engine import chunks
 from museviz.muse.engine.state import State
-from museviz.muse.kernel.arrays import INVERSE_SD, MEAN, ORDER
+from museviz.muse.equations import CLIP, softmax
+from museviz.muse.kernel.arrays import INVERSE_SD, MEAN, NEAR, ORDER, OWN, SAME
 from museviz.muse.model import Layer, MuseRNN, layer_of
+from museviz.muse.tuned_equations import near_vote
 from museviz.runs.learner import Learner
+from museviz.runs.plane import Plane
+from museviz.runs.record import KINDS
 from museviz.runs.tracer import Tracer
+
+BLENDED = {SAME: "same again", NEAR: "near rows"}
+VISIBLE_VOTE = 0.75  # A lesser weight hardly moves a border, and the search would slow the film.
 
 
 def _of_state(name: str) -> Any:
@@ -85,6 +92,36 @@ class CompiledLearner(NetSnapshot, Learner):
     def layer(self, index: int) -> Layer:
         return layer_of(self.state, index)
 
+    def blended(self, raw: np.ndarray) -> np.ndarray | None:
+        weights = self.state.net.blend
+        return self.state.opinions(raw) * weights if len(weights) else None
+
+    def answers(self, X: np.ndarray) -> np.ndarray:
+        if not len(weights := self.state.net.blend):
+            return super().answers(X)
+        return softmax(np.array([self.state.opinions(raw) for raw in X]) @ weights)
+
+    def pushes(self, raw: np.ndarray) -> dict[str, np.ndarray]:
+        own, added = super().pushes(raw), self.blended(raw)
+        if added is None:
+            return own
+        weight = self.state.net.blend[OWN]
+        return {name: weight * push for name, push in own.items()} | {
+            name: added[:, which] for which, name in BLENDED.items() if added[:, which].any()
+        }
+
+    def surface(self, plane: Plane, size: int) -> np.ndarray:
+        """The last label is left out of the blend, so that the picture does not flip with every row."""
+        own, net = super().surface(plane, size), self.state.net
+        if not len(net.blend) or not own.size:
+            return own
+        logits, kept = net.blend[OWN] * np.log(own + 1e-30), int(net.clock["near_count"][0])
+        if kept and net.blend[NEAR] > VISIBLE_VOTE:
+            X = self._scaled(plane.rows(Plane.grid(size), len(net.near))).clip(-CLIP, CLIP)
+            vote = near_vote(net.near.T[:kept], net.near_labels[:kept], X, own.shape[2])
+            logits += net.blend[NEAR] * vote.reshape(own.shape)
+        return softmax(logits)
+
     def stamp(self, index: int) -> Hashable:
         net = self.state.net
         return net.c[index].tobytes(), net.b[index].tobytes(), int(net.layers["units"][index])
@@ -122,6 +159,10 @@ class CompiledLearner(NetSnapshot, Learner):
 
     def catch_up(self) -> None:
         chunks.apply_changes(self.state, self.row)
+
+    def plan(self) -> tuple[list[tuple[int, Any]], list[tuple[int, str, int]]]:
+        orders = [(row, KINDS[kind], verdict) for row, kind, verdict in self.state.net.orders.tolist()]
+        return list(self.state.changes), orders
 
     def schedule(self, row: int, settings: Any | None, orders: list[tuple[int, int]]) -> None:
         state = self.state

@@ -46,13 +46,18 @@ def fresh_learner(model: Any, features: tuple[str, ...], classes: tuple[Any, ...
     return kind_of(model).fresh(model, features, classes)
 
 
+def is_ours(model: Any) -> bool:
+    """Whether it is built on one of museviz's classes, and not another library's."""
+    return isinstance(model, tuple(_OURS))
+
+
 def is_model(thing: Any) -> bool:
-    return isinstance(thing, tuple(_OURS)) or is_river_classifier(thing) or is_sklearn_classifier(thing)
+    return is_ours(thing) or is_river_classifier(thing) or is_sklearn_classifier(thing)
 
 
 def title_of(model: Any) -> str:
     """A short name for legends and tables."""
-    return repr(remade(model)) if isinstance(model, tuple(_OURS)) else type(last_step(model)).__name__
+    return repr(remade(model)) if is_ours(model) else type(last_step(model)).__name__
 
 
 def declared_settings(model: Any) -> Settings:

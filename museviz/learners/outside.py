@@ -10,8 +10,8 @@ from typing import Any, Self
 import numpy as np
 
 from museviz._settings import Settings
+from museviz.runs.plane import Plane
 from museviz.runs.recorder import Lesson, PythonLearner
-from museviz.runs.snapshot import Plane
 from museviz.runs.tracer import Tracer
 
 # Where in its stream each trained model is, by its id, so that a second call goes on from there.
@@ -102,12 +102,5 @@ class OutsideLearner(PythonLearner):
         return X, np.array([label for _, label in rows], int)
 
     def surface(self, plane: Plane, size: int) -> np.ndarray:
-        cells, X = (np.arange(size) + 0.5) / size, np.tile(self.means, (size * size, 1))
-        axes = (
-            (plane.y, plane.y_range, np.repeat(cells, size)),
-            (plane.x, plane.x_range, np.tile(cells, size)),
-        )
-        for feature, (low, high), share in axes:
-            if feature < X.shape[1]:
-                X[:, feature] = low + share * (high - low)
-        return self.answers(X).reshape(size, size, -1)
+        X = plane.rows(Plane.grid(size), self.width[0])
+        return self.answers(np.where(np.isnan(X), self.means, X)).reshape(size, size, -1)

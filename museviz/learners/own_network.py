@@ -12,9 +12,10 @@ from museviz.learners.outside import OutsideLearner
 from museviz.learners.outside_words import OutsideExplainer
 from museviz.muse.equations import Moments, standardise
 from museviz.runs.network import Network
+from museviz.runs.plane import CORNERS, Plane
 from museviz.runs.record import GROW, NEW_LAYER, PRUNE
 from museviz.runs.recorder import Lesson
-from museviz.runs.snapshot import Part, Plane
+from museviz.runs.snapshot import Part
 from museviz.runs.tracer import Tracer
 
 RECENT_ROWS = 50  # A unit's mean activation is taken over this many.
@@ -108,17 +109,18 @@ class NetworkLearner(OutsideLearner):
         """Exact for the net as it is; for any other size, in proportion to the units."""
         return units * self.net.parameters // max(sum(self.sizes), 1)
 
+    def unit_answers(self, index: int, plane: Plane, size: int) -> np.ndarray:
+        return self.activations(plane.rows(Plane.grid(size), self.width[0]))[index].T.reshape(-1, size, size)
+
     def unit_lines(self, index: int, plane: Plane) -> np.ndarray:
         part, mean, sd = self.net.parts()[index], self.scaler.mean, self.scaler.sd
         if part.incoming.shape[1] != len(mean):
             return np.zeros((len(part.bias), 3))
-        corners = np.zeros((3, len(mean)))
-        for feature, ends, shares in (
-            (plane.y, plane.y_range, [0, 1, 0]),
-            (plane.x, plane.x_range, [1, 0, 0]),
-        ):
-            corners[:, feature] = (np.take(ends, shares) - mean[feature]) / (sd[feature] or np.inf)
+        corners = np.nan_to_num(plane.rows(CORNERS, len(mean)) - mean) / np.where(sd > 0, sd, np.inf)
         return Plane.lines(corners @ part.incoming.T + part.bias)
+
+    def plan(self) -> tuple[list[tuple[int, Any]], list[tuple[int, str, int]]]:
+        return self._changes, []
 
     def schedule(self, row: int, settings: Any | None, orders: list[tuple[int, int]]) -> None:
         if orders:

@@ -97,6 +97,9 @@ class AlgorithmLearner(NetSnapshot, PythonLearner):
         net.recent, net.warned = list(map(wider, net.recent)), list(map(wider, net.warned))
         self.position.waiting = [one._replace(kept=wider(one.kept)) for one in self.position.waiting]
 
+    def plan(self) -> tuple[list[tuple[int, Any]], list[tuple[int, str, int]]]:
+        return self._changes, [(*where, verdict) for where, verdict in self.net.journal.orders.items()]
+
     def schedule(self, row: int, settings: Any | None, orders: list[tuple[int, int]]) -> None:
         if settings is not None:
             checked = paper_settings(type(settings), **settings.as_dict())

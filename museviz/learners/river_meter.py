@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from museviz.runs.record import DRIFTED, SHRINK, SPLIT, WARNED
 
 # Counting a forest's leaves takes a tenth as long as learning a row, so it is done only every so many rows.
-FOREST_PACE = 10
+FOREST_PACE = 50
 
 
 class Change(NamedTuple):

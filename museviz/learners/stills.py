@@ -12,10 +12,11 @@ import numpy as np
 from museviz._errors import InputError
 from museviz.runs.explanation import Explainer, Explanation, Reason
 from museviz.runs.learner import Learner
+from museviz.runs.plane import Plane
 from museviz.runs.run import Run
-from museviz.runs.snapshot import Part, Plane
+from museviz.runs.snapshot import Part
 
-GRID = 32
+GRID, UNIT_GRID = 32, 12
 
 
 class StoredSettings(types.SimpleNamespace):
@@ -30,7 +31,7 @@ class StoredReasons(Explainer):
 
     def __init__(self, reasons: list[Reason]) -> None:
         self.reasons = reasons
-        self._places: dict[tuple[int, ...], int] = {}
+        self._places: dict[Hashable, int] = {}
 
     def reason(self, run: Run, event: np.void) -> Reason:
         names = ["row", "effective", "kind", "layer", "unit", "units"]
@@ -46,6 +47,12 @@ class StoredReasons(Explainer):
         raise InputError(run.replay.end.without_data)
 
 
+@dataclass(frozen=True, kw_only=True)
+class StoredPart(Part):
+    answers: np.ndarray  # (units, UNIT_GRID, UNIT_GRID) activations over the plane
+    shares: np.ndarray | None  # its own surface, as in a Picture, if parts answer alone
+
+
 @dataclass(frozen=True)
 class Picture:
     """A model at one row."""
@@ -55,9 +62,14 @@ class Picture:
     winner: int
     scores: list[float]
     sizes: list[int]
-    parts: list[Part]
+    parts: list[StoredPart]
     shares: np.ndarray  # (GRID, GRID, classes) probabilities over the plane, in 255ths
     lines: np.ndarray  # the winner's units on the plane
+
+
+def _resized(grid: np.ndarray, size: int) -> np.ndarray:
+    cells = np.arange(size) * len(grid) // size
+    return grid[np.ix_(cells, cells)]
 
 
 def _of_picture(name: str) -> Any:
@@ -65,7 +77,7 @@ def _of_picture(name: str) -> Any:
 
 
 class Still(Learner):
-    """`facts` gives the attributes that are the same at every row, such as `title` and `plane`."""
+    """`facts` gives the attributes that are the same at every row, such as `title` and `planes`."""
 
     row, waiting, winner = _of_picture("row"), _of_picture("waiting"), _of_picture("winner")
     scores, sizes = _of_picture("scores"), _of_picture("sizes")
@@ -73,7 +85,8 @@ class Still(Learner):
     parameter_counts: dict[tuple[int, int], int]  # by parts and units, for the sizes that the windows end on
 
     def __init__(self, picture: Picture, **facts: Any) -> None:
-        vars(self).update(facts, picture=picture)
+        self.picture = picture
+        vars(self).update(facts)
 
     @property
     def without_data(self) -> str:
@@ -100,8 +113,16 @@ class Still(Learner):
         return np.vectorize(lambda *size: self.parameter_counts.get(size, 0))(parts, units)
 
     def surface(self, plane: Plane, size: int) -> np.ndarray:
-        cells = np.arange(size) * GRID // size
-        return self.picture.shares[np.ix_(cells, cells)] / 255
+        return _resized(self.picture.shares, size) / 255
+
+    def part_surface(
+        self, index: int, plane: Plane, size: int, without: int | None = None
+    ) -> np.ndarray | None:
+        shares = self.picture.parts[index].shares
+        return None if shares is None else _resized(shares, size) / 255
+
+    def unit_answers(self, index: int, plane: Plane, size: int) -> np.ndarray:
+        return _resized(self.picture.parts[index].answers.T, size).T
 
     def unit_lines(self, index: int, plane: Plane) -> np.ndarray:
         return self.picture.lines
@@ -112,4 +133,4 @@ class Still(Learner):
     def _refuse(self, *_: Any) -> NoReturn:
         raise InputError(self.without_data)
 
-    model = widen = feed = settle = hand_back = _refuse
+    model = widen = feed = settle = hand_back = _refuse  # type: ignore[assignment]

@@ -14,6 +14,7 @@ from museviz.datasets.follow import FollowedFile
 from museviz.live.row_times import RowTimes
 from museviz.live.tape import HORIZON, Tape
 from museviz.muse.model import MuseRNN
+from museviz.runs.protocol import Protocol
 from museviz.runs.run import Run
 
 
@@ -22,6 +23,7 @@ class LiveRun:
 
     `x` is a dict or a sequence; `y` may be None. Memory is bounded: time travel reaches back `horizon` rows,
     and older rows leave only a summary. `rate` holds it to that many rows a second, to be watched.
+    The keywords from `chunk_size` to `class_weight` are those of `museviz.prequential`.
 
     `model` is any that `museviz.prequential` takes; None is `MuseRNN()`. River's models get each dict as it
     came. `classes` and `features` are those known in advance, in order: a `Network` needs all of them, and a
@@ -37,6 +39,10 @@ class LiveRun:
         model: Any = None,
         *,
         chunk_size: int = 1,
+        delay: int = 0,
+        label_share: float = 1.0,
+        label_seed: int = 0,
+        class_weight: Any = None,
         horizon: int = HORIZON.default,
         rate: float | None = None,
         name: str = "live",
@@ -51,8 +57,9 @@ class LiveRun:
             raise InputError(f"rate must be a number of rows a second above 0, not {rate!r}.")
         self.error: Exception | None = None  # what ended the stream early, if anything did
         model = MuseRNN() if model is None else model
+        protocol = Protocol(chunk_size, delay, label_share, label_seed, class_weight)
         times = RowTimes(time, time_format)
-        self._tape = Tape(model, chunk_size, horizon, name, features=features, classes=classes, times=times)
+        self._tape = Tape(model, protocol, horizon, name, features=features, classes=classes, times=times)
         self._file = stream if isinstance(stream, FollowedFile) else None
         self._latest: tuple[int, Run | None] = (0, None)
         self._lock = threading.Lock()
@@ -63,14 +70,17 @@ class LiveRun:
 
     @property
     def horizon(self) -> int:
+        """How many of the latest rows are kept for time travel."""
         return self._tape.horizon
 
     @property
     def paused(self) -> bool:
+        """Whether it has stopped taking rows until `resume` is called."""
         return not self._flowing.is_set()
 
     @property
     def ended(self) -> bool:
+        """Whether the stream has run out, failed or been stopped."""
         return not self._thread.is_alive()
 
     @property

@@ -14,9 +14,9 @@ from museviz.live.late_labels import LatenessWatch
 from museviz.live.tape import Tape
 from museviz.muse.engine import batches, chunks, window_end
 from museviz.muse.engine.net import new_work, settings_record
-from museviz.muse.engine.state import State, machine_code
+from museviz.muse.engine.state import MOVED_BY_PREDICTING, State, machine_code
 from museviz.muse.kernel import step
-from museviz.muse.kernel.arrays import PER_LAYER, Batch
+from museviz.muse.kernel.arrays import Batch
 from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
 from museviz.runs.tracer import NoTracer
@@ -117,13 +117,14 @@ class _PreparedStep:
 
     def __init__(self, state: State, block: Batch | None) -> None:
         net = self._net = state.net
+        self._state, self._learned = state, net.clock["learned"]
         self.block, self._row, self._stop_row = block, state.row, state.row
         self._config, self._trace = settings_record(state.settings), NoTracer().arrays
         self._work, self._advance = new_work(net), machine_code()
         self._width, self._classes = len(state.features), len(state.classes)
         # The step moves the row count and the fed-back output even when it only predicts. So predictions use
-        # a scratch net, which shares the layers with the real one and has its own copy of everything else.
-        unshared = {name: a for name, a in net._asdict().items() if name not in PER_LAYER and a.size}
+        # a scratch net, which has its own copy of those and shares the rest with the real one.
+        unshared = {name: getattr(net, name) for name in MOVED_BY_PREDICTING if getattr(net, name).size}
         self._scratch_net = net._replace(**{name: array.copy() for name, array in unshared.items()})
         self._copies = [(_bytes(getattr(self._scratch_net, name)), _bytes(a)) for name, a in unshared.items()]
         self._query_row = np.zeros((1, self._width))
@@ -155,11 +156,13 @@ class _PreparedStep:
         at = row - block.first
         block.X[at], self._labels[at], block.weights[at] = values, code, weight
         one = slice(at, at + 1)
-        batch = Batch(
-            row, self._X[one], block.rows[one], block.votes[one], block.feedback[one], block.weights[one]
-        )
+        said = block.rows[one], block.votes[one], block.feedback[one], block.weights[one], block.opinions[one]
+        batch = Batch(row, self._X[one], *said)
         self._advance(self._net, self._config, self._work, batch, batch, self._trace, 1, step.TEST_THEN_TRAIN)
         self._row = row + 1
+        if self._learned.item() == row:  # An alarm has held the row back.
+            chunks.finish_chunk(self._state, batch, 1, NoTracer())
+            self.__init__(self._state, block)  # type: ignore[misc]
         return True
 
 

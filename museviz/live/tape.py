@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import copy
+import dataclasses
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -20,8 +22,8 @@ from museviz.runs import metrics, tables
 from museviz.runs.checkpoints import Checkpoints
 from museviz.runs.learner import Learner
 from museviz.runs.network import Network
-from museviz.runs.protocol import CHUNK_SIZE, Protocol
-from museviz.runs.record import Record, stack
+from museviz.runs.protocol import MAX_BALANCED, Protocol
+from museviz.runs.record import Record, join_records, stack
 from museviz.runs.replay import Replay
 from museviz.runs.run import Run
 from museviz.runs.source import labels_of
@@ -59,7 +61,7 @@ class Tape:
     def __init__(
         self,
         model: Any,
-        chunk_size: int = 1,
+        protocol: Protocol = Protocol(),  # noqa: B008 - it is immutable
         horizon: int = HORIZON.default,
         name: str = "live",
         encoder: RowEncoder | None = None,
@@ -68,7 +70,8 @@ class Tape:
         classes: Sequence[Any] | None = None,
         times: RowTimes | None = None,
     ) -> None:
-        self.chunk_size, self.horizon, self.name = CHUNK_SIZE.check(chunk_size), HORIZON.check(horizon), name
+        self._protocol, self.chunk_size = protocol, protocol.chunk_size
+        self.horizon, self.name = HORIZON.check(horizon), name
         if 8 * self.chunk_size > self.horizon:
             raise InputError(f"horizon must be at least eight chunks: {8 * self.chunk_size:,} rows.")
         self._learner = learner = resumed_learner(model)
@@ -85,6 +88,8 @@ class Tape:
         self._is_binary = self._is_river and is_binary(model)
         if learner:
             learner.go_live()
+            learner.settle(NoTracer())
+        self._told = Counter[int]()  # the labels that the model has been given, by class
         self.rows = 0  # how many rows have been predicted
         self._waiting: list[_Row] = []
         self._stretch_rows = self.horizon // 8 // self.chunk_size * self.chunk_size
@@ -107,9 +112,21 @@ class Tape:
         self, values: Sequence[float], code: int, time: Any, weight: float = 1.0, given: Any = None
     ) -> None:
         """For a caller that shares the encoder, and has used it already."""
+        if self._protocol.class_weight != "equal" and code >= 0:
+            weight *= self._class_weight(code)
         self._waiting.append(_Row(values, code, time, weight, given))
         if len(self._waiting) >= self._stretch_rows:
             self.learn()
+
+    def _class_weight(self, code: int) -> float:
+        """As `Protocol.weights`, which needs all the earlier labels at once."""
+        protocol, row = self._protocol, self._rows_before + self.rows + len(self._waiting)
+        if isinstance(protocol.class_weight, dict):
+            return protocol.class_weight.get(list(self.encoder.classes)[code], 1.0)
+        if protocol.withheld(row, row + 1)[0]:
+            return 1.0
+        self._told[code] += 1
+        return min(self._told.total() / (len(self._told) * self._told[code]), MAX_BALANCED)
 
     def learn(self, last: bool = False) -> None:
         """Take in the whole chunks that have been added, or with `last` the short one too.
@@ -126,7 +143,6 @@ class Tape:
             self._learner.go_live()
         learner = self._learner
         learner.features, learner.classes = tuple(self.encoder.features), tuple(self.encoder.classes)
-        learner.settle(NoTracer())
         before = learner.copy()
         try:
             self._feed(learner, before, rows)
@@ -137,7 +153,7 @@ class Tape:
                 f"{learner.title} raised this on row {failed - self._rows_before:,} of the stream."
             )
             self._learner, self._waiting = before.copy(), []
-            if good := (failed - before.row) // self.chunk_size * self.chunk_size:
+            if (good := (failed - before.row) // self.chunk_size * self.chunk_size) > 0:
                 self._feed(self._learner, before, rows[:good])
             raise
 
@@ -148,13 +164,18 @@ class Tape:
         given = [row.given for row in rows] if self._is_river else []
         if given:
             vars(learner)["given"] = GivenRows(learner.row, given)
-        tracer = Tracer(learner.row, len(rows), STRIDE, learner.max_parts)
-        tracer.predicting(learner.row, len(rows), len(learner.classes))
+        protocol, start, stop = self._protocol, learner.row, learner.row + len(rows)
+        tracer = Tracer(learner.learned, stop - learner.learned, STRIDE, learner.max_parts)
+        tracer.predicting(start, len(rows), len(learner.classes))
         codes, weights = np.array([row.code for row in rows]), [row.weight for row in rows]
-        said = learner.feed(X, codes, self.chunk_size, tracer, weights=_unless_equal(weights))
-        learner.settle(tracer)
+        told = np.where(protocol.withheld(start, stop), -1, codes)
+        said = learner.feed(X, told, self.chunk_size, tracer, protocol.delay, _unless_equal(weights))
+        if not protocol.delay:
+            learner.settle(tracer)
+        said = join_records([said])  # The learner still holds these records, which lack the withheld labels.
+        said["label"] = codes
         self.rows += len(rows)
-        record = tracer.record(said, len(learner.sizes))
+        record = tracer.record(said, len(learner.sizes), learner.learned)
         self._keep(_Stretch(before, X, record, [row.time for row in rows], weights, given))
 
     def run(self) -> Run | None:
@@ -203,7 +224,7 @@ class Tape:
         self._earlier = table
 
     def _run_of(self, stretches: list[_Stretch], end: Learner, times: Any = None) -> Run:
-        record = Record.join([one.record for one in stretches])
+        record = Record.join([one.record for one in stretches]).from_first_row()
         data = Dataset(
             stack([one.X for one in stretches], len(end.features), np.nan),
             labels_of(record.rows["label"], end.classes),
@@ -220,9 +241,8 @@ class Tape:
                 vars(learner)["given"] = GivenRows(record.first, given)
         checkpoints = Checkpoints(kept)
         weights = _unless_equal([weight for one in stretches for weight in one.weights])
-        recording = Recording(
-            data, Protocol(self.chunk_size, sample_weight=weights), record, checkpoints, end
-        )
+        protocol = dataclasses.replace(self._protocol, class_weight="equal", sample_weight=weights)
+        recording = Recording(data, protocol, record, checkpoints, end)
         return Run.of(Replay(recording, self._rows_before))
 
 

@@ -9,7 +9,8 @@ from museviz.runs.learner import Learner
 
 CHECKPOINT_BYTES = 128 * 2**20
 # A model that is slow to copy gets fewer checkpoints, so that they add at most this share to its time.
-TIME_SHARE = 0.04
+# It is small because Python's objects also run slower once they have been copied.
+TIME_SHARE = 0.015
 
 
 class Checkpoints:

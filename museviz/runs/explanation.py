@@ -38,6 +38,7 @@ class Check:
 
     @property
     def fires(self) -> bool:
+        """Whether it is armed and its value has reached its threshold."""
         return bool(self.armed and self.value >= self.threshold)
 
 

@@ -154,7 +154,7 @@ def caps(run: Run) -> Iterator[Finding]:
         row = _last(run, events, NEW_LAYER)
         sentence = (
             f"The net has been at its cap of {counted(run.layers, 'layer')} since {run.where(row)}, so "
-            f"{counted(refused, 'drift')} got no new layer. The setting max_layers raises it."
+            f"{counted(int(refused), 'drift')} got no new layer. The setting max_layers raises it."
         )
         yield Finding("cap", sentence, row)
     own = events[events["layer"] == end.winner]

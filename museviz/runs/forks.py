@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from museviz._errors import InputError
 from museviz.runs.record import KINDS, Record
-from museviz.runs.replay import Replay
 from museviz.runs.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from museviz.runs.replay import Replay
 
 # Compiled code and saved files hold these two codes.
 FORCE, FORBID = 1, -1
 FORCIBLE = ("grow", "prune", "layer", "drift")
 FORBIDDABLE = (*FORCIBLE, "warning", "reuse")
+Fork = tuple[int, dict[str, Any]]
 
 
 def changed_settings(then: Snapshot, changes: dict[str, Any]) -> Any | None:
@@ -37,6 +41,29 @@ def orders(
         _check_forbid(replay.record, row, forbid)
         found.append((KINDS.index(forbid), FORBID))
     return found
+
+
+def planned(start: Snapshot) -> list[Fork]:
+    """The forks that lie ahead of a model, by its own count of rows, as the keywords of `Run.fork`."""
+    changes, ordered = start.plan()
+    found, before = [], start.settings
+    for row, settings in changes:
+        found.append((row, settings.differences(before)))
+        before = settings
+    found += [(row, {"force" if verdict == FORCE else "forbid": kind}) for row, kind, verdict in ordered]
+    return sorted((fork for fork in found if fork[1]), key=lambda fork: fork[0])
+
+
+def describe_changes(changes: Mapping[str, Any]) -> str:
+    """`eta 1.5, grow_layers off`."""
+    words = {
+        name: ("off", "on")[value] if isinstance(value, bool) else value for name, value in changes.items()
+    }
+    return ", ".join(f"{name} {word}" for name, word in words.items())
+
+
+def describe_forks(forks: list[Fork]) -> list[str]:
+    return [f"forked at row {row:,}: {describe_changes(changes)}" for row, changes in forks]
 
 
 def _check_force(replay: Replay, row: int, kind: str, then: Snapshot) -> None:

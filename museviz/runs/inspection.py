@@ -21,6 +21,8 @@ class Inspection:
     units: pd.DataFrame  # layer, unit, age, distance, activation
     probabilities: pd.DataFrame  # by layer, a column a class
     layers: pd.DataFrame  # by layer: winner, answer, score_before, score_after
+    # By class, the winner's probabilities before the tuned model blended others in. Its score follows these.
+    unblended: pd.Series | None = None
 
     def _title(self) -> str:
         return f"Row {self.row:,}: predicted {self.prediction}, label {self.label}"

@@ -187,6 +187,11 @@ def by_stretch(
 
 def rates(rows: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> dict[str, np.ndarray]:
     """The three accuracies over each stretch of `rows`; stretches may overlap."""
+    return {name: rate(rows, field, starts, stops) for name, field in GUESSES.items()}
+
+
+def rate(rows: np.ndarray, guess: str, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """The accuracy of the `guess` field over each stretch."""
     low, high = int(starts.min()), int(stops.max())
     rows = rows[low:high]
 
@@ -196,5 +201,4 @@ def rates(rows: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> dict[str, 
         return so_far[stops - low] - so_far[starts - low]
 
     labelled = count(rows["label"] >= 0)
-    divisor = np.where(labelled > 0, labelled, np.nan)
-    return {name: count(hits(rows, field)) / divisor for name, field in GUESSES.items()}
+    return count(hits(rows, guess)) / np.where(labelled > 0, labelled, np.nan)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from museviz.runs.snapshot import Part
 
 @dataclass(frozen=True)
 class NetworkSettings(Settings):
-    fixed = ("seed",)
+    fixed: ClassVar[tuple[str, ...]] = ("seed",)
 
     seed: int = setting(0, "Seed", "Decides the network's random numbers.", bounds=(0, 2**32 - 1))
 

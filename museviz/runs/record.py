@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,8 +51,11 @@ KINDS = (
     "reuse",
     "split",
     "shrink",
+    "recall",
+    "rescale",
 )
-GROW, PRUNE, UNIT_CAP, WARNED, DRIFTED, NEW_LAYER, LAYER_CAP, VETO, REUSE, SPLIT, SHRINK = range(len(KINDS))
+GROW, PRUNE, UNIT_CAP, WARNED, DRIFTED, NEW_LAYER, LAYER_CAP, VETO, REUSE, SPLIT, SHRINK = range(11)
+RECALL, RESCALE = KINDS.index("recall"), KINDS.index("rescale")
 EVENT = fields(
     row="i8",
     effective="i8",  # the first row that was predicted after it
@@ -59,7 +63,7 @@ EVENT = fields(
     layer="i2",
     unit="i4",
     units="i4",  # in that layer, afterwards
-    source="i4",  # the layer that was copied, the kind that was vetoed, or the feature that a tree split on
+    source="i4",  # the layer that was copied, the kind that was vetoed, or the feature split on or rescaled
     candidates="i4",
     forced="?",
     activation="f8",
@@ -67,6 +71,9 @@ EVENT = fields(
     gini_before="f8",
     gini_after="f8",
     score="f8",
+    margin="f8",  # how far above the earlier error a reused layer's could be; 0 in format 1
+    old_scale="2f8",  # the mean and deviation of a rescaled feature
+    new_scale="2f8",
     gauge=GAUGE,
 )
 
@@ -105,6 +112,12 @@ class Record:
                 for name in ("rows", "gauges", "events", "checks")
             },
         )
+
+    def from_first_row(self) -> Record:
+        """Without the bins of earlier rows, whose labels came late. The first row's own bin stays."""
+        at = max(int(np.searchsorted(self.bins, self.first, side="right")) - 1, 0)
+        bins = np.maximum(self.bins[at:], self.first)
+        return dataclasses.replace(self, bins=bins, scores=self.scores[at:], gauges=self.gauges[at:])
 
     def between(self, start: int, stop: int) -> np.ndarray:
         """The ROWs from row `start` up to `stop`."""

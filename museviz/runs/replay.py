@@ -17,8 +17,10 @@ import numpy as np
 
 from museviz._errors import InputError
 from museviz._progress import Progress
+from museviz.runs.forks import Fork, planned
 from museviz.runs.learner import Learner
 from museviz.runs.metrics import normalised
+from museviz.runs.recalls import with_recalls
 from museviz.runs.record import Record, join_records
 from museviz.runs.snapshot import Snapshot
 from museviz.runs.source import Source
@@ -38,7 +40,8 @@ class Replay:
     def __init__(self, recording: Recording, rows_before: int | None = None) -> None:
         self.recording = recording
         self.rows_before = recording.record.first if rows_before is None else rows_before
-        self.record = self._renumbered(recording.record)
+        record = self._renumbered(recording.record)
+        self.record = with_recalls(record) if recording.end.scores else record
         self.explainer = recording.end.explainer
         self.differs = False  # whether a replay has been seen to part from the record
 
@@ -56,6 +59,13 @@ class Replay:
     def checkpoint_rows(self) -> list[int]:
         """The rows whose snapshots cost nothing."""
         return [learner.row - self.rows_before for learner in self.recording.checkpoints.kept]
+
+    @cached_property
+    def forks(self) -> list[Fork]:
+        """The row of each fork that made this run, and what it changed."""
+        rows = range(self.record.first, self.record.first + len(self.record.rows))
+        found = ((row - self.rows_before, changes) for row, changes in planned(self.start))
+        return [(row, changes) for row, changes in found if row in rows]
 
     @property
     def window_borders(self) -> np.ndarray:

@@ -57,6 +57,7 @@ class Run:
 
     @property
     def record(self) -> Record:
+        """The arrays behind the tables. Their form is internal, and may change."""
         return self.replay.record
 
     @property
@@ -66,6 +67,7 @@ class Run:
 
     @property
     def chunk_size(self) -> int:
+        """How many rows were predicted before their labels were given."""
         return self.protocol.chunk_size
 
     @property
@@ -85,14 +87,17 @@ class Run:
 
     @property
     def classes(self) -> list[Any]:
+        """The labels, in the order of the columns of `probabilities`."""
         return list(self.replay.end.classes)
 
     @property
     def feature_names(self) -> list[str]:
+        """The names of the features that the model read."""
         return list(self.replay.end.features)
 
     @property
     def layers(self) -> int:
+        """How many layers the model had at the end."""
         return len(self.replay.end.sizes)
 
     @property
@@ -102,6 +107,7 @@ class Run:
 
     @property
     def parameters(self) -> int:
+        """How many weights the model had at the end."""
         return int(self.replay.end.parameters(np.array(self.layers), np.array(self.units)))
 
     @cached_property
@@ -144,6 +150,13 @@ class Run:
         start, stop = self.checked_rows(self.rows.start + skip if start is None else start, stop)
         scores = self._scores if stop - start == len(self.rows) else self._score(start, stop)
         return {**scores, "layers": self.layers, "units": self.units, "parameters": self.parameters}
+
+    def measure(self, name: str, start: int | None = None, stop: int | None = None) -> float:
+        """One measure of `metrics`. It is quicker than all of them, since most need no probabilities."""
+        measure, ends = metrics.MEASURES[metrics.MEASURE.check(name)], self.checked_rows(start, stop)
+        return measure.of(
+            self._tally(*ends) if measure.needs_probabilities else Tally.of(self.record.between(*ends))
+        )
 
     def confusion(self, start: int | None = None, stop: int | None = None) -> pd.DataFrame:
         """How many rows had each label (index) and each prediction (columns), from `start` up to `stop`."""

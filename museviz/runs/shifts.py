@@ -25,12 +25,18 @@ def shifts_table(run: Run, start: int, cut: int, stop: int) -> pd.DataFrame:
     return table.sort_values("shift", key=abs, ascending=False, kind="stable")
 
 
-def shift_sentence(run: Run, row: int) -> str:
-    """For the drift or warning at `row`. It is empty if too few rows lie on either side."""
+def sides_of(run: Run, row: int) -> tuple[int, int, int]:
+    """Where the rows before the change found at `row` start, where it lies, and where those after stop."""
     check = run.record.latest_check(row)
     # A model that has its own detectors does not say where the change began.
     cut = int(check["cut_row"]) if check is not None and check["row"] == row else row - SPAN // 5
-    start, stop = max(cut - SPAN, run.rows.start), min(cut + SPAN, row + 1)
+    cut = max(cut, run.rows.start)
+    return max(cut - SPAN, run.rows.start), cut, min(cut + SPAN, row + 1)
+
+
+def shift_sentence(run: Run, row: int) -> str:
+    """For the drift or warning at `row`. It is empty if too few rows lie on either side."""
+    start, cut, stop = sides_of(run, row)
     if min(cut - start, stop - cut) < MIN_ROWS:
         return ""
     table = shifts_table(run, start, cut, stop)

@@ -36,7 +36,12 @@ class Signals:
     checks: pd.DataFrame  # the drift tests
     marks: pd.DataFrame  # kind, layer, count: the events of each bin
     check_names: tuple[str, str]  # what `bias` and `variance` hold, where a user's rule has replaced them
-    model: Snapshot = field(repr=False)  # at the end of the run, for its names of things
+    run: Run = field(repr=False)
+
+    @property
+    def model(self) -> Snapshot:
+        """The model at the end of the run, for its names of things."""
+        return self.run.replay.end
 
 
 def signals(run: Run, start: int, stop: int, points: int) -> Signals:
@@ -63,7 +68,7 @@ def signals(run: Run, start: int, stop: int, points: int) -> Signals:
         checks=_checks(run, start, stop, stride),
         marks=_marks(run, start, stop, stride),
         check_names=(_check_name(run, GROWTH), _check_name(run, PRUNING)),
-        model=run.replay.end,
+        run=run,
     )
 
 

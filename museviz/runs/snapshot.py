@@ -5,25 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from museviz.runs.plane import Plane
 
-class Plane(NamedTuple):
-    """Two features and their ranges. The other features stay at their running mean."""
-
-    x: int
-    y: int
-    x_range: tuple[float, float]
-    y_range: tuple[float, float]
-
-    @staticmethod
-    def lines(sums: np.ndarray) -> np.ndarray:
-        """What `Snapshot.unit_lines` gives, from the units' sums at the corners (1, 0), (0, 1) and (0, 0)."""
-        lines = np.column_stack([sums[0] - sums[2], sums[1] - sums[2], sums[2]])
-        slope = np.hypot(lines[:, :1], lines[:, 1:2])
-        return np.divide(lines, slope, out=np.zeros_like(lines), where=slope > 1e-9)
+if TYPE_CHECKING:
+    from museviz.runs.planes import Planes
 
 
 def _nothing() -> np.ndarray:
@@ -50,6 +39,7 @@ class Part:
 
     @property
     def weight_count(self) -> int:
+        """How many weights and biases this part has."""
         return self.incoming.size + self.bias.size + self.outgoing.size
 
 
@@ -66,7 +56,7 @@ class Snapshot(ABC):
     has_detectors = False  # whether members of the model, such as a forest's trees, have their own
     check_names: tuple[str, ...] = ()  # of the checks that a user's rules have returned
     traces_rows = True  # whether a replay finds scores and checks that the record holds only in bins
-    plane: Plane | None = None  # the only one that `surface` can show, if the model itself is gone
+    planes: Planes | None = None  # the only ones that `surface` can show, if the model itself is gone
 
     @property
     @abstractmethod
@@ -102,6 +92,10 @@ class Snapshot(ABC):
     def without_data(self) -> str:
         """What a saved run of this model cannot do, when it has no rows."""
         return "This run was saved without its data, so it cannot replay. Save it with data=True."
+
+    def plan(self) -> tuple[list[tuple[int, Any]], list[tuple[int, str, int]]]:
+        """What forks have in store: each (row, settings), and each order as (row, kind, verdict)."""
+        return [], []
 
     def overrides(self, step: str) -> bool:
         """Whether a user's own code has replaced that step of the method."""
@@ -144,6 +138,20 @@ class Snapshot(ABC):
     @abstractmethod
     def surface(self, plane: Plane, size: int) -> np.ndarray:
         """(size, size, classes) probabilities over the plane, its bottom row first."""
+
+    def part_surface(
+        self, index: int, plane: Plane, size: int, without: int | None = None
+    ) -> np.ndarray | None:
+        """The `surface` of one part, if parts answer alone. The unit numbered `without` is switched off."""
+        return None
+
+    def part_answer(self, index: int, x: np.ndarray, without: int | None = None) -> int | None:
+        """The class that one part would give to the next row, `x`, on the same terms."""
+        return None
+
+    def unit_answers(self, index: int, plane: Plane, size: int) -> np.ndarray:
+        """(units, size, size) activations over the plane, its bottom row first."""
+        return np.zeros((0, size, size))
 
     def unit_lines(self, index: int, plane: Plane) -> np.ndarray:
         """(units, 3): a unit's border is a·u + b·v + c = 0, where the plane's corners are (0, 0) and (1, 1).

@@ -60,12 +60,12 @@ class Source:
         other.first, other.end = first, first + len(self.data)
         return other
 
-    def rows(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
-        part = slice(start - self.first, stop - self.first)
-        return arrange(self.data.X[part], self._names, self.features), self.labels(start, stop)
+    def rows(self, start: int, stop: int, step: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        part = slice(start - self.first, stop - self.first, step)
+        return arrange(self.data.X[part], self._names, self.features), self.labels(start, stop, step)
 
-    def labels(self, start: int, stop: int) -> np.ndarray:
-        return self._codes[self.data.codes[start - self.first : stop - self.first]]
+    def labels(self, start: int, stop: int, step: int = 1) -> np.ndarray:
+        return self._codes[self.data.codes[start - self.first : stop - self.first : step]]
 
     def column(self, feature: int) -> np.ndarray:
         """One of `features` over all rows."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from museviz.runs import metrics
-from museviz.runs.record import GROW, KINDS, NEW_LAYER, PRUNE, SHRINK, SPLIT, STATES
+from museviz.runs.record import GROW, KINDS, NEW_LAYER, PRUNE, RECALL, RESCALE, SHRINK, SPLIT, STATES
 
 if TYPE_CHECKING:
     from museviz.runs.run import Run
@@ -50,7 +50,9 @@ def events_table(run: Run) -> pd.DataFrame:
     )
     causes = checks_table(run).set_index("row")[["cut_row", *CHECK_COLUMNS]].reindex(table["row"])
     for name, values in causes.items():
-        table[name] = only(~gauge["read"] & ~events["forced"], values.to_numpy(float))
+        table[name] = only(
+            ~gauge["read"] & ~events["forced"] & ~np.isin(kind, (RECALL, RESCALE)), values.to_numpy(float)
+        )
     return table
 
 

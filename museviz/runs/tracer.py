@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from museviz.runs.record import CHECK, EVENT, GAUGE, Record, join_records
+from museviz.runs.record import CHECK, EVENT, GAUGE, Record, join_records, stack
 
 
 class Trace(NamedTuple):
@@ -59,7 +59,7 @@ class Tracer:
         """The arrays, with room for that many more events."""
         count = int(self.arrays.event_count[0])
         if count + events >= len(self.arrays.events):
-            roomier = np.zeros(2 * (count + events) + 1, EVENT)
+            roomier = np.zeros(2 * count + events + 100, EVENT)
             roomier[:count].view(np.uint8)[:] = self.arrays.events[:count].view(np.uint8)
             self.arrays = self.arrays._replace(events=roomier)
         return self.arrays
@@ -99,8 +99,7 @@ class Tracer:
         arrays = self.arrays
         bins = slice(None if learned is None else max(-(-(learned - arrays.first) // arrays.stride), 0))
         # A learner with no scores of its own may have more parts than there are columns for.
-        more = (0, 0), (0, max(layers - arrays.scored.shape[1], 0))
-        sums, scored = (np.pad(table[bins, :layers], more) for table in (arrays.scores, arrays.scored))
+        sums, scored = (stack([table[bins, :layers]], layers, 0) for table in (arrays.scores, arrays.scored))
         return Record(
             first=arrays.first_predicted,
             rows=rows,

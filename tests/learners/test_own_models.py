@@ -11,8 +11,8 @@ from sklearn.naive_bayes import GaussianNB
 
 import museviz as mv
 from museviz.labs.stream.report import report_html
-from museviz.learners.keyframes import choose_plane
 from museviz.plots.stream.tracks import draw_tracks
+from museviz.runs.planes import planes_of
 from tests.learners.examples import Sprouts
 from tests.muse.helpers import drifting
 
@@ -98,7 +98,7 @@ def test_a_forest_tells_its_drifts():
 def test_the_surface_holds_the_models_own_answers(model):
     X = np.random.default_rng(0).uniform(-1, 1, (300, 2))
     run = mv.prequential(copy.deepcopy(model), mv.Dataset(X, X[:, 0] > 0), 10)
-    answers = run.replay.end.surface(choose_plane(run), 64).argmax(axis=2)
+    answers = run.replay.end.surface(planes_of(run).at(0), 64).argmax(axis=2)
     assert answers[:, :16].mean() < 0.1 and answers[:, -16:].mean() > 0.9
     assert type(model).__name__ in report_html(run) and mv.plots.tracks(run) and mv.plots.surface(run, 200)
 

@@ -8,8 +8,11 @@ import pytest
 from river import datasets
 
 import museviz as mv
+from museviz import storage
 from museviz.live import tape
 from museviz.live.tape import Tape
+from museviz.runs.protocol import Protocol
+from tests.learners.examples import Impatient
 from tests.muse.helpers import both_presets, drifting
 
 
@@ -24,7 +27,7 @@ def late_comers(rows=6000):
 @pytest.mark.parametrize("chunk_size", [1, 50])
 def test_the_run_does_not_depend_on_how_rows_are_batched_and_replays_exactly(make, chunk_size):
     at_once = mv.LiveRun(late_comers(), make(), chunk_size=chunk_size).wait()
-    trickled = Tape(make(), chunk_size)
+    trickled = Tape(make(), Protocol(chunk_size))
     for i, pair in enumerate(late_comers()):
         trickled.add(*pair)
         if i % 97 == 0:
@@ -101,3 +104,27 @@ def test_a_spent_iterator_or_one_without_labels_is_told():
         mv.LiveRun(rows).wait()
     with pytest.warns(UserWarning, match="before its first label"):
         assert mv.LiveRun([({"a": 1}, None)]).wait() is None
+
+
+@pytest.mark.parametrize("make", [mv.MuseRNN, mv.MuseRNN.tuned, Impatient], ids=["paper", "tuned", "own"])
+@pytest.mark.parametrize(
+    "protocol",
+    [
+        {"delay": 170, "chunk_size": 3},
+        {"label_share": 0.3, "label_seed": 2, "class_weight": "balanced", "delay": 5},
+        {"class_weight": {1: 3}},
+    ],
+)
+def test_late_few_or_weighted_labels_give_the_run_of_prequential(make, protocol):
+    data = drifting(1500, every=500)
+    whole = mv.prequential(make(window=100), data, **protocol)
+    rows = zip(data.X, data.y, strict=True)
+    run = mv.LiveRun(rows, make(window=100), classes=data.classes, horizon=800, **protocol).wait()
+    first = run.rows.start
+    assert first > 0 and run.predictions.tolist() == whole.predictions[first:].tolist()
+    assert run.accuracy == whole.metrics(skip=first)["accuracy"]
+    assert run.sizes.iloc[0].sum() == sum(whole.replay.at(first).sizes) or protocol["delay"]
+    assert run.inspect(1400).prediction == whole.predictions[1400] and not run.replay.differs
+    assert run.signals().start == first and len(run.lives) and run.windows["start"].iloc[0] == first
+    assert all(run.explain(row).events for row in run.events["row"] if row >= first)
+    assert storage.loads(storage.dumps(run)).accuracy == run.accuracy

@@ -131,10 +131,12 @@ class DEN(TaskNetwork):
         return np.asarray(self.weights["V"].any(axis=0))
 
     def append(self, units: Weights) -> None:
+        """Add these units to the hidden layer."""
         for name, axis in (("U", 0), ("b", 0), ("V", 1)):
             self.weights[name] = np.concatenate([self.weights[name], units[name]], axis)
 
     def keep(self, which: np.ndarray) -> None:
+        """Drop every unit but these."""
         self.weights.update(units_of(self.weights, which))
 
     def activations(self, X: np.ndarray) -> list[np.ndarray]:

@@ -32,6 +32,7 @@ class HAT(TaskNetwork):
         return softmax(self.activations(X)[0] @ self.weights["V"].T + self.weights["c"])
 
     def learn_task(self, X: np.ndarray, y: np.ndarray) -> None:
+        """Learn a mask for this task, and the weights that earlier masks leave free."""
         weights, free = self.weights, 1 - self.claimed
         weights["V"], weights["c"] = self.random_weights(*weights["V"].shape), np.zeros_like(weights["c"])
         weights["embedding"] = self.random.normal(size=len(free))
@@ -60,7 +61,7 @@ class HAT(TaskNetwork):
         return sum(self.weights[name].size for name in "UbVc") + len(self.mask)
 
 
-HAT.settings_class.fixed += ("units",)
+HAT.settings_class.fixed = (*HAT.settings_class.fixed, "units")
 
 
 def gates(embedding: np.ndarray, slope: float) -> np.ndarray:

@@ -31,6 +31,7 @@ class PNN(TaskNetwork):
         return softmax(forward(self.columns[self.latest], X, hidden(self.frozen, X))[0])
 
     def learn_task(self, X: np.ndarray, y: np.ndarray) -> None:
+        """Train the newest column on this task's rows."""
         if self.tasks:
             self.add_column()
         column, lateral = self.columns[self.latest], hidden(self.frozen, X)
@@ -39,6 +40,7 @@ class PNN(TaskNetwork):
                 column[name] -= self.learning_rate * gradient
 
     def add_column(self) -> None:
+        """Freeze the columns so far, and start one that can read them."""
         features, classes, units = self.frozen["U"].shape[1], len(self.columns[0]["c"]), self.column_units
         column, numbers = self.new_layer(features, units, classes), np.arange(units) + 1
         self.reason = f"Task {self.tasks + 1:,} gets a column of its own."
@@ -76,7 +78,7 @@ class PNN(TaskNetwork):
         return sum(array.size for column in self.columns for array in column.values())
 
 
-PNN.settings_class.fixed += ("max_columns",)
+PNN.settings_class.fixed = (*PNN.settings_class.fixed, "max_columns")
 
 
 def forward(column: Weights, X: np.ndarray, lateral: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

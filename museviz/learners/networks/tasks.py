@@ -57,6 +57,7 @@ class TaskNetwork(Network):
             yield from zip(shuffled, np.linspace(0, 1, count) if count > 1 else [1.0], strict=True)
 
     def random_weights(self, units: int, inputs: int) -> np.ndarray:
+        """Random weights for that many units, scaled to their number of inputs."""
         return self.random.normal(0, max(inputs, 1) ** -0.5, (units, inputs))
 
     def new_layer(self, features: int, units: int, classes: int) -> Weights:
