@@ -14,7 +14,7 @@ from museviz.muse.settings import MuseSettings
 from museviz.runs.checkpoints import Checkpoints
 from museviz.runs.learner import Learner
 from museviz.runs.protocol import Protocol
-from museviz.runs.record import CHECK, EVENT, GAUGE, STATES, VETO, Record
+from museviz.runs.record import CHECK, EVENT, GAUGE, RESCALE, STATES, VETO, Record
 from museviz.runs.replay import Replay
 from museviz.runs.run import Run
 from museviz.runs.source import labels_of
@@ -61,12 +61,12 @@ def from_tree(tree: dict[str, Any], kinds: list[str]) -> Run:
     *kept, end = stills.from_tree(tree["stills"]) if "stills" in tree else _read_ends(tree, kinds)
     require(isinstance(tree["name"], str), "name")
     record = _read_record(tree["record"], kinds, kept[0], end)
-    if isinstance(end.explainer, StoredReasons):
-        require(data is None and len(end.explainer.reasons) == len(record.events), "reasons")
     recording = Recording(data, _read_protocol(tree, end.classes, data), record, Checkpoints([*kept]), end)
     replay = Replay(recording, whole(tree["shift"], "shift", 0, kept[0].row))
     run = Run(tree["name"], [whole(row, "drifts") for row in tree["drifts"]], replay, time)
     require(time is None or len(time) == len(run.rows), "time")
+    if isinstance(end.explainer, StoredReasons):
+        require(data is None and len(end.explainer.reasons) == len(run.record.events), "reasons")
     if data is not None:
         source = replay.source
         require(
@@ -108,6 +108,8 @@ def _read_record(tree: dict[str, Any], kinds: list[str], start: Learner, end: Le
     ):
         within(events[name], f"events.{name}", low, high)
 
+    within(events["source"][events["kind"] == RESCALE], "events.source", 0, len(end.features) - 1)
+
     checks = shaped(tree["checks"], "checks", CHECK, None)
     within(checks["state"], "checks", 0, len(STATES) - 1)
     for name in ("row", "first", "cut_row"):
@@ -148,6 +150,7 @@ def _data_tree(data: Dataset) -> dict[str, Any]:
         "drifts": data.drifts,
         "image_shape": data.image_shape,
         "notes": data.notes,
+        "shuffles": data._shuffles,
     }
 
 
@@ -164,5 +167,8 @@ def _read_data(tree: dict[str, Any], time: pd.DatetimeIndex | None) -> Dataset:
         image_shape=tree["image_shape"],
         time=time,
     )
+    if (shuffles := tree.get("shuffles")) is not None:
+        data._shuffles = shaped(shuffles, "shuffles", np.int64, None, data.X.shape[1])
+        within(data._shuffles, "shuffles", 0, data.X.shape[1] - 1)
     data.notes = texts(tree["notes"], "notes")
     return data

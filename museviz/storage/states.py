@@ -14,11 +14,11 @@ from museviz.datasets.limits import MAX_FEATURES
 from museviz.muse.engine import window_end
 from museviz.muse.engine.net import LayerArrays, copy_net, new_net, with_layer
 from museviz.muse.engine.state import BestLayer, State
-from museviz.muse.kernel.arrays import PER_LAYER, Batch, Net
+from museviz.muse.kernel.arrays import OPINIONS, PER_LAYER, Batch, Net
 from museviz.muse.settings import MuseSettings
 from museviz.runs.forks import FORBID, FORCE
 from museviz.runs.protocol import checked_weights
-from museviz.runs.record import KINDS, ROW
+from museviz.runs.record import KINDS, ROW, STATES
 from museviz.storage import labels
 from museviz.storage.checks import (
     MAX_COUNT,
@@ -32,7 +32,8 @@ from museviz.storage.checks import (
     within,
 )
 
-_MOVING = {"predicted", "learned", "taught", "winner", "last_label", "majority", "S", "random"}
+_MOVING = {"predicted", "learned", "taught", "winner", "last_label", "majority", "S", "random", "nearness"}
+_COUNTS = {"labelled_row", "near_count", "watched", "mistakes"}
 _COUNTERS = [field.name for field in dataclasses.fields(State) if type(field.default) is int]
 
 
@@ -125,8 +126,14 @@ def _check_clock(net: Net, blank: Net) -> None:
     within(clock["winner"], "winner", 0, len(net.layers) - 1)
     for name in ("last_label", "majority"):
         within(clock[name], name, -1, len(net.feedback) - 1)
+    for name in _COUNTS:
+        within(clock[name], name, 0, clock["predicted"][0])
+    within(net.near_labels, "near_labels", 0, max(len(net.feedback) - 1, 0))
+    within(net.reading["state"], "reading", 0, len(STATES) - 1)
+    for name in ("row", "first", "cut_row"):
+        within(net.reading[name], "reading", 0, clock["predicted"][0])
     # Any other field describes the arrays' shapes.
-    for name in set(clock.dtype.names or ()) - _MOVING:
+    for name in set(clock.dtype.names or ()) - _MOVING - _COUNTS:
         require(clock[name] == blank.clock[name], name)
 
 
@@ -144,6 +151,7 @@ def _recent(tree: dict[str, Any], state: State) -> Batch:
     require(len(rows) == count, "recent")
     # Rows that were learned may be rehearsed, and the net is not widened for them.
     within(rows["label"][: state.learned - first], "label", -1, len(state.net.feedback) - 1)
+    opinions = count, OPINIONS * len(state.classes)
     return Batch(
         first,
         table(tree["X"], "X", count, len(state.features)),
@@ -151,4 +159,5 @@ def _recent(tree: dict[str, Any], state: State) -> Batch:
         shaped(tree["votes"], "votes", np.int16, count, state.settings.max_layers),
         shaped(tree["feedback"], "feedback", np.float64, count, len(state.classes)),
         checked_weights(shaped(tree.get("weights", np.ones(count)), "weights", np.float64, count)),
+        shaped(tree.get("opinions", np.zeros(opinions, np.float32)), "opinions", np.float32, *opinions),
     )

@@ -12,7 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import museviz as mv
 from museviz.labs.stream.report import report_html
-from museviz.learners.keyframes import choose_plane
+from museviz.runs.planes import planes_of
 from museviz.storage import archive, dumps, loads
 from tests.learners.examples import Impatient, Sprouts
 
@@ -42,7 +42,7 @@ def test_it_opens_with_its_record_words_and_pictures(name):
         sentences = [reason.sentence for reason in opened.explain(int(event["row"])).events]
         assert run.replay.explainer.reason(run, event).sentence in sentences
 
-    plane, rows = choose_plane(run), opened.replay.checkpoint_rows
+    plane, rows = planes_of(run).at(0), opened.replay.checkpoint_rows
     assert len(rows) > 30
     still = opened.replay.recording.checkpoints.before(rows[20])
     np.testing.assert_allclose(
@@ -83,7 +83,7 @@ def test_a_model_is_refused_rather_than_saved_without_its_detectors_memory():
 @pytest.mark.parametrize(
     "spoil",
     [
-        lambda stills: stills.update(plane=[9, 0, [0, 1], [0, 1]]),
+        lambda stills: stills["planes"][0].update(features=[9, 0]),
         lambda stills: stills.update(reasons=np.frombuffer(b"[]", np.uint8)),
         lambda stills: stills.update(title=3),
         lambda stills: stills["pictures"].pop("0"),

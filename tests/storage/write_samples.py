@@ -6,6 +6,8 @@ Once a format is released its samples stay as they are: they prove that old file
 import json
 from pathlib import Path
 
+import pandas as pd
+
 import museviz as mv
 from museviz.storage.archive import VERSION
 from tests.storage.helpers import small_run
@@ -18,7 +20,10 @@ def main():
     model, tuned = run.model_at(502), small_run(mv.MuseRNN.tuned).model_at(502)
     result = mv.ial.train(run.data[:120], max_units=1, max_epochs=50)
     predictors = {"model": model, "tuned": tuned, "ial": result}
-    for name, thing in {"run": run, **predictors}.items():
+    timed = mv.Dataset(run.data.X, run.data.y, time=pd.date_range("2024-03-05", periods=600, freq="min"))
+    late = mv.prequential(mv.MuseRNN.tuned(max_units=8, max_layers=3), timed, delay=7, label_share=0.5)
+    stills = mv.prequential(mv.experiments.PNN(), run.data[:20])
+    for name, thing in {"run": run, "late": late, "stills": stills, **predictors}.items():
         thing.save(folder / f"{name}.museviz")
     rows = run.data.X[:3]
     facts = {
@@ -26,6 +31,8 @@ def main():
         "probabilities": {name: thing.predict_proba(rows).tolist() for name, thing in predictors.items()},
         "accuracy": run.accuracy,
         "events": run.events["kind"].tolist(),
+        "late": late.metrics()["accuracy"],
+        "stills": stills.predictions.tolist(),
         "groups": result.groups,
         "test_error": result.test_error,
     }
