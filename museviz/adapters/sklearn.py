@@ -51,6 +51,7 @@ class _Classifier(ClassifierMixin, _Estimator):
     classes_: np.ndarray
 
     def predict(self, X: Any) -> np.ndarray:
+        """The most probable class for each row of `X`."""
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
@@ -121,6 +122,7 @@ class IALClassifier(_Classifier):
         keep_settings(self, _IAL_DEFAULTS, settings)
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Hold out validation rows, and train as `museviz.ial.train` does."""
         options = {name: getattr(self, name) for name in _IAL_DEFAULTS}
         seed, share = ial.IALSettings(**options).seed, _VALIDATION.check(self.validation_fraction)
         X, y = self._labelled(X, y)
@@ -151,6 +153,7 @@ class ADOrdering(SelectorMixin, _Estimator):
         self.scaling, self.criterion = scaling, criterion
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Order the features of `X` by how well they separate the classes in `y`."""
         settings = ial.IALSettings(scaling=self.scaling, criterion=self.criterion)
         X, y = self._labelled(X, y, ensure_min_samples=2)
         count = Setting("n_features_to_select", max(X.shape[1] // 2, 1), "", "", bounds=(1, X.shape[1]))

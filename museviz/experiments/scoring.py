@@ -73,7 +73,9 @@ def score_baseline(
 def _protocol(options: dict[str, Any]) -> Protocol:
     """A cell's options hold weights by class as pairs, since JSON's keys must be text."""
     weights = options.get("class_weight")
-    return Protocol(**options | {"class_weight": dict(weights) if isinstance(weights, list) else weights})
+    if isinstance(weights, list):
+        options = options | {"class_weight": dict(weights)}
+    return Protocol(**options)
 
 
 def _as_told(data: Dataset, protocol: Protocol) -> Dataset:

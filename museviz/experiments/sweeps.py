@@ -180,6 +180,15 @@ def _checked(base: Settings, name: str, values: list[Any]) -> list[Any]:
     return list(dict.fromkeys(getattr(base.changed(**{name: value}), name) for value in values))
 
 
+def own_models(given: Any) -> dict[str, Any]:
+    """A user's models by their titles, none of which is a name that museviz uses."""
+    named: dict[str, Any] = {}
+    for title, model in _models(given).items():
+        kind_of(model)
+        named[_unused(title, MODELS | named)] = model
+    return named
+
+
 def _models(given: Any) -> dict[str, Any]:
     """By label: a model, or the name of a baseline or of IAL."""
     if isinstance(given, Mapping):

@@ -21,7 +21,7 @@ def columns_of(data: Dataset) -> dict[str, range]:
         # The name of a column may hold "=" too, so each is tried as the border between column and value.
         stems = (names[start][:at] for at, letter in enumerate(names[start]) if letter == "=")
         found = ((stem, _indicators(data, start, stem)) for stem in stems if stem not in taken)
-        name, places = next((pair for pair in found if pair[1]), (names[start], range(start, start + 1)))
+        name, places = next(((stem, at) for stem, at in found if at), (names[start], range(start, start + 1)))
         columns[name], start = places, places.stop
         taken.add(name)
     return columns
@@ -64,7 +64,8 @@ def original_table(data: Dataset) -> pd.DataFrame:
             table[name] = block[:, 0]
         else:
             values = np.array([data.feature_names[place][len(name) + 1 :] for place in places], object)
-            table[name] = np.where((block == 1).any(axis=1), values[(block == 1).argmax(axis=1)], None)
+            table[name] = values[(block == 1).argmax(axis=1)]
+            table[name][~(block == 1).any(axis=1)] = None
     label = next(name for count in itertools.count() if (name := "label" + "_" * count) not in table)
     return pd.DataFrame({**table, label: data.y})
 

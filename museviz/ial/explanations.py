@@ -23,15 +23,18 @@ def explain_feature(result: IALResult, step: int) -> str:
 def explain_part(network: Network, step: int) -> str:
     part = network.parts[step]
     if part is network.top:
-        subject = "The network on top (ILIA2), which reads every feature and the outputs so far,"
+        opening = "Last comes a network on top (ILIA2), which reads every feature and the outputs so far."
     else:
         group = network.order[part.imports.start : part.imports.stop].tolist()
-        subject = f"Sub-network {step + 1}, for {abridged(format_groups([group]))},"
+        features = (
+            f"features {abridged(format_groups([group]))}" if len(group) > 1 else f"feature {group[0] + 1}"
+        )
+        opening = f"The net gained a sub-network for {features}."
     tried = counted(len(part.phases) - 1, "hidden unit")
     epochs = counted(sum(phase.epochs for phase in part.phases), "epoch")
     return (
-        f"{subject} trained its direct links and {tried} in {epochs}. "
-        f"It stopped growing because {_why_growth_stopped(part)}. {_what_was_kept(network, step)}"
+        f"{opening} It first learned direct links to the classes, and then tried {tried}, in {epochs} "
+        f"altogether. It stopped growing because {_why_growth_stopped(part)}. {_what_was_kept(network, step)}"
     )
 
 
@@ -94,13 +97,13 @@ def _why_this_group(result: IALResult, step: int) -> str:
     parts = result.network.subnetworks
     group = next(i for i, part in enumerate(parts) if step in part.imports)
     if result.first_pass is not None:
-        change = _error_change(result.first_pass, step)
+        change = error_change(result.first_pass, step)
         if step == 0:
-            return f"As the first, it begins group 1; {change}."
+            return f"As the first, it begins group 1; in the first pass, {change}."
         if step == parts[group].imports.start:
-            return f"With it, {change}, so it begins group {group + 1}."
-        return f"With it, {change}; that is no gain, so it joins group {group + 1}."
-    change = _error_change(result.network, group)
+            return f"With it in the first pass, {change}, so it begins group {group + 1}."
+        return f"With it in the first pass, {change}; that is no gain, so it joins group {group + 1}."
+    change = error_change(result.network, group)
     if result.given == "groups":
         return f"You put it in group {group + 1}, with which {change}."
     if len(parts[group].imports) > 1:
@@ -108,8 +111,8 @@ def _why_this_group(result: IALResult, step: int) -> str:
     return f"It is imported alone, and {change}."
 
 
-def _error_change(network: Network, step: int) -> str:
-    after = network.subnetworks[step].training_error
+def error_change(network: Network, step: int) -> str:
+    after = network.parts[step].training_error
     if step == 0:
         return f"the training error is {after:.2f}%"
     before = network.subnetworks[step - 1].training_error

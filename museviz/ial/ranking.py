@@ -65,7 +65,7 @@ def importance(
             f"{len(seen)}. Give more rows."
         )
     sample = data[rng.permutation(seen)[:MOST_ROWS]]
-    varies = standardised(sample.X).any(axis=0)
+    varies = np.count_nonzero(standardised(sample.X), axis=0)
     varying = {name: block for name, block in places.items() if varies[block].any()}
     if not varying:
         raise InputError("Every column is constant in the training and validation rows. Give some that vary.")

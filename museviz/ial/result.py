@@ -12,7 +12,7 @@ import pandas as pd
 
 from museviz.datasets.wording import counted
 from museviz.ial import explanations
-from museviz.ial.network import Network, mean_outputs
+from museviz.ial.network import Network, SubNetwork, mean_outputs
 from museviz.ial.notation import abridged, format_groups
 from museviz.ial.ordering import Ordering, checked_step
 from museviz.ial.rows import Scaler, Split, rows_to_predict
@@ -60,6 +60,7 @@ class IALResult:
 
     @property
     def title(self) -> str:
+        """The name of the approach that made this result."""
         if self.given is None:
             return approach_title(self.settings.approach, self.settings.criterion)
         return f"Your {self.given}" + (", grouped" if self.first_pass else "")
@@ -149,15 +150,22 @@ class IALResult:
                 "features": group,
                 "names": ", ".join(self.feature_names[feature] for feature in group),
                 **{name: values[part.imports[-1]] for name, values in measures.items()},
-                "training_error": part.training_error,
-                "validation_error": part.validation_error,
-                "test_error": part.test_error,
-                "kept": part.kept,
-                "units": len(part.units),
-                "units_tried": len(part.phases) - 1,
-                "epochs": sum(phase.epochs for phase in part.phases),
-                "stop": part.stop,
+                **part_facts(part),
             }
             for group, part in zip(network.groups, network.subnetworks, strict=True)
         ]
         return pd.DataFrame(rows).rename_axis("step")
+
+
+def part_facts(part: SubNetwork) -> dict[str, Any]:
+    """A sub-network's cells in a table of steps."""
+    return {
+        "training_error": part.training_error,
+        "validation_error": part.validation_error,
+        "test_error": part.test_error,
+        "kept": part.kept,
+        "units": len(part.units),
+        "units_tried": len(part.phases) - 1,
+        "epochs": sum(phase.epochs for phase in part.phases),
+        "stop": part.stop,
+    }

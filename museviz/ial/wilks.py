@@ -69,7 +69,8 @@ def wilks_ordering(X: Any, y: Any = None) -> WilksOrdering:
 def forward_selection(X: np.ndarray, codes: np.ndarray, first: Iterable[int] = ()) -> WilksOrdering:
     """The order begins with the features in `first`. Code -1 is no class."""
     scatter, forced = Scatter(X, codes), list(first)
-    waiting, order, ratios = np.ones(X.shape[1], bool), [], []
+    order: list[int] = []
+    waiting, ratios = np.ones(X.shape[1], bool), []
     for step in range(X.shape[1]):
         if step < scatter.most_sweeps:
             if order:
