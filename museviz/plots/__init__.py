@@ -7,6 +7,9 @@ from typing import Any
 _HOMES = {
     **dict.fromkeys(("tracks", "lives", "feature_drift", "drift_test"), "stream.figures"),
     **dict.fromkeys(("network", "surface"), "stream.net"),
+    **dict.fromkeys(("spreads", "column_errors"), "attributes.figures"),
+    "animate": "stream.animation",
+    "save": "saving",
     "curves": "charts.plain_chart",
     **dict.fromkeys(
         ("step_errors", "step_ad", "candidates", "epochs", "order_image", "subnetworks", "approaches"),
@@ -16,6 +19,7 @@ _HOMES = {
     "heat_map": "comparison",
     "side_by_side": "comparison",
     "speed": "comparison",
+    "show": "showing",
     "reproduction_report": "reproduction.report",
 }
 

@@ -27,6 +27,7 @@ from panel.io.notebook import patch_inline_stylesheets
 from panel.models import ReactComponent
 from panel.util import edit_readonly
 from pyviz_comms import PYVIZ_PROXY, JupyterCommManager
+from tornado import process
 from tornado.websocket import WebSocketClosedError
 
 # Patches for the server
@@ -58,6 +59,20 @@ def unlink_busy(page: Any) -> None:
         page.busy = param.rx(False)
 
 
+def on_leave(page: Any, callback: Callable[[], None]) -> None:
+    """Call back when the visitor has gone, once changes to the page's components do no harm.
+
+    Bokeh takes the document apart and then calls back in no order. A change made before Panel's own callback
+    has unlinked the components raises an error.
+    """
+
+    def left(session_context: Any) -> None:
+        page._server_destroy(session_context)
+        callback()
+
+    pn.state.on_session_destroyed(left)
+
+
 def silence_closed_sockets() -> None:
     """Keep a tab that closes during a write out of the log.
 
@@ -69,6 +84,25 @@ def silence_closed_sockets() -> None:
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
+
+
+def share_page_between_processes(widgets_script: Callable[[], str]) -> None:
+    """Let any process of `panel serve --num-procs` answer for the current page.
+
+    A page's socket may reach another process than the page did, which would link its styles to a CDN. And a
+    process that has shown no lab yet cannot serve the widgets' files. So the page does without their font,
+    and carries `widgets_script`, which stands in for their script's address.
+    """
+    from panel_material_ui.base import CDN_DIST, MaterialComponent
+
+    if process.task_id() is None or pn.state.curdoc is None:
+        return
+    pn.state.curdoc.template_variables.setdefault("dist_url", resources.LOCAL_DIST)
+    drop_material_fonts()
+    MaterialComponent._bundle_css = []
+    MaterialComponent._render_esm = classmethod(lambda *_, **__: CDN_DIST)
+    script = base64.b64encode(widgets_script().encode()).decode()
+    pn.config.js_files["widgets"] = f"data:text/javascript;base64,{script}"
 
 
 # Patches to the widgets
@@ -175,7 +209,7 @@ def _as_data_url(link: re.Match[str]) -> str:
 
 # Patches to a notebook's messages
 
-# The page sends this once it has drawn the output (see `greeting.js`).
+# The page sends this once it has drawn the output (see `connection.js`).
 READY = "museviz is ready"
 # While a root has this tag, Panel keeps its changes and does not send them.
 _HOLD = "embedded"
@@ -184,12 +218,14 @@ _HOLD = "embedded"
 class NotebookRoot(pn.viewable.Viewable):
     """A base class for the outermost layout of an output that starts changing as soon as it is shown.
 
-    It mends three faults:
+    It mends four faults:
 
     - Panel sends changes before the page has drawn the output, and the page drops them. Here they are held
       until the page says `READY`.
     - Panel discards held changes when it takes a message from the page. Here messages wait until the changes
       have been sent.
+    - A message may hold several events, and the reply to one discards the changes that the others made. Here
+      each event is a message of its own.
     - Panel takes a message on the thread that delivers it. JupyterLab has a thread for that, whose updates
       would interleave with the kernel's. Here messages move to the kernel's event loop.
     """
@@ -202,6 +238,8 @@ class NotebookRoot(pn.viewable.Viewable):
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
         with contextlib.suppress(RuntimeError):
             self._on_kernel = asyncio.get_running_loop().call_soon_threadsafe
+        if pn.config.comms in ("vscode", "ipywidgets"):
+            return _widget_of(self, self._on_kernel)._repr_mimebundle_()
         return super()._repr_mimebundle_(include, exclude)
 
     def _render_model(self, doc: Any = None, comm: Any = None) -> Any:
@@ -216,7 +254,8 @@ class NotebookRoot(pn.viewable.Viewable):
     def _receive(self, ref: str, manager: Any, msg: Any) -> None:
         if ref not in self._models:
             return
-        self._unread.append(msg)
+        events = msg["content"]["events"]
+        self._unread += [msg | {"content": msg["content"] | {"events": [event]}} for event in events]
         root = pn.state._views[ref][1]
         if root.tags and READY not in str(msg):
             return
@@ -224,3 +263,51 @@ class NotebookRoot(pn.viewable.Viewable):
         pn.io.push_notebook(self)
         while self._unread:
             super()._on_msg(ref, manager, self._unread.pop(0))
+
+
+def _widget_of(layout: Any, on_kernel: Callable[..., Any]) -> Any:
+    """The layout as an ipywidget, which is how VS Code shows it. It mends the same faults as `NotebookRoot`.
+
+    Panel's own widget also leaves the layout out of its document, so a component's messages go nowhere.
+    """
+    from bokeh.core.json_encoder import serialize_json
+    from jupyter_bokeh.widgets import BokehModel
+
+    fonts = material_bundle()[0].replace(".js", ".css")
+
+    def offline(text: str) -> str:
+        return _LINKED_STYLE.sub(_as_data_url, text).replace(fonts, "data:text/css,")
+
+    class Widget(BokehModel):
+        held: list[Any] | None = None
+
+        def get_state(self, key: Any = None, drop_defaults: bool = False) -> dict[str, Any]:
+            state = super().get_state(key, drop_defaults)
+            if key is None:  # A page is about to draw it, which may be after a reload.
+                state["render_bundle"] = offline(serialize_json(self._model_to_traits(self._model)))
+                self.held = []
+            return state
+
+        def send(self, content: Any, buffers: Any = None) -> None:
+            if isinstance(content.get("payload"), str):
+                content["payload"] = offline(content["payload"])
+            if self.held is None:
+                super().send(content, buffers)
+            else:
+                self.held.append((content, buffers))
+
+        def _sync_model(self, *message: Any) -> None:
+            on_kernel(self.take, *message)
+
+        def take(self, widget: Any, content: dict[str, Any], buffers: Any) -> None:
+            if self.held is not None and READY in str(content):
+                held, self.held = self.held, None
+                for message in held:
+                    self.send(*message)
+            super()._sync_model(widget, content, buffers)
+
+    document = Document()
+    # Panel would discard the changes that it had held back, taking this for a page that is not connected yet.
+    document.hold = lambda *_: None
+    document.add_root(root := layout.get_root(doc=document))
+    return Widget(root)

@@ -6,10 +6,11 @@ import itertools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from museviz.drawings.palette import ACCENT, CLASSES, MUTED
+from museviz.drawings.palette import ACCENT, CLASSES, LAYERS, MUTED
 from museviz.experiments.models import MODELS, WHOLE
 from museviz.ial import APPROACHES, IALSettings
 from museviz.muse.settings import MuseSettings
+from museviz.runs.metrics import MEASURES
 from museviz.runs.protocol import CHUNK_SIZE
 
 # A heat map runs through these from its lowest value to its highest. They are stops of viridis.
@@ -18,7 +19,7 @@ RAMP = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")
 _SETTINGS = {**IALSettings.declared(), **MuseSettings.declared(), CHUNK_SIZE.name: CHUNK_SIZE}
 _LABELS = {
     **{name: setting.label for name, setting in _SETTINGS.items()},
-    "accuracy": "Accuracy (%)",
+    **{name: measure.title + " (%)" * measure.percent for name, measure in MEASURES.items()},
     "rows_per_second": "Rows a second",
     "seconds": "CPU seconds",
     **{f"{part}_error": f"{part.capitalize()} error (%)" for part in ("training", "validation", "test")},
@@ -55,15 +56,15 @@ def axis_label(column: str) -> str:
 
 
 def shown_scale(column: str) -> int:
-    """A sweep's accuracy runs from 0 to 1, and is shown in %."""
-    return 100 if column == "accuracy" else 1
+    """A sweep's accuracies run from 0 to 1, and are shown in %."""
+    return 100 if column in MEASURES and MEASURES[column].percent else 1
 
 
 def looks(names: Iterable[Any]) -> dict[Any, Look]:
     """A known model looks the same everywhere; other series take the colours that are left, in turn."""
     names = list(dict.fromkeys(names))
     taken = {_COLOURS.get(name) for name in names}
-    free = itertools.cycle([colour for colour in CLASSES if colour not in taken])
+    free = itertools.cycle([colour for colour in (*CLASSES, *LAYERS[2::3]) if colour not in taken])
     titles = {**MODELS, **APPROACHES}
     return {
         name: Look(titles.get(name, str(name)), _COLOURS.get(name) or next(free), _DASHES.get(name, "solid"))

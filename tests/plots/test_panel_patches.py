@@ -70,12 +70,12 @@ class Output:
             self.html = self.layout._repr_mimebundle_()[0]["text/html"]
         [self.ref] = self.layout._models
 
-    def hear(self, text):
-        """Take a message from the page, which changes the pane's name to `text`."""
+    def hear(self, text, *more):
+        """Take a message from the page, which changes the pane's name to `text`, and has `more` events."""
         model = self.pane._models[self.ref][0]
         event = {"kind": "ModelChanged", "model": model.ref, "attr": "name", "new": text}
         message = {"header": {"msgid": "1", "msgtype": "PATCH-DOC"}, "metadata": {}, "_buffers": {}}
-        self.layout._on_msg(self.ref, CommManager(), {**message, "content": {"events": [event]}})
+        self.layout._on_msg(self.ref, CommManager(), {**message, "content": {"events": [event, *more]}})
 
 
 @pytest.fixture(autouse=True)
@@ -223,6 +223,46 @@ def test_panel_still_discards_held_changes_when_it_takes_a_message():
     assert "after" not in plain.comm.sent and "after" in patched.comm.sent
 
 
+def test_panel_still_loses_a_change_when_a_later_event_of_its_message_is_answered():
+    """NotebookRoot, which splits messages"""
+
+    class Echo(JSComponent):
+        _esm = "export function render() {}"
+
+        def _handle_msg(self, data):
+            self._send_msg(data)
+
+    def typed(layout):
+        box, echo = pn.widgets.TextInput(), Echo()
+        output = Output(layout, pn.Row(box, echo))
+        output.hear(patches.READY)
+        first, second = (one._models[output.ref][0].ref for one in (box, echo))
+        values = {"type": "map", "entries": [["model", second], ["data", "hello"]]}
+        question = {"type": "event", "name": "data_event", "values": values}
+        output.hear(
+            "both",
+            {"kind": "ModelChanged", "model": first, "attr": "value", "new": "typed"},
+            {"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": question},
+        )
+        return box.value
+
+    assert (typed(pn.Row), typed(PatchedRow)) == ("", "typed")
+
+
+def test_panel_still_leaves_a_widgets_layout_out_of_its_document():
+    """_widget_of"""
+    layout = pn.Row()
+    pn.ipywidget(layout)
+    [(_, root, document, _)] = (pn.state._views[ref] for ref in layout._models)
+    assert root.document is not document
+
+
+def test_panel_still_links_to_a_cdn_in_a_process_that_did_not_send_the_page():
+    """share_page_between_processes"""
+    root = pn.Column().get_root(Document())
+    assert any(resources.CDN_DIST in getattr(sheet, "url", "") for sheet in root.stylesheets)
+
+
 def test_panel_still_takes_a_message_on_the_thread_that_delivers_it():
     """NotebookRoot, which moves messages to the kernel's loop"""
 
@@ -254,4 +294,4 @@ def test_no_other_file_reaches_into_panel():
         names |= {node.name for kind in subclasses for node in kind.body if isinstance(node, ast.FunctionDef)}
         if used := names & private - documented | {match[0] for match in reach.finditer(text)}:
             found[path.name] = used
-    assert found.pop("panel_patches.py") and found == {}
+    assert "panel_patches.py" in found and found.keys() <= {"panel_patches.py", "server_patches.py"}

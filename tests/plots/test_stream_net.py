@@ -22,9 +22,7 @@ def drawn(pane, glyph):
 def test_the_diagram_has_the_units_that_live_after_an_event(run, kind):
     row = int(run.events.query("kind == @kind")["row"].iloc[-1])
     alive = run.lives[(run.lives["born"] <= row) & (run.lives["pruned"].fillna(row + 1) > row)]
-    shown = [
-        list(data["unit"]) for data in drawn(mv.plots.network(run, row), models.Scatter) if "unit" in data
-    ]
+    shown = [list(data["unit"]) for data in drawn(mv.plots.network(run, row), models.Rect) if "unit" in data]
     assert shown == alive.groupby("layer")["unit"].apply(list).tolist()
 
 

@@ -9,25 +9,28 @@ from museviz.drawings.drawing import Drawing
 from museviz.drawings.palette import ACCENT, BAD, MUTED, class_colour
 from museviz.ial.published import PublishedTable
 from museviz.ial.result import IALResult
-from museviz.ial.settings import APPROACHES
-from museviz.plots.attributes.steps import steps_of
+from museviz.ial.settings import APPROACHES, approach_title
+from museviz.plots.attributes.steps import criterion_of, steps_of
 from museviz.plots.attributes.tracks import by_feature
 from museviz.plots.charts.named_chart import Figure, scaled_drawing
 
 
 def draw_candidates(result: IALResult, place: int) -> Figure:
     """`place` counts along the order from 0."""
-    ad, chosen = result.ordering.candidates(place), result.ordering.order[place]
+    ad, chosen = (result.wilks or result.ordering).candidates(place), result.ordering.order[place]
+    measure, _ = criterion_of(result)
     left = np.flatnonzero(~np.isnan(ad))
-    left = left[np.argsort(-ad[left], kind="stable")]
-    drawing = scaled_drawing(f"AD with each candidate at step {place + 1}", ad)
+    left = left[np.argsort(ad[left] if result.wilks else -ad[left], kind="stable")]
+    drawing = scaled_drawing(f"{measure} with each candidate at step {place + 1}", ad)
     x, tops = np.arange(1, len(left) + 1), np.minimum(ad[left], drawing.high)
     colours = np.where(left == chosen, ACCENT, MUTED)
     drawing.add("bands", left=x - 0.4, right=x + 0.4, bottom=0, top=tops, colour=colours, alpha=0.7)
     drawing.mark(x[left == chosen], tops[left == chosen], ACCENT, "star", size=12)
-    drawing.key("★ chosen", ACCENT)
+    drawing.key("★ chosen" + "; lower is better" * bool(result.wilks), ACCENT)
     names = [result.feature_names[feature] for feature in left]
-    drawing.note(x - 0.5, x + 0.5, [f"{name}\nAD {v:.4f}" for name, v in zip(names, ad[left], strict=True)])
+    drawing.note(
+        x - 0.5, x + 0.5, [f"{name}\n{measure} {v:#.4g}" for name, v in zip(names, ad[left], strict=True)]
+    )
     return Figure(drawing, "feature not yet imported", len(left), names)
 
 
@@ -90,8 +93,10 @@ def summarise_approaches(runs: pd.DataFrame, published: PublishedTable | None) -
     """A row for each approach in `runs`: its test error's mean and spread, and the figure quoted for it."""
     table = runs.groupby("approach")["test_error"].agg(["count", "mean", "std", "min", "max"])
     table = table.loc[[approach for approach in APPROACHES if approach in table.index]]
+    criterion = runs["criterion"].iloc[0] if "criterion" in runs else "ad"
     return table.assign(
-        title=table.index.map(APPROACHES), quoted=table.index.map(published.errors) if published else np.nan
+        title=[approach_title(approach, criterion) for approach in table.index],
+        quoted=table.index.map(published.errors) if published else np.nan,
     )
 
 

@@ -44,3 +44,13 @@ def steps_of(result: IALResult, final: bool) -> list[Step]:
     if network.top is not None:
         steps.append(Step(network.top, len(network.order) + 1, [], TOP, None))
     return steps
+
+
+def steps_beside(result: IALResult, other: IALResult | None, final: bool) -> tuple[list[Step], list[Step]]:
+    """A pass of `result`, and the pass of `other` that is most like it."""
+    return steps_of(result, final), steps_of(other, final or result.first_pass is None) if other else []
+
+
+def criterion_of(result: IALResult) -> tuple[str, np.ndarray]:
+    """The criterion's name, and its value after each feature."""
+    return ("Wilks’ Λ", result.wilks.lambdas) if result.wilks else ("AD", result.ordering.ad)

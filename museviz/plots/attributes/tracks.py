@@ -1,4 +1,4 @@
-"""The attribute lab's tracks: errors and AD by step, and one step's epochs."""
+"""The attribute lab's tracks: errors and the criterion by step, and one step's epochs."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from museviz.drawings.drawing import Drawing
 from museviz.drawings.palette import ACCENT, BAD, GOOD, MUTED, WARN, layer_colour
 from museviz.ial.network import SubNetwork
 from museviz.ial.result import IALResult
-from museviz.plots.attributes.steps import TOP, Step, steps_of
+from museviz.plots.attributes.steps import TOP, Step, criterion_of, steps_beside, steps_of
 from museviz.plots.charts.named_chart import Figure, scaled_drawing
 
 # Each kind of row: its colour, its dashes, and how the legend shows those.
@@ -29,9 +29,7 @@ _STOP_MARKS = {
 
 def draw_errors(result: IALResult, final: bool, other: IALResult | None = None) -> Figure:
     """The errors of one pass, step by step. The test error of `other` is drawn behind."""
-    steps = steps_of(result, final)
-    # A pass is only compared with its like.
-    others = steps_of(other, final or result.first_pass is None) if other else []
+    steps, others = steps_beside(result, other, final)
     errors = {rows: [getattr(step.part, f"{rows}_error") for step in steps] for rows in ROWS}
     theirs = {step.x: step.part.test_error for step in others}
     sizes = [len(group) for group in result.groups]
@@ -65,16 +63,16 @@ def error_curves(
     return drawing
 
 
-def draw_ad(result: IALResult, final: bool) -> Figure:
-    steps, ad = steps_of(result, final), result.ordering.ad
-    drawing = scaled_drawing("AD of the features so far", ad, from_zero=False)
+def draw_criterion(result: IALResult, final: bool) -> Figure:
+    steps, (name, ad) = steps_of(result, final), criterion_of(result)
+    drawing = scaled_drawing(f"{name} of the features so far", ad, from_zero=False)
     _shade_groups(drawing, [len(group) for group in result.groups])
     imports = [step for step in steps if step.features]
     values = ad[[step.x - 1 for step in imports]]
     _curve(drawing, [step.x for step in imports], np.minimum(values, drawing.high), MUTED, "solid", 2)
     if np.isinf(values).any():
         drawing.key("infinite values are drawn at the top")
-    _note_steps(drawing, imports, [f"AD {value:.4f}" for value in values])
+    _note_steps(drawing, imports, [f"{name} {value:#.4g}" for value in values])
     return by_feature(drawing, result, steps[-1].x)
 
 

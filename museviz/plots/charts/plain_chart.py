@@ -5,16 +5,16 @@ from __future__ import annotations
 from typing import Any
 
 import pandas as pd
-import panel as pn
 from bokeh import models, plotting
 
 from museviz._errors import InputError
 from museviz.drawings.palette import MUTED, class_colour
+from museviz.plots.saving import Pane
 
 _DASHES = ("solid", "dashed", "dotted")
 
 
-def curves(table: pd.DataFrame | pd.Series, title: str = "") -> pn.pane.Bokeh:
+def curves(table: pd.DataFrame | pd.Series, title: str = "") -> Pane:
     """A line for each column of a table of numbers, against its index."""
     try:
         table = pd.DataFrame(table).astype(float)
@@ -29,7 +29,7 @@ def curves(table: pd.DataFrame | pd.Series, title: str = "") -> pn.pane.Bokeh:
         look = {"color": class_colour(index), "line_dash": _DASHES[index % len(_DASHES)], "line_width": 2}
         entries.append((str(name), [plot.line(across, values.to_numpy(), **look)]))
     add_legend(plot, entries)
-    return pn.pane.Bokeh(plot)
+    return Pane(plot)
 
 
 def plain_plot(title: str, **options: Any) -> Any:

@@ -105,6 +105,7 @@ class TrackChart:
             (self._ticker, {"ticks": list(drawing.ticks)}),
             (self._y_axis, {"major_label_overrides": labels}),
             (self._title, {"text": drawing.title}),
+            *((axis, {"axis_label": drawing.axis_label}) for axis in self.plot.below),
         ]
 
     def _add_glyphs(self) -> None:

@@ -24,6 +24,7 @@ from museviz.ial import APPROACHES
 from museviz.learners.baselines import nse, rnn, tree
 from museviz.plots.charts.named_chart import plot_of
 from museviz.plots.reproduction import figures
+from museviz.plots.saving import save
 
 # Clear grounds and grey ink, so that one figure serves a light page and a dark one.
 _INK = palette.MUTED
@@ -50,9 +51,7 @@ def reproduction_report(result: Reproduction) -> str:
     if not isinstance(result, Reproduction):
         raise InputError(f"Give what museviz.experiments.reproduce returns, not {type(result).__name__}.")
     titles = datasets.catalogue().set_index("name")["title"].to_dict()
-    drawn = {key: _rendered(figure) for key, figure in _figures(result.tables, titles).items()}
-    for (data, split), steps in _groups(result.tables["ial_figures_3_8"], ["data", "split"]):
-        drawn[f"steps {data} {split}"] = plot_of(figures.first_pass(steps), 180)
+    drawn = _charts(result, titles)
     script, places = components(drawn, theme=Theme(json={"attrs": _THEME})) if drawn else ("", {})
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "page"),
@@ -77,6 +76,21 @@ def reproduction_report(result: Reproduction) -> str:
         libraries=Resources("inline", components=["bokeh"]).js_raw if drawn else [],
         script=script,
     )
+
+
+def save_figures(result: Reproduction, folder: Path) -> None:
+    """Each of the report's figures as a PDF that fits a column of a paper."""
+    titles = datasets.catalogue().set_index("name")["title"].to_dict()
+    folder.mkdir(exist_ok=True)
+    for key, chart in _charts(result, titles).items():
+        save(chart, folder / f"{key.replace(' ', '-')}.pdf", size=(5, 2.6))
+
+
+def _charts(result: Reproduction, titles: dict[str, str]) -> dict[str, Any]:
+    drawn = {key: _rendered(figure) for key, figure in _figures(result.tables, titles).items()}
+    for (data, split), steps in _groups(result.tables["ial_figures_3_8"], ["data", "split"]):
+        drawn[f"steps {data} {split}"] = plot_of(figures.first_pass(steps), 180)
+    return drawn
 
 
 def _figures(tables: dict[str, pd.DataFrame], titles: dict[str, str]) -> dict[str, hv.Dimensioned]:

@@ -8,10 +8,12 @@ from museviz.drawings.drawing import Drawing
 from museviz.drawings.palette import BAD, MUTED, layer_colour
 from museviz.experiments.feature_drift import discriminability_by_window
 from museviz.plots.stream.layout import places
+from museviz.plots.stream.places_in_words import axis_label
 from museviz.runs.run import Run
 
 MAX_LIVES = 2000
 MAX_FEATURES = 24
+_TRUE_DRIFT = "#1fb8a4"
 # From dark for a feature that tells nothing to bright for the one that tells most.
 _GLOW = (
     "#1d1147",
@@ -36,6 +38,7 @@ def draw_lives(run: Run, start: int, stop: int) -> Drawing:
     tops = -((heights + gap).cumsum() - heights - gap)
     ticks = {float(tops[layer] - heights[layer] / 2): f"L{layer}" for layer in heights.index}
     drawing = Drawing("Lives of units", float((tops - heights).min()), 0, ticks)
+    drawing.axis_label = axis_label(run, start, stop)
     drawing.key("stronger colour: more active")
     low, high = lives["mean_activation"].quantile([0.02, 0.98])
     lives = lives[(lives["born"] < stop) & (lives["end"] >= start)]
@@ -74,10 +77,13 @@ def draw_features(run: Run, start: int, stop: int) -> Drawing:
         table = table[table.replace(np.inf, np.nan).std().fillna(0).nlargest(MAX_FEATURES).index]
     ticks = {-k - 0.5: name if len(name) < 17 else name[:15] + "…" for k, name in enumerate(table.columns)}
     drawing = Drawing("Discriminability (AD) by window", -table.shape[1], 0, ticks)
+    drawing.axis_label = axis_label(run, start, stop)
     values = table.to_numpy()
     brightest = values[np.isfinite(values)].max(initial=0) or 1.0
-    drawing.key("■ 0: tells nothing", _GLOW[2])
-    drawing.key(f"■ brightest: {brightest:.2f}", _GLOW[6])
+    drawing.key("0, tells nothing")
+    for shade in _GLOW:
+        drawing.key("█", shade, gap=1)
+    drawing.key(f"{brightest:.2f}", gap=8)
     if total > MAX_FEATURES:
         drawing.key(f"the {MAX_FEATURES} of {total:,} features that change most")
     for k, (name, column) in enumerate(table.items()):
@@ -93,7 +99,7 @@ def draw_features(run: Run, start: int, stop: int) -> Drawing:
             for w, ad in known.items()
         ]
         drawing.add("notes", **box, right=right, bottom=-k - 1, text=texts)
-    drawing.rule(np.array(run.drifts) - 0.5, "#33d6c0", "dashed")
+    drawing.rule(np.array(run.drifts) - 0.5, _TRUE_DRIFT, "dashed")
     if run.drifts:
-        drawing.key("┆ true drift", "#1fa08f")
+        drawing.key("┆ true drift", _TRUE_DRIFT)
     return drawing

@@ -39,11 +39,15 @@ def node_names(names: list[str], noun: str) -> list[str]:
     return names if rest == 1 else [*names[:shown], f"{rest:,} {'more' if shown else noun}"]
 
 
-def strengths(weights: np.ndarray, count: int) -> np.ndarray:
-    """The mean size of a table's weights for each node, where its columns are `count` inputs or classes."""
-    sizes = np.pad(np.abs(weights).mean(axis=0), (0, count - weights.shape[1]))
-    starts = _node_starts(count)
-    return np.add.reduceat(sizes, starts) / np.diff([*starts, count])
+def by_node(weights: np.ndarray, count: int) -> np.ndarray:
+    """A table whose columns are `count` inputs or classes, by node. A node for several has the mean size."""
+    weights = np.pad(np.nan_to_num(weights[:, :count]), ((0, 0), (0, max(count - weights.shape[1], 0))))
+    last = _node_starts(count)[-1]
+    return (
+        weights
+        if last == count - 1
+        else np.column_stack([weights[:, :last], np.abs(weights[:, last:]).mean(axis=1)])
+    )
 
 
 def feedback_strength(part: Part) -> float | None:

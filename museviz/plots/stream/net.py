@@ -6,55 +6,67 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import panel as pn
 from bokeh import models
 from bokeh.colors import RGB
 
 from museviz._errors import InputError
-from museviz.drawings.palette import MUTED, class_colour, layer_colour
-from museviz.learners.keyframes import choose_plane
+from museviz.drawings.palette import MUTED, NEGATIVE, POSITIVE, class_colour, layer_colour
 from museviz.plots.charts.named_chart import shortened
 from museviz.plots.charts.plain_chart import add_legend, plain_plot
+from museviz.plots.saving import Pane
 from museviz.plots.stream import layout
+from museviz.plots.stream.tiles import image_shape, unit_tiles
+from museviz.runs.plane import Plane
+from museviz.runs.planes import planes_of
 from museviz.runs.run import Run
-from museviz.runs.snapshot import Part, Plane, Snapshot
+from museviz.runs.snapshot import Part, Snapshot
 
 GRID = 96
 RECENT_POINTS = 200
 MARKERS = ("circle", "square", "triangle", "diamond", "inverted_triangle")
 # The diagram, in pixels: where the inputs, the layers' two sides and the classes stand.
 WIDTH, INPUTS, LEFT, RIGHT, OUTPUTS = 620, 110, 190, 450, 530
-CELL, PER_LINE, HEADING, GAP = 24, 10, 26, 10
+CELL, PER_LINE, HEADING, GAP = 30, 8, 26, 10
 
 
-def surface(run: Run, row: int, features: Sequence[str | int] | None = None) -> pn.pane.Bokeh:
+def surface(run: Run, row: int, features: Sequence[str | int] | None = None) -> Pane:
     """The winning layer's answers after `row`, with a line for each unit and the latest rows as points.
 
-    `features` is two names or positions, by default the most telling. The others stay at their mean.
+    With more than two features, the plane is one that separates the classes near `row`, and the title gives
+    the share of the points that the model answered as the background shows. `features`, two names or
+    positions, gives their plane instead, with the other features at their mean.
     """
-    model = _model_after(run, row)
-    plane = choose_plane(run, *_positions(run, features))
-    assert plane is not None
-    (left, right), (bottom, top) = plane.x_range, plane.y_range
+    model, plane = _model_after(run, row), _plane_at(run, row, *_positions(run, features))
+    (left, right), (bottom, top) = plane.ranges
     who = f"{model.part_name} {model.winner + 1}" if model.scores else model.title
-    title = f"{who} after row {row:,}"
-    plot = plain_plot(title, frame_width=260, frame_height=260, x_range=plane.x_range, y_range=plane.y_range)
+    start, p = max(run.rows.start, row + 1 - RECENT_POINTS), model.surface(plane, GRID)
+    points, said = plane.points(run.replay.source.rows(start, row + 1)[0]), run.record.between(start, row + 1)
+    title = f"{who} after row {row:,}{_faithfulness(p, points, said) if len(run.feature_names) > 2 else ''}"
+    plot = plain_plot(title, frame_width=300, frame_height=300, x_range=(left, right), y_range=(bottom, top))
     plot.grid.visible = False
-    plot.xaxis.axis_label = models.PlainText(run.feature_names[plane.x])
-    plot.yaxis.axis_label = models.PlainText(run.feature_names[plane.y])
-    shades = _shades(model.surface(plane, GRID))
+    for axis, name in zip((plot.xaxis, plot.yaxis), plane.names, strict=True):
+        axis.axis_label = models.PlainText(shortened(name, 48))
+        if plane.features is None:
+            axis.ticker = []
+    shades = _shades(p)
     plot.image_rgba([shades], x=left, y=bottom, dw=right - left, dh=top - bottom)
 
-    a, b, c = model.unit_lines(model.winner, plane).T[:, :, None]
+    # On a bent plane a unit's border is no line.
+    a, b, c = model.unit_lines(model.winner, plane)[: 0 if plane.bends else None].T[:, :, None]
     along = (np.abs(c) + 2) * [-1, 1]
     xs, ys = left + (b * along - a * c) * (right - left), bottom - (a * along + b * c) * (top - bottom)
-    lines = plot.multi_line(xs.tolist(), ys.tolist(), color=MUTED, alpha=0.5)
-    add_legend(plot, [*_add_points(plot, run, plane, row + 1), *[("a unit", [lines])] * model.has_parts])
-    return pn.pane.Bokeh(plot)
+    lines = plot.multi_line(xs.tolist(), ys.tolist(), color=MUTED, alpha=0.25)
+    places = points * (right - left, top - bottom) + (left, bottom)
+    add_legend(plot, [*_add_points(plot, run, places, said), *[("a unit", [lines])] * bool(len(a))])
+    return Pane(plot)
 
 
-def network(run: Run, row: int) -> pn.pane.Bokeh:
-    """The layers and their units after `row`. Larger units and wider lines have larger weights."""
+def network(run: Run, row: int) -> Pane:
+    """The layers and their units after `row`. Wider lines have larger weights.
+
+    Each unit is a picture of what it answers over the plane of `surface`, stronger where it is more active.
+    Where the rows are images, it is a picture of its weights: blue if positive, and orange if negative.
+    """
     model = _model_after(run, row)
     if not model.has_parts:
         raise InputError(f"{model.title} has no units to draw. Try plots.surface or plots.tracks.")
@@ -77,15 +89,18 @@ def network(run: Run, row: int) -> pn.pane.Bokeh:
     bottoms = np.cumsum(heights + GAP) + (height - (heights + GAP).sum() - GAP) / 2
     for index, (layer, top, bottom) in enumerate(zip(layers, bottoms - heights, bottoms, strict=True)):
         inward = [
-            *layout.strengths(layer.incoming, len(run.feature_names)),
+            *np.abs(layout.by_node(layer.incoming, len(run.feature_names))).mean(axis=0),
             layout.feedback_strength(layer) or 0,
         ]
-        outward = layout.strengths(layer.outgoing.T, len(run.classes))
-        look = {"color": layer_colour(index + 1), "alpha": 0.6 if index == model.winner else 0.15}
+        outward = np.abs(layout.by_node(layer.outgoing.T, len(run.classes))).mean(axis=0)
+        colour = layer_colour(index + 1)
+        look = {"color": colour, "alpha": 0.6 if index == model.winner else 0.15}
         _add_edges(plot, look, (INPUTS, sources), (LEFT, top, bottom), np.array(inward[: len(inputs)]))
         _add_edges(plot, look, (OUTPUTS, targets), (RIGHT, top, bottom), outward)
-        _add_card(plot, model, index, layer, top, bottom)
-    return pn.pane.Bokeh(plot)
+        _add_card(plot, model, index, top, bottom)
+        tiles = unit_tiles(run, model, index, layer, _plane_at(run, row))
+        _add_units(plot, layer, _coloured(run, tiles, colour), colour, top, index == model.winner)
+    return Pane(plot)
 
 
 def _model_after(run: Run, row: int) -> Snapshot:
@@ -113,16 +128,29 @@ def _shades(p: np.ndarray) -> np.ndarray:
     """The likeliest class's colour, fainter where its lead is small."""
     image = np.zeros((*p.shape[:2], 4), np.uint8)
     if p.shape[2] > 1:
-        colours = [RGB.from_hex_string(class_colour(index)) for index in range(p.shape[2])]
-        image[..., :3] = np.array([(one.r, one.g, one.b) for one in colours])[p.argmax(axis=2)]
+        image[..., :3] = np.array([_rgb(class_colour(index)) for index in range(p.shape[2])])[
+            p.argmax(axis=2)
+        ]
         image[..., 3] = 8 + 107 * np.diff(np.sort(p, axis=2)[..., -2:])[..., 0]
     return image.view(np.uint32)[..., 0]
 
 
-def _add_points(plot: Any, run: Run, plane: Plane, stop: int) -> list[tuple[str, list[Any]]]:
-    record, source = run.record, run.replay.source
-    rows = np.arange(max(record.first, stop - RECENT_POINTS), stop) - record.first
-    x, y, said = source.column(plane.x)[rows], source.column(plane.y)[rows], record.rows[rows]
+def _plane_at(run: Run, row: int, *features: int) -> Plane:
+    planes = planes_of(run, *features)
+    assert planes is not None
+    return planes.at(row)
+
+
+def _faithfulness(p: np.ndarray, points: np.ndarray, said: np.ndarray) -> str:
+    inside = (np.abs(points - 0.5) < 0.5).all(axis=1)
+    if not (inside.any() and p.size):
+        return ""
+    across, up = (points[inside] * len(p)).astype(int).T
+    return f", {np.mean(p[up, across].argmax(axis=1) == said['predicted'][inside]):.0%} faithful"
+
+
+def _add_points(plot: Any, run: Run, places: np.ndarray, said: np.ndarray) -> list[tuple[str, list[Any]]]:
+    x, y = places.T
     entries = []
     for index, label in enumerate(run.classes):
         own, marker = said["label"] == index, MARKERS[index % len(MARKERS)]
@@ -155,10 +183,10 @@ def _add_edges(
     plot.bezier(x0, y0, x1, y1, middle, y0, middle, y1, line_width=widths, level="underlay", **look)
 
 
-def _add_card(plot: Any, model: Snapshot, index: int, layer: Part, top: float, bottom: float) -> None:
+def _add_card(plot: Any, model: Snapshot, index: int, top: float, bottom: float) -> None:
     number, is_winner = index + 1, index == model.winner
     colour, presence = layer_colour(number), 1 if is_winner else 0.45
-    plot.quad(LEFT, RIGHT, top, bottom, color=colour, fill_alpha=0.1, line_alpha=presence, border_radius=9)
+    plot.quad(LEFT, RIGHT, top, bottom, color=colour, fill_alpha=0.06, line_alpha=presence, border_radius=9)
     _add_text(
         plot,
         [LEFT + 10],
@@ -168,20 +196,38 @@ def _add_card(plot: Any, model: Snapshot, index: int, layer: Part, top: float, b
     )
     if model.scores:
         _add_text(plot, [RIGHT - 10], [top + 14], [f"score {model.scores[index]:.2f}"], "right")
-    lines, places = np.divmod(np.arange(len(layer.units)), PER_LINE)
-    order = np.argsort(layer.units)
-    sizes, activations = np.linalg.norm(layer.outgoing, axis=0)[order], layer.mean_activations[order]
-    units = {
-        "x": LEFT + GAP + CELL * (places + 0.5),
-        "y": top + HEADING + CELL * (lines + 0.5),
-        "size": CELL * (0.48 + 0.4 * np.sqrt(sizes / (sizes.max() or 1))),
-        "fill": presence * (0.15 + 0.85 * (activations / (activations.max() or 1)) ** 2),
-        "unit": layer.units[order],
-        "activation": activations,
-    }
-    dots = plot.scatter(
-        "x", "y", size="size", fill_alpha="fill", color=colour, line_alpha=presence, source=units
-    )
+
+
+def _coloured(run: Run, tiles: np.ndarray | None, colour: str) -> list[np.ndarray]:
+    """Each unit's picture as Bokeh takes it."""
+    if tiles is None:
+        return []
+    image, tiles = np.zeros((*tiles.shape, 4), np.uint8), tiles[:, ::-1]
+    if image_shape(run):
+        image[..., :3] = np.where(tiles[..., None] < 128, _rgb(NEGATIVE), _rgb(POSITIVE))
+        image[..., 3] = 2 * np.abs(tiles.astype(int) - 128)
+    else:
+        image[..., :3], image[..., 3] = _rgb(colour), tiles
+    return list(image.view(np.uint32)[..., 0])
+
+
+def _rgb(colour: str) -> tuple[int, int, int]:
+    parts = RGB.from_hex_string(colour)
+    return parts.r, parts.g, parts.b
+
+
+def _add_units(
+    plot: Any, layer: Part, pictures: list[np.ndarray], colour: str, top: float, wins: bool
+) -> None:
+    order, side = np.argsort(layer.units), 0.86 * CELL
+    lines, places = np.divmod(np.arange(len(order)), PER_LINE)
+    x, y = LEFT + GAP + CELL * (places + 0.5), top + HEADING + CELL * (lines + 0.5)
+    look = {"x": x - side / 2, "y": y - side / 2, "dw": side, "dh": side, "global_alpha": 1 if wins else 0.5}
+    if pictures:
+        # The diagram's y axis runs downwards, which turns an image over.
+        plot.image_rgba([pictures[at][::-1].copy() for at in order], **look)
+    units = {"x": x, "y": y, "unit": layer.units[order], "activation": layer.mean_activations[order]}
+    dots = plot.rect("x", "y", side, side, fill_alpha=0, line_color=colour, source=units)
     plot.add_tools(
         models.HoverTool(renderers=[dots], tooltips="unit @unit, mean activation @activation{0.00}")
     )

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from museviz.drawings.drawing import Drawing
-from museviz.drawings.palette import ACCENT, BAD, GOOD, MUTED, WARN, layer_colour
+from museviz.drawings.palette import BAD, GOOD, MUTED, OTHER, WARN, layer_colour
+from museviz.plots.stream.measure_track import measure_track
+from museviz.plots.stream.places_in_words import add_notes, axis_label
+from museviz.runs.rivals import Rival
 from museviz.runs.run import Run
 from museviz.runs.signals import Signals
 
-OTHER = "#d6458f"
 # Where the warning bound is drawn, when the drift bound is at 1.
 WARNING_SHARE = 0.9
 MAX_LAYER_KEYS = 6
@@ -22,31 +24,37 @@ _ALARMS = {"stable": (MUTED, "circle", 4), "warning": (WARN, "square", 7), "drif
 Track = Callable[[Signals, Signals | None], Drawing]
 
 
-def draw_tracks(run: Run, other: Run | None, start: int, stop: int, points: int = 400) -> list[Drawing]:
-    """Rows from `start` up to `stop`. The `other` run is drawn behind, where it has those rows."""
+def draw_tracks(
+    run: Run,
+    other: Run | None,
+    start: int,
+    stop: int,
+    points: int = 400,
+    role: str = "other run",
+    measure: str = "accuracy",
+    rivals: Sequence[Rival] = (),
+) -> list[Drawing]:
+    """Rows from `start` up to `stop`. The `other` run is drawn behind, where it has those rows.
+
+    The legend calls that run by its `role`. The first track shows the `measure`, for the `rivals` too.
+    """
     signals, behind = run.signals(start, stop, points), None
     if other is not None and (low := max(start, other.rows.start)) < (high := min(stop, other.rows.stop)):
         behind = other.signals(low, high, points)
-    drawings = [track(signals, behind) for track in tracks_of(signals)]
+    beside = [*([Rival(role, other, OTHER)] if other and behind else []), *rivals]
+    drawings = [
+        measure_track(signals, measure, beside),
+        *(one(signals, behind) for one in tracks_of(signals)),
+    ]
+    drawings[-1].axis_label = axis_label(run, start, stop)
     for drawing in drawings:
         drawing.rule(np.array(run.drifts) - 0.5, MUTED, "dashed")
+        drawing.rule(np.array([row for row, _ in run.replay.forks]) - 0.5, OTHER, "solid")
     if run.drifts:
         drawings[0].key("┆ true drift")
-    if behind:
-        drawings[0].key("━ pinned run", OTHER)
+    if run.replay.forks:
+        drawings[0].key("│ fork", OTHER)
     return drawings
-
-
-def _add_notes(drawing: Drawing, signals: Signals, rows: pd.Index, texts: list[str]) -> None:
-    """A tooltip for the bin that holds each of `rows`."""
-    firsts = rows.to_numpy() - (rows.to_numpy() - signals.start) % signals.stride
-    stops = np.minimum(firsts + signals.stride, signals.stop)
-    where = [
-        f"row {a:,}" if b == a + 1 else f"rows {a:,}–{b - 1:,}" for a, b in zip(firsts, stops, strict=True)
-    ]
-    drawing.note(
-        firsts - 0.5, stops - 0.5, [f"{place}\n{text}" for place, text in zip(where, texts, strict=True)]
-    )
 
 
 def _curve(drawing: Drawing, signals: Signals, values: pd.Series, colour: str, width: float = 1.5) -> None:
@@ -57,22 +65,6 @@ def _curve(drawing: Drawing, signals: Signals, values: pd.Series, colour: str, w
 
 def _marks(signals: Signals, *kinds: str) -> pd.DataFrame:
     return signals.marks[signals.marks["kind"].isin(kinds)]
-
-
-def accuracy_track(signals: Signals, other: Signals | None) -> Drawing:
-    drawing = Drawing(f"Accuracy, last {signals.span:,} rows", 0, 1, {0: "0%", 0.5: "50%", 1: "100%"})
-    rates = signals.accuracy
-    drawing.line(rates.index, rates["majority"], MUTED, "dotted", 1.2)
-    drawing.line(rates.index, rates["no_change"], WARN, width=1)
-    if other:
-        drawing.line(other.accuracy.index, other.accuracy["accuracy"], OTHER, width=1.2)
-    _curve(drawing, signals, rates["accuracy"], ACCENT, 2)
-    drawing.key("━ model", ACCENT)
-    drawing.key("─ no-change", WARN)
-    drawing.key("┈ majority")
-    texts = [f"model {a:.1%}\nno-change {b:.1%}\nmajority {c:.1%}" for a, b, c in rates.to_numpy().tolist()]
-    _add_notes(drawing, signals, rates.index, texts)
-    return drawing
 
 
 def _steps(sizes: pd.Series) -> tuple[np.ndarray, np.ndarray]:
@@ -104,7 +96,7 @@ def size_track(signals: Signals, other: Signals | None) -> Drawing:
     drawing.mark(born.index, heights, [layer_colour(layer) for layer in born], "diamond", 10)
     line = f"{part} {{0}}: {{1}} units" if model.has_parts else f"{{1}} {model.unit_name}s"
     texts = [
-        f"from row {row:,}\n" + "\n".join(line.format(k, n) for k, n in enumerate(units, 1) if n)
+        f"from {signals.run.where(row)}\n" + "\n".join(line.format(k, n) for k, n in enumerate(units, 1) if n)
         for row, units in zip(sizes.index[:-1], sizes.to_numpy()[:-1].tolist(), strict=True)
     ]
     drawing.note(sizes.index[:-1] - 0.5, sizes.index[1:] - 0.5, texts)
@@ -131,7 +123,10 @@ def score_track(signals: Signals, other: Signals | None) -> Drawing:
     scores = signals.scores
     for layer in scores.columns:
         _curve(drawing, signals, scores[layer], layer_colour(int(layer)), 1.5 if scores.shape[1] < 5 else 1)
-    drawing.key("▬ the winner, whose answer counts" + ("; below it, the pinned run's" if other else ""))
+    if len(recalls := _marks(signals, "recall")):
+        drawing.mark(recalls.index, high, [layer_colour(layer) for layer in recalls["layer"]], "triangle", 9)
+        drawing.key("▲ recall")
+    drawing.key("▬ the winner, whose answer counts" + ("; below it, the other run's" if other else ""))
     winners = signals.winners["layer"].reindex(scores.index, method="ffill")
     texts = [
         "\n".join(
@@ -139,7 +134,7 @@ def score_track(signals: Signals, other: Signals | None) -> Drawing:
         )
         for row, winner in zip(scores.to_numpy().tolist(), winners, strict=True)
     ]
-    _add_notes(drawing, signals, scores.index, texts)
+    add_notes(drawing, signals, scores.index, texts)
     return drawing
 
 
@@ -164,7 +159,7 @@ def drift_track(signals: Signals, other: Signals | None) -> Drawing:
     drawing.key("● stable")
     checks, reach = signals.checks, max(0.5, (signals.stop - signals.start) / 150)
     texts = [
-        f"row {c.Index:,}: {c.state}\ngap {c.gap:.4f}\n"
+        f"{signals.run.where(c.Index)}: {c.state}\ngap {c.gap:.4f}\n"
         f"warning bound {c.warning_bound:.4f}\ndrift bound {c.drift_bound:.4f}"
         for c in checks.itertuples()
     ]
@@ -206,7 +201,7 @@ def significance_track(signals: Signals, other: Signals | None) -> Drawing:
         f"{_reading(grows, b.level, b.limit)}\n{_reading(prunes, v.level, v.limit)}"
         for b, v in zip(signals.bias.itertuples(), signals.variance.itertuples(), strict=True)
     ]
-    _add_notes(drawing, signals, signals.bias.index, texts)
+    add_notes(drawing, signals, signals.bias.index, texts)
     return drawing
 
 
@@ -230,7 +225,7 @@ def own_check_track(which: int, signals: Signals, other: Signals | None) -> Draw
     drawing.key(f"━ {name}, {sign} {change}", colour)
     drawing.key("╌ threshold")
     texts = [_reading(name, level, limit) for level, limit in sides.to_numpy().tolist()]
-    _add_notes(drawing, signals, sides.index, texts)
+    add_notes(drawing, signals, sides.index, texts)
     return drawing
 
 
@@ -250,7 +245,7 @@ def alarm_track(signals: Signals, other: Signals | None) -> Drawing:
         drawing.mark(alarms.index, heights, colour, marker, size)
         drawing.key(f"{sign} {kind}", colour)
     alarms = _marks(signals, "warning", "drift")
-    _add_notes(
+    add_notes(
         drawing, signals, alarms.index, [f"{kind} × {n}" for kind, n in alarms[["kind", "count"]].to_numpy()]
     )
     return drawing
@@ -263,10 +258,9 @@ def _ends(values: np.ndarray, *included: float) -> tuple[float, float]:
 
 
 def tracks_of(signals: Signals) -> list[Track]:
-    """The tracks that this kind of model has something to put in."""
+    """The tracks, after the first, that this kind of model has something to put in."""
     model, (grows, prunes) = signals.model, signals.check_names
     offered: list[tuple[Track, object]] = [
-        (accuracy_track, True),
         (size_track, model.sizes),
         (score_track, model.scores),
         (alarm_track, model.detector or model.has_detectors),

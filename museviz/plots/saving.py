@@ -1,0 +1,109 @@
+"""Writing a figure to a file, with no browser."""
+
+from __future__ import annotations
+
+import importlib.util
+import threading
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar
+
+import panel as pn
+from bokeh import models
+
+from museviz._errors import InputError
+from museviz._files import writing
+
+PICTURES = (".svg", ".pdf", ".png")
+NEEDS_MATPLOTLIB = "Saving a figure as a picture needs Matplotlib: pip install 'museviz[figures]'."
+_DRAWING = threading.Lock()  # Matplotlib's style is the whole process's.
+_PIXELS_AN_INCH, _USUAL_WIDTH, _MOST_PIXELS = 96, 7.5, 10**8
+
+
+class Pane(pn.pane.Bokeh):
+    """One of our figures. Its `save` writes a picture if the file's name asks for one, and else a page."""
+
+    priority: ClassVar = False  # Panel must not choose it for other people's charts.
+
+    def save(self, filename: Any, *arguments: Any, **options: Any) -> Any:
+        if isinstance(filename, str | PathLike) and Path(filename).suffix.lower() in PICTURES:
+            return save(self, filename, *arguments, **options)
+        return super().save(filename, *arguments, **options)
+
+
+def save(
+    figure: Any, path: str | PathLike[str], size: tuple[float, float] | None = None, dpi: int = 200
+) -> None:
+    """Write a figure from `museviz.plots` as SVG, PDF or PNG, by the ending of `path`.
+
+    `size` is the width and the height in inches. Text keeps its size of 8 points, whatever that is. Lines and
+    text stay vectors in SVG and PDF, and `dpi` gives the pixels of a PNG. It needs Matplotlib.
+    """
+    path = checked_path(path, PICTURES)
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    from museviz.plots.paper.charts import STYLE, draw_chart
+
+    plots = charts_in(figure)
+    heights = [plot.frame_height or plot.height for plot in plots]
+    size = _natural_size(plots, heights) if size is None else checked_size(size, dpi)
+    with _DRAWING, matplotlib.rc_context(STYLE):
+        sheet = Figure(size, layout="constrained")
+        for plot, (axes,) in zip(
+            plots, sheet.subplots(len(plots), squeeze=False, height_ratios=heights), strict=True
+        ):
+            draw_chart(plot, axes)
+        with writing(path) as file:
+            sheet.savefig(file, format=path.suffix[1:].lower(), dpi=dpi)
+
+
+def can_save() -> bool:
+    return importlib.util.find_spec("matplotlib") is not None
+
+
+def checked_path(path: str | PathLike[str], endings: tuple[str, ...]) -> Path:
+    if Path(path).suffix.lower() not in endings:
+        raise InputError(f"The file's name must end in one of {', '.join(endings)}, not {Path(path).name!r}.")
+    if not can_save():
+        raise InputError(NEEDS_MATPLOTLIB)
+    return Path(path)
+
+
+def checked_size(size: Any, dpi: Any) -> tuple[float, float]:
+    given = [*size, dpi] if isinstance(size, tuple | list) else []
+    if len(given) != 3 or not all(isinstance(one, Real) and float(one) >= 1 for one in given):
+        raise InputError(f"size is a width and a height of at least 1 inch, such as (7, 3), not {size!r}.")
+    if size[0] * size[1] * dpi**2 > _MOST_PIXELS:
+        raise InputError(f"size is in inches, and {size!r} would be a huge picture. Try one such as (7, 3).")
+    return size[0], size[1]
+
+
+def charts_in(figure: Any) -> list[Any]:
+    """A figure's Bokeh charts, from the top down."""
+    if isinstance(figure, pn.pane.Bokeh):
+        return charts_in(figure.object)
+    if isinstance(figure, list) and figure:
+        return [plot for one in figure for plot in charts_in(one)]
+    if isinstance(figure, models.Plot):
+        return [figure]
+    if isinstance(figure, models.Column | models.GridPlot):
+        children: Any = figure.children
+        return charts_in([one[0] if isinstance(one, tuple) else one for one in children])
+    if type(figure).__module__.startswith("holoviews."):
+        import holoviews as hv
+
+        return charts_in(hv.render(figure, backend="bokeh"))
+    raise InputError(f"Give a figure from museviz.plots, not {type(figure).__name__}.")
+
+
+def _natural_size(plots: list[Any], heights: list[int]) -> tuple[float, float]:
+    """As on a screen, with room for the axes and any legend."""
+    margins = sum(
+        42 * bool(plot.xaxis and plot.xaxis[0].visible) + 22 * bool(plot.title.text) for plot in plots
+    )
+    height = (sum(heights) + margins + 8 * len(plots)) / _PIXELS_AN_INCH
+    frame = plots[0].frame_width or (plots[0].sizing_mode == "fixed" and plots[0].width - 62)
+    beside = 62 * plots[0].yaxis[0].visible + 90 * bool(plots[0].right)
+    return (frame + beside) / _PIXELS_AN_INCH if frame else _USUAL_WIDTH, height

@@ -1,0 +1,32 @@
+"""Putting figures on the screen, from a notebook or from a script."""
+
+from __future__ import annotations
+
+import tempfile
+import webbrowser
+from pathlib import Path
+from typing import Any
+
+import panel as pn
+
+from museviz.plots import panel_patches
+from museviz.plots.notebook import shell
+
+
+def show(*figures: Any) -> None:
+    """Show figures from `museviz.plots`, one below the other.
+
+    A notebook displays them. A script writes them to a temporary page that needs no network, and opens that
+    in the browser.
+    """
+    page = pn.Column(*figures, sizing_mode="stretch_width")
+    if shell() is not None:
+        from IPython.display import display
+
+        display(page)
+        return
+    path = Path(tempfile.mkdtemp(prefix="museviz-")) / "figures.html"
+    panel_patches.inline_styles()
+    page.save(path, resources="inline", title="museviz")
+    if not webbrowser.open(path.as_uri()):
+        print(f"Open {path} in a browser to see the figures.")
