@@ -50,7 +50,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv --clear .venv || { rm -rf .venv; exit 1; }
 
 .venv/app.stamp: pyproject.toml | $(BIN)/python
-	$(INSTALL) -e ".[files]"
+	$(INSTALL) -e ".[files,figures]"
 	touch $@
 
 .venv/dev.stamp: pyproject.toml | $(BIN)/python

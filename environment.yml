@@ -21,11 +21,14 @@ dependencies:
   - typer>=0.16,<1
   - rich>=13
   - joblib>=1.4,<2
+  - cloudpickle>=3
   - cachetools>=5.3
   - orjson>=3.9,<4
   - charset-normalizer>=3.4,<4
   - jupyterlab>=4.2,<5
+  - jupyter_bokeh>=4.0.5,<5
   - pyarrow>=16
+  - matplotlib-base>=3.9,<4
   - openpyxl>=3.1,<4
   - pip
   - pip:

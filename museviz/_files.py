@@ -29,12 +29,18 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def write_text(path: Path, text: str) -> None:
-    """Write a user's file as UTF-8. If that fails, as on a full disk, the old file is as it was."""
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """Open a user's file. If writing it fails, as on a full disk, the old file is as it was."""
     try:
         # A pipe or a device, such as /dev/stdout, has no old content, and must not be replaced.
         direct = path.exists() and not path.is_file()
         with path.open("wb") if direct else atomic_write(path.resolve()) as file:
-            file.write(text.encode())
+            yield file
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    with writing(path) as file:
+        file.write(text.encode())

@@ -114,6 +114,7 @@ class Settings:
         return {s.name: dataclasses.replace(s, label=s.label or s.name.replace("_", " ")) for s in found}
 
     def as_dict(self) -> dict[str, Any]:
+        """Each setting's value, by its name."""
         return {name: getattr(self, name) for name in self.declared()}
 
     def changed(self, **changes: Any) -> Self:

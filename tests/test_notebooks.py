@@ -9,7 +9,7 @@ nbformat = pytest.importorskip("nbformat")
 nbclient = pytest.importorskip("nbclient")
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
-NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
+NOTEBOOKS = {path.name.partition("-")[0]: path for path in sorted(FOLDER.glob("*.ipynb"))}
 ANSWER = re.compile(r"<details>.*?```python\n(.*?)```.*?</details>", re.DOTALL)
 
 # By notebook: what its prose says of the results, in the names that its cells and answers leave behind.
@@ -47,6 +47,8 @@ CLAIMS = {
         "chosen[1] == alone.idxmin() == 'refractive_index'",
         "(np.diff(result.ordering.ad) < 0).all()",
         "padded_order[1] == 'nothing' and doubled_order[1] == 'copy' and xor.max() < 0.05",
+        "by_wilks[0] in ('strong', 'copy') and by_wilks[1] == 'weak' and 'weak' not in by_ad[:2]",
+        "len(found.keep) == 2 and 'weak' in found.keep and few.test_error < every.test_error + 2",
     ],
     "6": ["not verdict['clear gain'].any()", "gain.min() < 0 < gain.max()", "len(set(found)) > 2"],
     "7": [
@@ -63,6 +65,23 @@ CLAIMS = {
         "list(scores.loc[[2999, 3020]].idxmax(axis=1)) == ['layer 1', 'layer 2']",
         "np.mean(hits) > honest and on_return['newest wins'] < on_return['best score wins'] - 0.1",
         "chunked == list(in_chunks.predictions)",
+    ],
+    "9": [
+        "birth['row'] >= 1000 and 'distance' in str(run.explain(birth['row'])) and same_before",
+        "np.ptp(summary['accuracy']) < 0.06",
+        "summary['units']['lonely'][0.4] > 2 * summary['units']['paper'].item()",
+        "1000 < alarms.iloc[0] < 1120 and so_far.rows.stop in (300, 301) and 'row' in notes[0]",
+    ],
+    "10": [
+        "abs(scores['accuracy'] - scores['majority']) < 0.01 and scores['balanced_accuracy'] < 0.65",
+        "scores['auc'] > 0.8 and scores['calibration_error'] < 0.02",
+        "run.by_class()['recall']['fault'] < 0.5 < weighted.by_class()['recall']['fault']",
+        "weighted.accuracy < run.accuracy and pushes.idxmax() == 'heat'",
+        "(runs['500 rows late'].windows['accuracy'][[3000, 6000]] < 0.75).all()",
+        "list(alarms['outcome']) == ['hit', 'hit'] and alarms['delay'].max() < 100",
+        "by_change['accuracy']['changed'] < 0.5 and 900 < slow['delay'].mean() < 1100",
+        "abs(after['auc'] - scores['auc']) < 0.04",
+        "after['calibration_error'] > 2 * scores['calibration_error']",
     ],
 }
 NO_NETWORK = """
@@ -84,10 +103,10 @@ def with_answers(notebook):
 
 
 def test_every_notebook_has_its_claims():
-    assert [path.name[0] for path in NOTEBOOKS] == list(CLAIMS)
+    assert NOTEBOOKS.keys() == CLAIMS.keys()
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", NOTEBOOKS.values(), ids=lambda path: path.stem)
 def test_a_notebook_is_stored_clean_and_its_links_lead_somewhere(path):
     cells = nbformat.read(path, 4).cells
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)
@@ -96,11 +115,11 @@ def test_a_notebook_is_stored_clean_and_its_links_lead_somewhere(path):
     assert all((FOLDER / link).exists() for link in re.findall(r"\]\((.*?)\)", prose))
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", NOTEBOOKS.values(), ids=lambda path: path.stem)
 def test_a_notebook_runs_and_its_claims_hold(path, tmp_path, monkeypatch):
     monkeypatch.delenv("MUSEVIZ_DATA", raising=False)
     notebook, code = nbformat.read(path, 4), nbformat.v4.new_code_cell
-    claims = [code(f"assert {claim}") for claim in CLAIMS[path.name[0]]]
+    claims = [code(f"assert {claim}") for claim in CLAIMS[path.name.partition("-")[0]]]
     notebook.cells = [code(NO_NETWORK), *with_answers(notebook), *claims]
     nbclient.execute(notebook, cwd=tmp_path, timeout=600)
 

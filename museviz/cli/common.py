@@ -7,6 +7,7 @@ import functools
 import inspect
 import json
 import math
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -27,19 +28,22 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and no
 # The options of `read_table`, and `rows`.
 _READING: dict[str, tuple[Any, str]] = {
     "rows": (int, "Use only this many rows, from the start."),
-    "target": (str, "The file's label column; else the last."),
+    "target": (list[str], "The file's label column; else the last. Give each of several one-hot columns."),
+    "labels": (str, "A second file, with one label for each row."),
     "drop": (list[str], "A column of the file to leave out."),
-    "keep": (list[str], "A column to use although it looks like a date or an id."),
+    "keep": (list[str], "A column to use although it looks like an id, or whose NA or - are real values."),
     "as_text": (list[str], "A column whose values are categories, whatever they look like."),
     "time": (list[str], "The file's time column; give it twice for a date and a time of day."),
     "time_format": (str, "The form of the file's times, such as %d/%m/%Y, or s for seconds since 1970."),
     "header": (bool, "Whether the file's first line names its columns."),
+    "header_lines": (int, "How many lines the file's header has."),
     "skip_lines": (int, "Lines above the file's table."),
     "delimiter": (str, "The mark between the file's cells."),
     "decimal": (str, "The file's decimal mark."),
     "encoding": (str, "The file's text encoding."),
     "missing": (list[str], "A word that stands for a missing value in the file."),
     "sheet": (str, "The sheet of a workbook."),
+    "member": (list[str], "The table in a zip archive, or each array to read from an npz or mat file."),
 }
 
 
@@ -108,7 +112,8 @@ def open_data(name: str, reading: dict[str, Any]) -> mv.Dataset:
             return mv.datasets.load(name, rows=rows, progress=progress)
     if not Path(name).exists():
         raise mv.InputError(f"{name!r} is neither a file nor one of the data sets: {', '.join(names)}.")
-    data = mv.read_table(name, **options)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # The notes hold them too.
+        data = mv.read_table(name, **options)
     for note in data.notes:
         typer.echo(f"note: {note}", err=True)
     return data[:rows] if rows else data

@@ -29,6 +29,8 @@ def reproduce(
     Finished runs are kept in the folder, so the same command resumes after an interruption.
     """
     from museviz import experiments, plots
+    from museviz.plots import saving
+    from museviz.plots.reproduction.report import save_figures
 
     if quick and everything:
         raise mv.InputError("Give --quick or --everything, not both.")
@@ -47,5 +49,8 @@ def reproduce(
     result.save_tables(out)
     write_text(out / "report.html", plots.reproduction_report(result))
     print(f"{result}\nThe report is {out / 'report.html'}")
+    if saving.can_save():
+        save_figures(result, out / "figures")
+    print(f"Its figures are PDF files in {out / 'figures'}" if saving.can_save() else saving.NEEDS_MATPLOTLIB)
     if len(result.tables["failures"]):
         raise typer.Exit(1)

@@ -9,6 +9,7 @@ import typer
 
 import museviz as mv
 from museviz.cli import common
+from museviz.cli.own_model import OwnModel, load_model
 from museviz.cli.run import Tuned, make_model
 from museviz.datasets.follow import follow as follow_file
 from museviz.datasets.generators import ROWS
@@ -27,21 +28,27 @@ def serve(
         list[str] | None, typer.Option(metavar="HOST:PORT", help="A name by which visitors reach the server.")
     ] = None,
     basic_auth: Annotated[
-        str | None, typer.Option(help="A password, or a JSON file of names and passwords, for Panel's login.")
+        str | None,
+        typer.Option(help="A password, or a JSON file of names and passwords, that visitors must give."),
     ] = None,
     follow: Annotated[
         Path | None, typer.Option(help="A growing CSV file for the stream lab to follow.")
     ] = None,
+    course: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A TOML file of your own lessons.")
+    ] = None,
+    model: OwnModel = None,
     tuned: Tuned = False,
     **flags: Any,
 ) -> None:
     """Serve the labs. The flags from --tuned on go with --follow."""
     live = None
+    own = load_model(model) if model else None
     if follow:
         horizon, rows = flags.pop("horizon"), ROWS.check(reading.pop("rows")) if "rows" in reading else None
-        model, chunk_size = make_model(tuned, flags)
+        made, chunk_size = make_model(tuned, flags, model)
         limits = common.typed({"chunk_size": chunk_size, "horizon": horizon})
-        live = mv.LiveRun(follow_file(follow, rows=rows, **reading), model, name=follow.name, **limits)
+        live = mv.LiveRun(follow_file(follow, rows=rows, **reading), made, name=follow.name, **limits)
     elif reading or tuned or common.typed(flags):
         raise mv.InputError("The flags for the model and for reading a file go with --follow FILE.")
     options: dict[str, Any] = {}
@@ -55,7 +62,10 @@ def serve(
     # Panel's classes live as long as the server, so searching them for garbage only slows it down.
     gc.disable()
     from museviz.labs import server
+    from museviz.labs.course import read_course
 
     gc.freeze()
     gc.enable()
-    server.serve(port, address, browser, live, **options)
+    server.serve(
+        port, address, browser, live, own, read_course(course, load_model) if course else None, **options
+    )

@@ -12,8 +12,12 @@ from panel.io.server import get_server
 from tornado.web import RedirectHandler
 
 from museviz._errors import InputError
-from museviz.labs import AttributeLab, CompareLab, StreamLab
+from museviz.labs import AttributeLab, CompareLab, StreamLab, server_patches
+from museviz.labs.course import Course
+from museviz.labs.login import Login
 from museviz.labs.shared import warmup
+from museviz.labs.shared.lessons import LESSONS
+from museviz.labs.stream.models import OwnModel
 from museviz.labs.stream.work import rehearse
 from museviz.live.live_run import LiveRun
 
@@ -21,15 +25,34 @@ from museviz.live.live_run import LiveRun
 _CLEAN_UP = {"check_unused_sessions_milliseconds": 2000, "unused_session_lifetime_milliseconds": 15_000}
 
 
-def serve(port: int, address: str, show: bool, live: LiveRun | None = None, **options: Any) -> None:
-    """Serve every lab until interrupted. The stream lab follows `live`, if given; `options` are Panel's."""
+def serve(
+    port: int,
+    address: str,
+    show: bool,
+    live: LiveRun | None = None,
+    model: Any = None,
+    course: Course | None = None,
+    **options: Any,
+) -> None:
+    """Serve every lab until interrupted. The stream lab follows `live`, if given; `options` are Panel's.
+
+    A user's own `model` is on offer in the stream lab and the race. A `course` replaces our lessons.
+    """
+    own = None if model is None else OwnModel.of(model)
+    if course:
+        LESSONS.clear()
+        LESSONS.update(course.lessons)
+    if secret := options.pop("basic_auth", None):
+        options["auth_provider"] = Login(secret)
     # After each read or write, the server waits this long for a worker to give up the interpreter.
     sys.setswitchinterval(0.001)
+    server_patches.cheapen_pages()
+    server_patches.serve_in_order()
     warmup.start(rehearse)
     pages: dict[str, Any] = {
-        "/stream": lambda: StreamLab.page(live),
+        "/stream": lambda: StreamLab.page(live, model=None if live else own),
         "/attributes": AttributeLab.page,
-        "/compare": CompareLab.page,
+        "/compare": lambda: CompareLab.page(models=model),
     }
     home = ("/", RedirectHandler, {"url": "/stream", "permanent": False})
     try:

@@ -8,8 +8,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 # Milliseconds. Generous, because the first test may have to wait for the compiler.
 PATIENCE = 120_000
+SERVE = (sys.executable, "-m", "museviz", "serve", "--no-browser")
 
 
 @dataclass
@@ -29,8 +32,8 @@ def free_port():
 
 
 @contextlib.contextmanager
-def serving(folder, *flags, command=(sys.executable, "-m", "museviz", "serve", "--no-browser"), **options):
-    port, log_file = free_port(), folder / "server.log"
+def serving(folder, *flags, command=SERVE, port=None, **options):
+    port, log_file = port or free_port(), folder / "server.log"
     with log_file.open("w") as log:
         process = subprocess.Popen([*command, "--port", str(port), *flags], stdout=log, stderr=log, **options)
     try:
@@ -42,7 +45,9 @@ def serving(folder, *flags, command=(sys.executable, "-m", "museviz", "serve", "
             time.sleep(0.05)
         yield Server(f"http://localhost:{port}", process, log_file)
     finally:
-        process.terminate()
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for one in [*psutil.Process(process.pid).children(), process]:
+                one.terminate()
         process.wait()
 
 

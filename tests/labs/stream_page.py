@@ -41,7 +41,7 @@ def open_tab(page, name):
 
 
 def choose(page, label, option):
-    ready(page)
+    expect(page.locator(".stage:not(.waiting), .answer")).to_be_visible()
     page.locator(".MuiFormControl-root", has=page.locator("label", has_text=label)).get_by_role(
         "combobox"
     ).click()
@@ -62,4 +62,23 @@ def download(page, control):
 
 def upload(page, path):
     page.get_by_text("Upload", exact=True).click()
-    page.locator("input[type=file]").set_input_files(path)
+    page.get_by_label("Choose a file", exact=True).set_input_files(path)
+
+
+def slider(scope, label):
+    return scope.locator(".MuiFormControl-root:visible", has_text=label).last.get_by_role("slider")
+
+
+def drag(scope, label, share):
+    """Press a slider at that share of its length, and let go. Returns the value that it then shows."""
+    track = scope.locator(".MuiFormControl-root:visible", has_text=label).last.locator(".MuiSlider-root")
+    box = track.bounding_box()
+    track.click(position={"x": max(share * box["width"], 0.1), "y": box["height"] / 2})
+    return float(slider(scope, label).get_attribute("aria-valuenow"))
+
+
+def result_of(script, name="run"):
+    """What an exported script leaves in a variable. Its figures are left out."""
+    lines = [line for line in script.splitlines() if not line.startswith(("mv.plots", "plots.", "print"))]
+    exec("\n".join(lines), found := {})
+    return found[name]

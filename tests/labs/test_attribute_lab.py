@@ -29,7 +29,7 @@ GLASS = mv.datasets.load("glass")
 
 def finished(lab, until=lambda lab: True):
     deadline = time.monotonic() + 120
-    while not lab._fields or any(worker.busy for worker in lab._workers) or not until(lab):
+    while lab.result is None or any(worker.busy for worker in lab._workers) or not until(lab):
         assert time.monotonic() < deadline
         time.sleep(0.01)
     return lab
@@ -92,16 +92,28 @@ def test_any_link_gives_a_recipe_whose_own_link_gives_it_again(query):
 
 
 @pytest.mark.parametrize(
-    "message", [None, [], {"step": "2"}, {"step": -1}, {"seeds": 10**6}, {"tab": {}}, {"groups": 5}, {"x": 1}]
+    "message",
+    [
+        None,
+        [],
+        {"step": "2"},
+        {"step": -1},
+        {"seeds": 10**6},
+        {"tab": {}},
+        {"groups": 5},
+        {"x": 1},
+        {"columns": [1]},
+    ],
 )
 def test_a_malformed_message_changes_nothing(result, message):
     lab = finished(AttributeLab(result, step=3))
-    place = dict(lab._viewer.place)
+    state = lab._store.state
     lab._viewer.player._handle_msg(message)
-    assert (finished(lab).result, lab._viewer.place, lab._status.failure) == (result, place, "")
+    assert (finished(lab).result, lab._store.state, lab._status.failure) == (result, state, "")
 
 
-def test_the_exported_script_gives_the_result_on_show():
+def test_the_exported_script_gives_the_result_on_show(monkeypatch):
+    monkeypatch.setattr(plots, "show", lambda *figures: None, raising=False)
     lab = finished(
         AttributeLab("glass", approach="ad", order="9-...-1", seed=2, step=4, tab="export"),
         lambda lab: lab._export and lab._export._code.object,
@@ -116,7 +128,13 @@ def test_the_exported_script_gives_the_result_on_show():
 
 
 def test_the_exported_steps_count_from_one(result):
-    final = steps_table(result).query("`pass` == 'final'")
+    *_, (_, top) = steps_table(result).iterrows()
+    assert (top["names"], top["step"], top["test_error"]) == (
+        "ILIA2",
+        len(result.groups) + 1,
+        result.test_error,
+    )
+    final = steps_table(result).query("`pass` == 'final'")[:-1]
     assert [[int(f) - 1 for f in text.split()] for text in final["features"]] == result.groups
     assert final["step"].tolist() == final["group"].tolist() == list(range(1, len(result.groups) + 1))
 

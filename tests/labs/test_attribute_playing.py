@@ -18,7 +18,7 @@ def glass():
 
 
 def test_the_lesson_opens_playing_and_ends_on_a_group(visit, glass):
-    page = ready(visit(LESSONS["interference"].link + "&lesson=interference"))
+    page = ready(visit(LESSONS["interference"].link()))
     expect(page.locator(".lesson")).to_contain_text("Features that interfere")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
     shows(page, glass)
@@ -43,7 +43,7 @@ def test_each_step_adds_a_subnetwork_and_a_click_on_one_gives_its_epochs_and_rea
         page.keyboard.press("ArrowRight")
         assert set(written(page, "The network", names[step - 1])) & set(names) == set(names[:step])
         ad = glass.ordering.candidates(step - 1)
-        bars = written(page, "The AD", f"★ {np.nanargmax(ad) + 1} {names[step - 1]}")
+        bars = written(page, "The criterion", f"★ {np.nanargmax(ad) + 1} {names[step - 1]}")
         assert {text for text in bars if text[:2] == "0."} == {f"{v:.4f}" for v in ad[~np.isnan(ad)]}
         error = glass.first_pass_steps["training_error"][step - 1]
         expect(page.locator(".figure b").first).to_have_text(f"{error:.1f}%")
@@ -141,7 +141,7 @@ def test_semeion_is_readable_and_shows_its_order_on_the_image(data_folder, visit
     page.keyboard.press("ArrowRight")
     labels = written(page, "The network", result.feature_names[order[199]])
     assert 5 <= len(set(labels) & set(result.feature_names)) <= 12
-    assert "Order so far" in written(page, "The AD", "AD of the 57 left")
+    assert "Order so far" in written(page, "The criterion", "AD of the 57 left")
     for _ in range(2):
         press(page, "Zoom in at the cursor")
     written(page, "charts", result.feature_names[order[198]])

@@ -153,7 +153,7 @@ def test_an_uploads_names_stay_text_and_its_result_comes_back(visit, tmp_path):
     assert page.locator("img[src=x], mjx-container, .katex").count() == 0
 
     assert link(page)["data"] == "own"
-    stranger = ready(visit("attributes?" + page.url.split("?")[1]))
+    stranger = visit("attributes?" + page.url.split("?")[1])
     expect(stranger.get_by_role("alert")).to_contain_text("Upload that file")
     upload(stranger, saved)
     shows(stranger, result)
@@ -179,4 +179,4 @@ def test_the_app_file_and_an_embedded_lab_of_many_features_play(visit, browser, 
         at_step(page, 10)
         record_text(page)
         press(page, "One step on (→)")
-        written(page, "The AD", "AD of all 390 that remain")
+        written(page, "The criterion", "AD of all 390 that remain")

@@ -54,7 +54,7 @@ def test_a_link_opens_the_run_that_it_stands_for(fields, preset):
     last = (card.get("cells") or card["rows"])[-1]
     recipe, complaints = Recipe.from_query(dict(parse_qsl(urlsplit(last["link"]).query)))
     model = mv.MuseRNN(**recipe.settings.as_dict())
-    run = mv.prequential(model, mv.datasets.load(recipe.data), recipe.chunk_size)
+    run = mv.prequential(model, mv.datasets.load(recipe.data), **dict(recipe.protocol))
     assert not complaints and run.accuracy == lab.table.query("seed == 7")["accuracy"].iloc[-1]
 
 

@@ -3,9 +3,10 @@
 import re
 
 import pandas as pd
-import pytest
+from playwright.sync_api import expect
 
-expect = pytest.importorskip("playwright.sync_api").expect
+from tests.labs.stream_page import choose
+
 DONE = '.answer[aria-busy="false"]'
 # How many marks of one kind the page's charts hold.
 MARKS = """(glyph) => Bokeh.documents.flatMap((page) => page.roots()).flatMap((plot) => plot.renderers ?? [])
@@ -30,10 +31,14 @@ def test_the_grid_fills_in_and_the_keyboard_opens_a_run(visit):
 def test_every_view_draws_within_a_narrow_dark_page_and_keeps_its_address(visit):
     page = visit("compare?size=3&seeds=2&rows=1000&theme=dark", width=1024, height=768)
     page.get_by_role("tab", name="η × ε").focus()
-    for view, mark, count in (("seeds", "VArea", 4), ("ablations", "Scatter", 18), ("race", "Scatter", None)):
+    marks = {"seeds": ("VArea", 4), "ablations": ("Scatter", 18), "race": ("Scatter", None)}
+    for view in ("seeds", "ablations", "detectors", "race"):
         page.keyboard.press("ArrowRight")
         page.wait_for_selector(f'{DONE} [data-view="{view}"]')
-        wait_for_marks(page, mark, count or page.locator("tbody tr").count())
+        if view in marks:
+            wait_for_marks(page, marks[view][0], marks[view][1] or page.locator("tbody tr").count())
+        else:
+            expect(page.locator("tbody")).to_contain_text("ADWIN")
         assert f"view={view}" in page.url and "theme=dark" in page.url
         assert all(
             box["x"] + box["width"] <= 1024 for box in (c.bounding_box() for c in page.locator(".card").all())
@@ -51,7 +56,7 @@ def test_every_view_draws_within_a_narrow_dark_page_and_keeps_its_address(visit)
 
 def test_a_control_reruns_and_long_work_can_be_cancelled_and_resumed(visit):
     page = visit("compare?data=hyperplane&size=11")
-    page.get_by_role("button", name="Units", exact=True).click()
+    choose(page, "Colour by", "Units")
     expect(page.locator(".card h2 b")).to_have_text("Units")
     page.get_by_role("button", name="Cancel").click()
     page.wait_for_selector(DONE)

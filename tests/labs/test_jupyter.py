@@ -40,7 +40,8 @@ def notebook(browser, jupyter, request):
 
     def open_notebook(first, *rest):
         cells = [f"import museviz as mv\n{first}", *rest]
-        opened.append(Notebook(browser, server, folder / f"{request.node.name}.ipynb", cells, height=1300))
+        path = folder / (re.sub(r"\W", "_", request.node.name) + ".ipynb")
+        opened.append(Notebook(browser, server, path, cells, height=1300))
         return opened[0]
 
     yield open_notebook
@@ -53,8 +54,9 @@ def lines_run(**settings):
     return mv.prequential(mv.MuseRNN(**settings), mv.datasets.load("lines"))
 
 
-def test_the_stream_lab_plays_explains_and_reruns(notebook):
-    book = notebook("mv.labs.StreamLab()")
+@pytest.mark.parametrize("comms", ["default", "ipywidgets"])  # VS Code uses the second.
+def test_the_stream_lab_plays_explains_and_reruns(notebook, comms):
+    book = notebook(f"import panel\npanel.config.comms = {comms!r}\nmv.labs.StreamLab()")
     book.run(0)
     page, run = ready(book.page), lines_run()
     shows_run(page, run)
@@ -72,7 +74,7 @@ def test_the_stream_lab_plays_explains_and_reruns(notebook):
     open_tab(page, "Export")
     expect(page.get_by_text("mv.MuseRNN.tuned(")).to_be_visible()
     page.get_by_text("Upload", exact=True).click()
-    expect(page.locator("input[type=file]")).to_be_attached()
+    expect(page.get_by_label("Choose a file", exact=True)).to_be_attached()
 
 
 def test_the_lab_and_jupyter_keep_their_keys_apart_in_any_width_and_theme(notebook):
@@ -81,7 +83,7 @@ def test_the_lab_and_jupyter_keep_their_keys_apart_in_any_width_and_theme(notebo
     at_row(page, 100)
 
     page.locator(".headline").click()
-    for key in ("ArrowRight", "ArrowDown", "a", "d", "d", "m", "ArrowRight"):
+    for key in ("ArrowRight", "ArrowDown", "a", "d", "d", "y", "ArrowRight"):
         page.keyboard.press(key)
     at_row(page, 102)
     expect(book.cells).to_have_count(3)

@@ -1,6 +1,7 @@
 """The growth debugger in a browser."""
 
 import csv
+import os
 import re
 import subprocess
 import sys
@@ -79,7 +80,7 @@ def test_zooming_reaches_single_rows(visit):
 def test_one_row_end_to_end_and_one_unit(visit, preset):
     page, run = visit(f"stream?preset={preset}&row=9000&tab=row"), run_of(preset)
     seen = run.inspect(9000)
-    expect(page.locator(".verdict")).to_contain_text(
+    expect(page.locator(".verdict").first).to_contain_text(
         f"Row 9,000: predicted {seen.prediction}, label {seen.label}"
     )
     unit = seen.units[seen.units["layer"] == seen.layers["winner"].idxmax()].iloc[0]
@@ -112,7 +113,8 @@ def test_lives_the_event_table_and_stopping_at_events(visit):
     page, run = visit("stream?row=0&tab=lives"), run_of()
     assert sorted(chart_data(page, "Lives", "bands")["left"]) == sorted(run.lives["born"])
     page.locator(".chips").get_by_label("grow").uncheck()
-    pruned = run.events.query("kind != 'grow'")["row"].tolist()
+    page.locator(".chips").get_by_label("recall").uncheck()
+    pruned = run.events.query("kind not in ('grow', 'recall')")["row"].tolist()
     expect(page.locator(".events tbody tr")).to_have_count(len(pruned))
     page.locator(".events tbody tr").nth(2).click()
     at_row(page, pruned[2])
@@ -143,16 +145,27 @@ def test_forbidding_the_event_at_hand_forks_the_run_and_the_link_repeats_it(visi
 
 def test_forking_with_a_switch_and_the_python_for_it(visit, tmp_path):
     page, run = visit("stream?row=3000&tab=whatif"), run_of()
-    page.locator(".panel.whatif").get_by_text("Add layers").click()
+    for label in ("Mechanisms", "Add layers"):
+        page.locator(".panel.whatif").get_by_text(label).click()
     page.get_by_text("Fork at row 3,000").click()
     fork = run.fork(3000, grow_layers=False)
     shows_run(page, fork)
     open_tab(page, "Export")
     script = download(page, page.get_by_text("Python script")).read_text() + "print(run.accuracy)"
-    printed = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    ).stdout
-    assert printed == f"{fork.explain(3000)}\n{fork.accuracy}\n"
+    # A script opens its figure in the browser, for which a program that copies the page stands in.
+    (tmp_path / "browse.py").write_text(
+        "import shutil, sys\nshutil.copy(sys.argv[1].removeprefix('file://'), '.')"
+    )
+    browser = {**os.environ, "BROWSER": f"{sys.executable} browse.py %s"}
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True, env=browser, cwd=tmp_path
+    )
+    assert done.stdout == f"{fork.explain(3000)}\n{fork.accuracy}\n"
+    figure = Visitor(page.context.browser, "file:")
+    figure.page.goto((tmp_path / "figures.html").as_uri())
+    assert 2999.5 in chart_data(figure.page, "Accuracy", "rules")["x"]
+    figure.context.close()
+    assert figure.faults == []
 
 
 def test_a_pinned_run_is_compared_with_the_next(visit):
@@ -199,8 +212,10 @@ def test_taking_it_away(visit, browser):
     replays(browser, report.rename(report.with_suffix(".html")), run)
     open_tab(page, "Tracks")
     for figure in ("network", "surface", "charts"):
-        image = download(page, page.get_by_label(f"Save the {figure} as an image")).read_bytes()
-        assert image.startswith(b"\x89PNG") and len(image) > 8000
+        for kind, start in (("PNG", b"\x89PNG"), ("SVG", b"<?xml")):
+            page.get_by_label(f"Save the {figure} as an image").click()
+            image = download(page, page.get_by_role("button", name=kind, exact=True)).read_bytes()
+            assert image.startswith(start) and len(image) > 8000
 
 
 def replays(browser, path, run):

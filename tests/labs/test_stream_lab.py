@@ -9,7 +9,6 @@ import pytest
 from playwright.sync_api import expect
 
 import museviz as mv
-from museviz.labs.shared.lessons import LESSONS
 from tests.labs.browsing import serving
 from tests.labs.stream_page import at_row, chart_data, choose, cursor, link, ready, shows_run
 
@@ -27,8 +26,10 @@ def test_it_opens_playing_with_all_five_tracks_in_sight(visit):
     expect(page.locator(".readout")).to_have_text(re.compile(r"row \d+,\d{3}"))
     for track in ("Accuracy", "Units", "Layer scores", "Drift gap", "Bias and variance"):
         assert chart_data(page, track, "rules")["x"] == [row - 0.5 for row in range(4000, 24000, 4000)]
-    charts = page.locator(".panel.tracks").bounding_box()
-    assert charts["y"] + 0.9 * charts["height"] < 900
+    page.get_by_role("button", name="Got it").click()
+    expect(page.locator(".panel.tracks .charts").first).to_be_in_viewport(ratio=0.98)
+    page.reload()
+    expect(ready(page).locator(".intro")).to_be_hidden()
 
 
 def test_electricity_plays_to_its_end(visit, data_folder):
@@ -138,20 +139,18 @@ def test_nothing_overlaps_at_1024(visit, theme):
     assert (red > 200) == (theme == "dark")
 
 
-def test_each_lesson_is_one_click_and_starts_playing(visit):
-    page = visit("stream?row=1")
-    for lesson in [lesson for lesson in LESSONS.values() if lesson.link.startswith("stream")]:
-        ready(page).get_by_text("Lessons").click()
-        page.get_by_role("link", name=lesson.title).click()
-        expect(page.locator(".notice.lesson")).to_contain_text(lesson.text)
-        start = re.search(r"row=(\d+)|$", lesson.link).group(1) or 0
-        expect(ready(page).locator(".readout")).not_to_have_text(f"row {int(start):,}")
-        expect(page.locator(".notice.note, .notice.failure")).to_have_count(0)
-
-
 def test_panel_serves_the_apps_too(visit, tmp_path):
     apps = ("--glob", str(ROOT / "apps" / "*.py"))
     command = (sys.executable, "-m", "panel", "serve", *apps, "--index", "stream", "--address", "127.0.0.1")
     with serving(tmp_path, "--allow-websocket-origin", "*", command=command) as server:
         shows_run(ready(visit("", server.url)), lines_run())
         assert "Traceback" not in server.log()
+
+
+def test_several_processes_serve_whole_pages_under_a_prefix(visit, tmp_path):
+    command = (sys.executable, "-m", "panel", "serve", ROOT / "apps" / "stream.py", "--address", "127.0.0.1")
+    flags = ("--prefix", "/class", "--num-procs", "2", "--allow-websocket-origin", "*")
+    with serving(tmp_path, *flags, command=command) as server:
+        for _ in range(2):
+            shows_run(ready(visit("class/stream?row=0", server.url)), lines_run())
+        assert " 404 " not in server.log() and "Traceback" not in server.log()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import panel as pn
 from bokeh.models import Column
 
@@ -16,9 +18,18 @@ HEIGHTS = {
     "order": (150,),
     "image": (IMAGE_SIDE + 27,),
     "approaches": (300,),
+    "ranking": (170,),
 }
 # The browser moves the x axis of these, with its cursor and zoom.
 _BY_FEATURE = ("tracks", "order")
+
+
+def column_of(place: str, figures: list[Figure]) -> tuple[list[NamedChart], Column]:
+    axis, heights = row_range(1, figures[0].last + 1), HEIGHTS[place]
+    charts = [NamedChart(axis, height, at == len(heights)) for at, height in enumerate(heights, 1)]
+    for chart, figure in zip(charts, figures, strict=True):
+        chart.show_figure(figure)
+    return charts, Column(children=[chart.plot for chart in charts], sizing_mode="stretch_width")
 
 
 class Charts:
@@ -27,16 +38,16 @@ class Charts:
         self._charts: dict[str, list[NamedChart]] = {}
 
     def show(self, place: str, figures: list[Figure]) -> None:
-        opened = place in self._charts
-        if not opened:
-            axis, heights = row_range(1, figures[0].last + 1), HEIGHTS[place]
-            self._charts[place] = [NamedChart(axis, h, i == len(heights)) for i, h in enumerate(heights, 1)]
-        charts = self._charts[place]
-        for chart, figure in zip(charts, figures, strict=True):
-            chart.show_figure(figure)
-        if place not in _BY_FEATURE:
-            set_rows(charts[0].plot.x_range, 1, figures[0].last + 1)  # type: ignore[arg-type]
-        if not opened:
-            column = Column(children=[chart.plot for chart in charts], sizing_mode="stretch_width")
-            self._player.host(place, pn.pane.Bokeh(column, sizing_mode="stretch_width", margin=0))
-            self._player.plots = {**self._player.plots, place: [chart.plot.id for chart in charts]}
+        if charts := self._charts.get(place):
+            for chart, figure in zip(charts, figures, strict=True):
+                chart.show_figure(figure)
+            if place not in _BY_FEATURE:
+                set_rows(charts[0].plot.x_range, 1, figures[0].last + 1)  # type: ignore[arg-type]
+            return
+        self._charts[place], column = column_of(place, figures)
+        self._player.host(place, pn.pane.Bokeh(column, sizing_mode="stretch_width", margin=0))
+        self._player.plots = {**self._player.plots, place: [chart.plot.id for chart in self._charts[place]]}
+
+    def on_show(self, places: tuple[str, ...]) -> list[Any]:
+        """The plots that the page has in these places."""
+        return [chart.plot for place in places for chart in self._charts.get(place, ())]

@@ -7,7 +7,9 @@ import pandas as pd
 from museviz import storage
 from museviz.datasets.export import to_csv
 from museviz.ial import IALResult, format_groups
+from museviz.ial.result import part_facts
 from museviz.labs.shared.export_tab import Download, ExportTab
+from museviz.plots.attributes.steps import TOP
 
 _DOWNLOADS: list[Download[IALResult]] = [
     Download(
@@ -25,10 +27,14 @@ def export_tab() -> ExportTab[IALResult]:
 
 
 def steps_table(result: IALResult) -> pd.DataFrame:
-    """Both passes, with steps, groups and features counted from 1 as on the page."""
+    """Both passes and ILIA2, with steps, groups and features counted from 1 as on the page."""
     passes = {"first": result.first_pass_steps, "final": result.steps.assign(group=lambda steps: steps.index)}
     table = pd.concat({k: steps for k, steps in passes.items() if steps is not None}, names=["pass"])
     table = table.drop(columns="joined", errors="ignore").reset_index()
     table[["step", "group"]] += 1
     # Features are separated by spaces, because a spreadsheet would take 3-8 for a date.
-    return table.assign(features=[format_groups(group).replace("-", " ") for group in table["features"]])
+    table["features"] = [format_groups(group).replace("-", " ") for group in table["features"]]
+    if top := result.network.top:
+        last = {"pass": "final", "step": len(result.groups) + 1, "names": TOP, **part_facts(top)}
+        table = pd.concat([table.astype({"group": "Int64"}), pd.DataFrame([last])], ignore_index=True)
+    return table

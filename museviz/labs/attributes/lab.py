@@ -2,36 +2,42 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
-
-import panel as pn
 
 from museviz._errors import InputError
 from museviz.datasets import Dataset
 from museviz.ial import IALResult, format_groups
-from museviz.labs.attributes.approaches_tab import ApproachesTab
+from museviz.labs.attributes.approaches_tab import compare_approaches
+from museviz.labs.attributes.columns_tab import chosen_csv, compare_models, rank_columns
 from museviz.labs.attributes.downloads import export_tab
-from museviz.labs.attributes.recipe import LINK_FIELDS, PLANS, Recipe
+from museviz.labs.attributes.picture import Picture, picture_for
+from museviz.labs.attributes.recipe import LINK_FIELDS, NAME_LISTS, PLANS, Recipe, write_names
+from museviz.labs.attributes.script import script
 from museviz.labs.attributes.sidebar import Sidebar
-from museviz.labs.attributes.viewer import PLACE, Picture, ResultViewer
-from museviz.labs.attributes.work import data_for, result_for, saved_result
-from museviz.labs.shared.address import IGNORED
+from museviz.labs.attributes.tab_work import TabWork
+from museviz.labs.attributes.viewer import PLACE, ResultViewer, moves_in, read_place
+from museviz.labs.attributes.work import ONLY_A_RESULT
 from museviz.labs.shared.base_lab import Lab
 from museviz.labs.shared.export_tab import ExportTab
 from museviz.labs.shared.jobs import Job
 from museviz.labs.shared.own_data import OWN, Own
-from museviz.labs.shared.upload import Upload
+from museviz.labs.shared.saving import svg_of
+from museviz.labs.shared.state import State, Store
 
 
 class AttributeLab(Lab):
-    """Watch features being ordered, grouped and learned, one step at a time.
+    """Watch features being ordered, grouped and learned, one step at a time, and see which columns matter.
 
-    `source` is a catalogue name, a Dataset or a finished IALResult. The keywords are the fields of the lab's
-    links, such as `approach="ad", seed=3, groups="3-(8-2)-4-6-7-(1-5-9)", step=4`.
+    `source` is a catalogue name, a Dataset or a finished IALResult, which plays but cannot be trained again.
+    The keywords are the fields of the lab's links, such as `criterion="wilks", seed=3, tab="columns"`.
     """
 
     _route = "attributes"
+    _saved_kind = IALResult
+    _store: Store[Recipe]
 
     def __init__(
         self,
@@ -40,7 +46,7 @@ class AttributeLab(Lab):
         query: Mapping[str, str] | None = None,
         **fields: Any,
     ) -> None:
-        super().__init__()
+        super().__init__(query=query)
         if isinstance(source, str):
             fields["data"], source = source, None
         if not isinstance(source, Dataset | IALResult | None):
@@ -49,148 +55,183 @@ class AttributeLab(Lab):
             )
         if unknown := fields.keys() - LINK_FIELDS.keys() - PLACE.keys():
             raise InputError(f"The attribute lab has no field called {min(unknown)!r}.")
-        given = {**(query or {}), **{name: _as_text(name, value) for name, value in fields.items()}}
-        recipe, complaints = Recipe.from_query(given)
-        self._viewer = ResultViewer(given, self._new_worker, self._heard)
-        complaints += self._viewer.complaints
-        if complaints and query is None:
-            raise InputError(complaints[0].removeprefix(IGNORED))
-
-        self._own: Own[IALResult] | None = None  # what the visitor brought last
-        self._shown_own: Own[IALResult] | None = None  # what the picture on show was made from
-        self._worker, self._uploader = self._new_worker(), self._new_worker()
-        self._approaches = ApproachesTab(self._viewer, self._new_worker())
+        self._shown: State[Recipe] | None = None  # the last state that the picture on show was made for
+        self._viewer = viewer = ResultViewer(self._new_worker, self._heard)
+        self._worker, self._downloader = self._new_worker(), self._new_worker()
+        self._slow = {name: TabWork(name, viewer, self._new_worker()) for name in ("approaches", "ranking")}
+        self._slow["models"] = TabWork("models", viewer, self._new_worker(quiet=True))
         self._export: ExportTab[IALResult] | None = None
         self._controls = Sidebar(self._status, self._change, self._upload)
-        self._dialogs = pn.Column(margin=0)
         self._sidebar[:] = self._controls.objects
-        self._body[:] = [self._viewer.player, self._dialogs]
+        self._body[:] = [viewer.player, self._dialogs]
+
+        given = {**(query or {}), **{name: _as_text(name, value) for name, value in fields.items()}}
+        state, complaints = self._read(given)
         if source is not None:
-            self._own = _as_own(source, "...  # yours")
-            settings = source.settings if isinstance(source, IALResult) else recipe.settings
-            recipe = Recipe(OWN, settings, recipe.plan)
-        self._status.note = "\n".join(complaints)
-        self._load(recipe, opening=True)
+            own = _as_own(source, "...  # yours")
+            recipe = Recipe(OWN, own.result.settings) if own.result else replace(state.recipe, data=OWN)
+            state = replace(state, recipe=recipe, own=own)
+        elif earlier := self._earlier_upload():
+            own = _as_own(*earlier)
+            if own.result and state.recipe.data == OWN:
+                state = replace(state, recipe=Recipe(OWN, own.result.settings))
+            state = replace(state, own=own)
+        self._begin(state, complaints)
 
     @property
     def result(self) -> IALResult | None:
         """The result on show; None until the first is ready."""
         return self._viewer.picture.result if self._viewer.picture else None
 
+    # From the state to the page
+
+    def _read(self, query: Mapping[str, str]) -> tuple[State[Recipe], list[str]]:
+        (recipe, complaints), (place, more) = Recipe.from_query(query), read_place(query)
+        return State(recipe, place), complaints + more
+
+    def _draw(self, before: State[Recipe] | None) -> None:
+        state, picture, player = self._store.state, self._viewer.picture, self._viewer.player
+        is_shown = state.same_work(self._shown)
+        if not state.same_work(before) or (before and before.lesson != state.lesson):
+            self._controls.show(state.recipe, state.own, state.controls)
+        if not state.same_work(before):
+            self._worker.cancel()
+            player.partial = {}
+            if not is_shown:
+                self._load(state)
+        player.stale = picture is not None and not is_shown
+        if picture and is_shown:
+            self._shown = state
+            self._viewer.show(picture, state)
+            self._draw_tabs(picture)
+
+    def _load(self, state: State[Recipe]) -> None:
+        """Train a state's recipe. Until that succeeds, the last good picture stays, dimmed."""
+        last, player = self._viewer.picture, self._viewer.player
+        self._status.clear()
+        for tab in self._slow.values():
+            tab.interrupt()
+
+        def work(job: Job) -> tuple[Picture, list[str]]:
+            def show_partial(partial: dict) -> None:
+                job.show(lambda: setattr(player, "partial", partial))
+
+            return picture_for(state.recipe, state.own, last, job, show_partial)
+
+        def done(made: tuple[Picture, list[str]]) -> None:
+            picture, complaints = made
+            self._shown, player.partial = replace(self._store.state, recipe=picture.recipe), {}
+            self._viewer.show(picture, self._shown)
+            self._store.amend(recipe=picture.recipe)
+            self._complain(complaints)
+
+        self._worker.submit(work, done, self._go_back)
+
+    def _go_back(self) -> None:
+        """After work that failed or was cancelled, the controls and the address return to the picture."""
+        self._viewer.player.partial = {}
+        if shown := self._shown:
+            state = self._store.state
+            cursor = {name: shown.place[name] for name in ("step", "final") if name in shown.place}
+            place = (
+                {"place": {**_without_cursor(state.place), **cursor}} if state.jumps != shown.jumps else {}
+            )
+            self._store.amend(recipe=shown.recipe, own=shown.own, lesson=shown.lesson, **place)
+
+    def _draw_tabs(self, picture: Picture) -> None:
+        """Bring up to date the tabs that Python fills, so that none can be opened on an earlier picture."""
+        viewer, recipe, slow = self._viewer, picture.recipe, self._slow
+        tab, seeds, final = (viewer.place[name] for name in ("tab", "seeds", "final"))
+        # They would share one progress bar, and one processor.
+        if rival := {"approaches": "ranking", "columns": "approaches"}.get(tab):
+            slow[rival].interrupt()
+        compare = functools.partial(compare_approaches, picture, seeds)
+        slow["approaches"].follow((recipe.for_approaches(), picture.own, seeds), compare, tab == "approaches")
+        rank = functools.partial(rank_columns, picture)
+        slow["ranking"].follow((recipe.for_ranking(), picture.own), rank, tab == "columns")
+        slow["models"].follow(picture, functools.partial(compare_models, picture), tab == "columns")
+        if tab == "export" and self._export is None:
+            self._export = export_tab()
+            viewer.player.host("export", self._export.layout)
+        if self._export:
+            self._export.show(picture.result, script(picture, viewer.index(picture), final))
+
+    # From the visitor to the state
+
     def _change(self, name: str, value: Any) -> None:
-        if name == "data" and value == OWN and self._own:
-            self._load_own(self._own)
+        state = self._store.state
+        if name != "data":
+            self._store.change(recipe=state.recipe.changed(name, value))
+        elif value == OWN and state.own:
+            self._show_own(state.own)
         else:
-            self._load(self._recipe.changed(name, value))
+            self._store.change(recipe=state.recipe.changed(name, value), place=_without_cursor(state.place))
 
     def _open(self, brought: Dataset | IALResult, code: str) -> None:
-        is_result = isinstance(brought, IALResult)
-        self._load_own(_as_own(brought, code.removesuffix(".data") if is_result else code))
+        self._show_own(_as_own(brought, code))
 
-    def _load_own(self, own: Own[IALResult]) -> None:
-        self._own = own
-        self._load(Recipe(OWN, own.result.settings if own.result else self._recipe.settings))
-        if own.data is not None:
-            self._status.note = " ".join(own.data.notes)
-
-    def _load(self, recipe: Recipe, opening: bool = False) -> None:
-        """Train a recipe and show it. Until that succeeds, the last good picture stays."""
-        self._recipe, own = recipe, self._own
-        if not opening:
-            self._status.clear()
-        self._approaches.interrupt()
-        self._controls.show(recipe, own)
-
-        def work(job: Job) -> Picture | InputError:
-            try:
-                return self._train(recipe, own, job, opening)
-            except InputError as error:
-                return error
-            finally:
-                self._worker.on_page(lambda: ended(job))
-
-        def ended(job: Job) -> None:
-            self._viewer.player.partial = {}
-            if job.cancelled and not self._worker.busy:
-                self._restore_controls()
-
-        def done(made: Picture | InputError) -> None:
-            if isinstance(made, InputError):
-                self._refuse(str(made))
-                return
-            self._recipe, self._shown_own = made.recipe, own
-            self._viewer.show(made)
-            self._refresh()
-
-        self._worker.submit(work, done)
-
-    def _train(self, recipe: Recipe, own: Own[IALResult] | None, job: Job, opening: bool) -> Picture:
-        if saved := saved_result(recipe, own):
-            return Picture.prepare(recipe, saved, None, job)
-        data = data_for(recipe, own, job)
-        try:
-            recipe = recipe.checked(data.X.shape[1])
-        except InputError as error:
-            if not opening:
-                raise
-            recipe, complaint = recipe.without_plan(), f"{IGNORED}{error}"
-            job.show(lambda: setattr(self._status, "note", f"{self._status.note}\n{complaint}".strip()))
-
-        def show_partial(partial: dict) -> None:
-            job.show(lambda: setattr(self._viewer.player, "partial", partial))
-
-        result = result_for(recipe, data, job, show_partial)
-        before = result_for(recipe.without_plan(), data, job, show_partial) if recipe.plan else None
-        return Picture.prepare(recipe, result, before, job)
-
-    def _refuse(self, failure: str) -> None:
-        self._status.fail(failure)
-        self._restore_controls()
-        # With nothing on show, the default picture is better than a blank.
-        if self.result is None and self._recipe != Recipe():
-            self._load(Recipe(), opening=True)
-
-    def _restore_controls(self) -> None:
-        """Put the controls back to the picture on show, after work that failed or was cancelled."""
-        if picture := self._viewer.picture:
-            self._recipe = picture.recipe
-            if picture.recipe.data == OWN:
-                self._own = self._shown_own
-            self._controls.show(picture.recipe, self._own)
+    def _show_own(self, own: Own[IALResult]) -> None:
+        state = self._store.state
+        recipe = Recipe(OWN, own.result.settings if own.result else state.recipe.settings)
+        self._store.change(recipe=recipe, own=own, place=_without_cursor(state.place))
+        self._complain([" ".join(own.data.notes)] if own.data else [])
 
     def _heard(self, message: dict[str, Any]) -> None:
-        if plans := message.keys() & PLANS.keys():
-            self._change(min(plans), message[min(plans)])
-        elif message.get("reset"):
-            self._load(self._recipe.without_plan())
-        elif "glimpse" not in message:
-            self._refresh(message.get("compare", False))
-
-    def _refresh(self, again: bool = False) -> None:
-        """Bring the address and the open tab up to date."""
-        viewer, own = self._viewer, self._shown_own
-        if (picture := viewer.picture) is None:
+        state, picture = self._store.state, self._viewer.picture
+        moves = moves_in(message)
+        # Until the player has gone where Back or other data sends it, its steps are those of the last result.
+        behind = message.get("jumps", state.jumps) != state.jumps
+        if "again" in message or "seeds" in message:
+            self._status.clear()
+            for tab in self._slow.values():
+                tab.again()
+        if moves or "again" in message:
+            self._store.move(**(_without_cursor(moves) if behind else moves))
+        if picture is None:
             return
-        self._publish({**picture.recipe.fields(), **viewer.fields()})
-        if viewer.place["tab"] == "approaches" and not self._worker.busy:
-            self._approaches.show(picture, own, again)
-        elif viewer.place["tab"] == "export":
-            if self._export is None:
-                self._export = export_tab()
-                viewer.player.host("export", self._export.layout)
-            saved, step = saved_result(picture.recipe, own) is not None, viewer.index(picture.result)
-            code = picture.recipe.python(own.code if own else "", saved, step, viewer.place["final"])
-            self._export.show(picture.result, code)
+        if name := message.get("svg"):
+            figure = self._viewer.figure(picture, name, message.get("glimpse", 1))
+            reply = functools.partial(self._viewer.player.reply, name=f"{name}.svg")
+            self._downloader.submit(lambda _: svg_of(figure), lambda text: reply(download=text))
+        elif step := message.get("step") or message.get("glimpse"):
+            self._viewer.draw_step(picture, step)
+        elif asked := message.keys() & {*PLANS, *NAME_LISTS, "reset"}:
+            self._retrain(picture, min(asked), message[min(asked)])
+        elif "download" in message:
+            work = functools.partial(chosen_csv, picture, message["download"])
+            self._downloader.submit(work, lambda text: self._viewer.player.reply(download=text))
 
-    def _upload(self) -> None:
-        self._uploader.cancel()
-        self._dialogs[:] = [Upload(self._uploader, IALResult, self._open).dialog]
+    def _retrain(self, picture: Picture, name: str, value: Any) -> None:
+        """What was edited is the picture's table, so that comes back if other data is on its way."""
+        state = self._store.state
+        same_table = (state.recipe.data, state.own) == (picture.recipe.data, picture.own)
+        recipe = replace(picture.recipe, settings=state.recipe.settings) if same_table else picture.recipe
+        try:
+            if name == "reset":
+                recipe = recipe.without_plan()
+            elif picture.data is None:
+                raise InputError(ONLY_A_RESULT)
+            else:
+                recipe = recipe.changed(name, value).checked(picture.data)
+        except InputError as error:
+            self._viewer.player.reply(refusal=str(error), of=name)
+        else:
+            self._store.change(recipe=recipe, own=picture.own)
+
+
+def _without_cursor(place: Mapping[str, Any]) -> dict[str, Any]:
+    """Other data plays from the start."""
+    return {name: value for name, value in place.items() if name not in ("step", "final")}
 
 
 def _as_own(brought: Dataset | IALResult, code: str) -> Own[IALResult]:
-    return Own(brought, code) if isinstance(brought, Dataset) else Own(None, code, brought)
+    return (
+        Own(brought, code) if isinstance(brought, Dataset) else Own(None, code.removesuffix(".data"), brought)
+    )
 
 
 def _as_text(name: str, value: Any) -> str:
-    """A keyword as a link would have it. An order or groups may be lists, as for `train`."""
-    return format_groups(value) if name in PLANS and not isinstance(value, str) else str(value)
+    """A keyword as a link would have it. An order, groups or columns may be lists, as for `train`."""
+    if name in PLANS | NAME_LISTS and not isinstance(value, str):
+        return format_groups(value) if name in PLANS else write_names(value)
+    return str(value)

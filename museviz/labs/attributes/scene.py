@@ -9,10 +9,11 @@ import numpy as np
 
 from museviz.drawings.palette import LAYERS, class_colour
 from museviz.ial import IALResult
-from museviz.ial.explanations import explain_part
+from museviz.ial.explanations import error_change, explain_part
 from museviz.ial.published import PublishedTable
+from museviz.plots.attributes.choosing import MOST_CLASSES, contenders
 from museviz.plots.attributes.details import output_strengths
-from museviz.plots.attributes.steps import Step, network_of, steps_of
+from museviz.plots.attributes.steps import Step, criterion_of, network_of, steps_beside, steps_of
 
 # Every step's candidates grow with the square of the features. Beyond this many, they come step by step.
 MOST_FEATURES_AHEAD = 300
@@ -35,6 +36,16 @@ def scene(result: IALResult, before: IALResult | None, title: str, paper: Publis
         "notes": result.notes,
         "reasons": [result.explain(place) for place in places],
         "candidates": [candidates(result, p) for p in places] if len(places) <= MOST_FEATURES_AHEAD else None,
+        "wilks": result.wilks is not None,
+        # Lambda before each place, which its candidates are measured from.
+        "lambdas": result.wilks and [1, *map(number, np.fmin.accumulate(result.wilks.lambdas))],
+        "contests": [_contest(result, place) for place in places],
+        "byCriterion": not result.given and result.settings.approach in ("grouped", "ad"),
+        "unitRange": result.settings.scaling == "minmax",
+        # Each pass's axis also has room for the result behind it.
+        "ends": [
+            max(step.x for steps in steps_beside(result, before, final) for step in steps) for final in finals
+        ],
         "passes": [_pass(result, final) for final in finals],
         "results": [_summary(shown) for shown in (result, before) if shown],
         "paper": paper and {"table": paper.number, "groups": paper.orderings["grouped"]},
@@ -42,8 +53,9 @@ def scene(result: IALResult, before: IALResult | None, title: str, paper: Publis
 
 
 def candidates(result: IALResult, place: int) -> list[float | str | None]:
-    """The AD with each feature from `place` of the order on, so that the chosen one is first."""
-    return [number(ad) for ad in result.ordering.candidates(place)[result.ordering.order[place:]].tolist()]
+    """The criterion with each feature from `place` of the order on, so that the chosen one is first."""
+    values = (result.wilks or result.ordering).candidates(place)
+    return [number(value) for value in values[result.ordering.order[place:]].tolist()]
 
 
 def number(value: float) -> float | str | None:
@@ -53,14 +65,35 @@ def number(value: float) -> float | str | None:
     return None if math.isnan(value) else "Infinity"
 
 
+def _contest(result: IALResult, place: int) -> list[dict[str, Any]]:
+    return [
+        {
+            "feature": each.feature,
+            "classes": [list(map(number, pair)) for pair in zip(each.centres, each.spreads, strict=True)][
+                :MOST_CLASSES
+            ],
+            "effect": each.effect,
+        }
+        for each in contenders(result, place)
+    ]
+
+
 def _pass(result: IALResult, final: bool) -> list[dict[str, Any]]:
-    network, ad, strengths = network_of(result, final), result.ordering.ad, output_strengths(result, final)
+    network, ad, strengths = (
+        network_of(result, final),
+        criterion_of(result)[1],
+        output_strengths(result, final),
+    )
     return [
         {
             **_step(step),
             "ad": number(ad[min(step.x, len(ad)) - 1]),
             "strengths": strengths[index].round(2),
             "growth": explain_part(network, index),
+            # The reasons quote the first pass, so the second says what happened in it.
+            "change": f"In this second pass, {error_change(network, index)}."
+            if final and result.first_pass
+            else "",
         }
         for index, step in enumerate(steps_of(result, final))
     ]

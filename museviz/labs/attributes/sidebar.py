@@ -9,13 +9,14 @@ import panel as pn
 import panel_material_ui as pmui
 
 from museviz.datasets import diabetes
-from museviz.ial import APPROACHES
+from museviz.ial.settings import APPROACHES, approach_title
 from museviz.labs.attributes.recipe import CATALOGUE, DATA, SETTINGS, Recipe
 from museviz.labs.shared.controls import WIDE, Controls, button, text
 from museviz.labs.shared.own_data import OWN, Own
 from museviz.labs.shared.status import Status
 
 _CHOICES = {
+    "criterion": {"AD": "ad", "Wilks’ Λ": "wilks"},
     "scaling": {"0 to 1": "minmax", "As given": "none"},
     "split": {"Random": "random", "File order": "file"},
 }
@@ -44,20 +45,21 @@ class Sidebar:
             **WIDE,
         )
         self._more.param.watch(self._fill_more, "active")
-        approaches = {title: name for name, title in APPROACHES.items()}
         toggle: dict[str, Any] = {"widget": pmui.RadioButtonGroup, "size": "small", "margin": (6, 12)}
         upload = "Learn from a table of your own, or open a saved result."
+        self._upload = button("Upload", upload, on_upload, margin=(2, 12), **WIDE)
         self.objects = [
             controls.add(DATA, options=dict(self._tables), margin=(10, 12, 6, 12)),
             self._about,
-            button("Upload", upload, on_upload, margin=(2, 12), **WIDE),
-            controls.add(SETTINGS["approach"], options=approaches, margin=(20, 12, 6, 12)),
+            self._upload,
+            controls.add(SETTINGS["approach"], options=_approaches(self._recipe), margin=(20, 12, 6, 12)),
             *(controls.add(SETTINGS[name], options=options, **toggle) for name, options in _CHOICES.items()),
             controls.add(SETTINGS["seed"], margin=(16, 12, 4, 12)),
             self._more,
         ]
 
-    def show(self, recipe: Recipe, own: Own | None) -> None:
+    def show(self, recipe: Recipe, own: Own | None, only: list[str] | None = None) -> None:
+        """A lesson may show `only` some of the controls, by the names of their link fields."""
         self._recipe, options, about = recipe, dict(self._tables), ""
         if own or recipe.data == OWN:
             options[f"Yours: {own.name if own else 'not uploaded'}"] = OWN
@@ -65,7 +67,13 @@ class Sidebar:
             entry = CATALOGUE.loc[recipe.data]
             about = f"{entry.description}\n{entry.rows:,} rows, {entry.features} features."
         self._about.param.update(object=about, visible=bool(about))
-        self._controls.show({"data": recipe.data, **recipe.settings.as_dict()}, options={"data": options})
+        lists = {"data": options, "approach": _approaches(recipe)}
+        self._controls.show({"data": recipe.data, **recipe.settings.as_dict()}, options=lists)
+        folded = set(only or ()) - self._controls.widgets.keys()
+        self._more.param.update(visible=only is None or bool(folded), **{"active": [0]} if folded else {})
+        for name, widget in self._controls.widgets.items():
+            widget.visible = only is None or name in only
+        self._upload.visible = self._controls.widgets["data"].visible
 
     def _fill_more(self, _: object) -> None:
         """Most visitors never open these, and every widget slows the page's start."""
@@ -73,3 +81,7 @@ class Sidebar:
         self._rest.extend(
             self._controls.add(s, getattr(self._recipe.settings, s.name), margin=(2, 0)) for s in rest
         )
+
+
+def _approaches(recipe: Recipe) -> dict[str, str]:
+    return {approach_title(name, recipe.settings.criterion): name for name in APPROACHES}

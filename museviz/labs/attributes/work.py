@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 import time
 from collections.abc import Callable, Iterator
@@ -14,6 +13,8 @@ from museviz import datasets
 from museviz.datasets import Dataset
 from museviz.ial import APPROACHES, IALResult, train
 from museviz.ial.network import SubNetwork
+from museviz.ial.settings import approach_title
+from museviz.ial.training import chosen_data
 from museviz.labs.attributes.recipe import CATALOGUE, Recipe
 from museviz.labs.shared import warmup
 from museviz.labs.shared.cache import CACHE
@@ -21,6 +22,7 @@ from museviz.labs.shared.jobs import Job
 from museviz.labs.shared.own_data import OWN, Own, cache_key, own_data
 
 PARTIAL_SECONDS = 0.5
+ONLY_A_RESULT = "A saved result holds no rows, so it cannot be trained again. Upload its table."
 _PHASE_BYTES = 600  # what Python spends on a phase, beside its arrays
 
 
@@ -29,16 +31,9 @@ def rehearse() -> None:
     train(Dataset([[row % 2] for row in range(16)], [row % 2 for row in range(16)]), "batch", batch_units=1)
 
 
-def saved_result(recipe: Recipe, own: Own[IALResult] | None) -> IALResult | None:
-    """The finished result that the visitor brought, if the recipe asks for just that."""
-    if own and own.result and recipe == Recipe(OWN, own.result.settings):
-        return own.result
-    return None
-
-
 def data_for(recipe: Recipe, own: Own[IALResult] | None, job: Job) -> Dataset:
     if recipe.data == OWN:
-        return own_data(own, "A saved result holds no rows, so it cannot be trained again. Upload its table.")
+        return own_data(own, ONLY_A_RESULT)
     progress = job.progress(f"Downloading {CATALOGUE['title'][recipe.data]}")
     load = functools.partial(datasets.load, recipe.data, progress=progress)
     return CACHE.get(("table", recipe.data), job, load, lambda data: data.X.nbytes)
@@ -47,6 +42,7 @@ def data_for(recipe: Recipe, own: Own[IALResult] | None, job: Job) -> Dataset:
 def result_for(recipe: Recipe, data: Dataset, job: Job, on_partial: Callable[[dict], None]) -> IALResult:
     """`on_partial` gets the errors of the pass under way, about twice a second."""
     warmup.wait(rehearse, job)
+    data = chosen_data(data, recipe.in_use(data), "train")
     errors: list[tuple[int, float, float]] = []
     shown = time.monotonic()
 
@@ -69,32 +65,27 @@ def result_for(recipe: Recipe, data: Dataset, job: Job, on_partial: Callable[[di
 def approach_runs(recipe: Recipe, data: Dataset, seeds: int, job: Job) -> Iterator[pd.DataFrame]:
     """Every approach's test error by seed, as `sweep` gives it; the table so far comes after each seed."""
     warmup.wait(rehearse, job)
-    total = seeds * len(APPROACHES)
+    data = chosen_data(data, recipe.in_use(data), "train")
+    total, criterion = seeds * len(APPROACHES), recipe.settings.criterion
 
     def run(seed: int, place: int, approach: str) -> dict[str, Any]:
         def progress(done: int, whole: int | None) -> None:
             share = (seed * len(APPROACHES) + place + done / (whole or 1)) / total
-            job.report(f"Seed {seed + 1} of {seeds}: {APPROACHES[approach]}", share)
+            job.report(f"Seed {seed + 1} of {seeds}: {approach_title(approach, criterion)}", share)
 
         result = train(
             data, progress=progress, **recipe.settings.changed(approach=approach, seed=seed).as_dict()
         )
-        return {"approach": approach, "seed": seed, "test_error": result.test_error}
+        return {"approach": approach, "criterion": criterion, "seed": seed, "test_error": result.test_error}
 
     def run_all(seed: int) -> list[dict[str, Any]]:
         return [run(seed, *numbered) for numbered in enumerate(APPROACHES)]
 
     rows: list[dict[str, Any]] = []
     for seed in range(seeds):
-        key = cache_key(comparison_of(recipe), "approaches", seed)
+        key = cache_key(recipe.for_approaches(), "approaches", seed)
         rows += CACHE.get(key, job, functools.partial(run_all, seed), lambda _: 0)
         yield pd.DataFrame(rows)
-
-
-def comparison_of(recipe: Recipe) -> Recipe:
-    """The recipe with its approach, seed and plan reset, since the comparison does not depend on them."""
-    settings = recipe.settings.changed(approach=Recipe().settings.approach, seed=0)
-    return dataclasses.replace(recipe, settings=settings, plan=None)
 
 
 def _size_of(result: IALResult) -> int:

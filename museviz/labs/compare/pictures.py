@@ -17,12 +17,18 @@ from museviz.experiments.statistics import spread
 from museviz.experiments.sweeps import runs_table, windows_table
 from museviz.labs.compare.question import MAX_RIVER_FEATURES, Question
 from museviz.learners.baselines import BASELINES, INSTALL_PEERS
+from museviz.muse import detectors
 from museviz.plots import sweep_charts
 from museviz.plots.series import RAMP, axis_label, looks, shown_scale
+from museviz.runs.detections import WITHIN
+from museviz.runs.metrics import MEASURES
 
 Json = dict[str, Any]
 _MEASURES = ("accuracy", "layers", "units")
+_DETECTION = ("detection_f1", "hits", "misses", "false_alarms", "detection_delay")
 _NOTES = {
+    "detectors": f"The first alarm within {WITHIN.default:,} rows of a true drift finds it, and any other "
+    "is a false alarm. Detection F1 is 1 when every drift is found and no alarm is false.",
     "grid": "ε only chooses between layers, so it changes nothing in a run that never adds one.",
     "ablations": "Without unit growth a layer has one unit, which the paper's activation leaves without a "
     "gradient. That loss is an effect of the formula, and no proof that growth helps.",
@@ -39,20 +45,29 @@ def _drawn(chart: sweep_charts.Chart) -> Json:
 
 
 class Picture:
-    """A view of the `results` that have come in so far, out of `cells`."""
+    """A view of the `results` that have come in so far, out of `cells`.
 
-    def __init__(self, question: Question, cells: list[Cell], results: list[Result], length: int) -> None:
+    The whole stream has `length` rows. `own_code` reads it, if it is the visitor's own.
+    """
+
+    def __init__(
+        self, question: Question, cells: list[Cell], results: list[Result], length: int, own_code: str = ""
+    ) -> None:
         self._question, self._cells, self._results, self._length = question, cells, results, length
         self._data: Dataset = cells[0].data
+        self._own_code = own_code + (f"\ndata = data[:{len(self._data)}]" if len(self._data) < length else "")
         self._outcomes = dict(results)
         self._good = [(cell, outcome) for cell, outcome in results if "error" not in outcome]
         self._looks = looks(cell.labels["model"] for cell in cells)
 
     def json(self) -> str:
         view, failed = self._question["view"], len(self._results) - len(self._good)
-        views = {"grid": self._grid, "seeds": self._seeds, "ablations": self._ablations, "race": self._race}
-        headline, cards = views[view]()
+        headline, cards = getattr(self, f"_{view}")()
         notes = self._absent_rivals() if view == "race" else [_NOTES[view]] if view in _NOTES else []
+        if view == "detectors" and not self._data.drifts:
+            notes.append(
+                "The true drifts of these rows are not known, so the detectors are ranked by accuracy."
+            )
         if failed:
             notes.append(f"{counted(failed, 'run')} failed. The server's log has the details.")
         rows = counted(len(self._data), "row")
@@ -64,7 +79,9 @@ class Picture:
             "cards": cards,
             "notes": notes,
             "finished": finished,
-            "python": self._question.python(self._data, [card["call"] for card in cards if "call" in card]),
+            "python": self._question.python(
+                self._data, self._own_code, [card["call"] for card in cards if "call" in card]
+            ),
             "csv": to_csv(runs_table(self._results)) if finished else "",
         }
         return json.dumps(picture, allow_nan=False)
@@ -73,11 +90,13 @@ class Picture:
         axes, metric = self._question.axes(), self._question["metric"]
         usual = PRESETS[self._question["preset"]]().settings
         headline = []
-        if self._good:
-            best, outcome = max(self._good, key=lambda result: result[1]["accuracy"])
-            worst = min(outcome["accuracy"] for _, outcome in self._good)
-            place = "η = {eta:g}, ε = {epsilon:g}".format(**best.labels)
-            headline = [[f"{outcome['accuracy']:.1%}", f"best, at {place}"], [f"{worst:.1%}", "worst"]]
+        name = metric if metric in MEASURES else "accuracy"
+        measure = MEASURES[name]
+        if scored := [(outcome[name], cell) for cell, outcome in self._good if pd.notna(outcome[name])]:
+            ends = (max, min)[:: -1 if measure.lower_is_better else 1]
+            (best, cell), (worst, _) = (end(scored, key=lambda pair: pair[0]) for end in ends)
+            place = "η = {eta:g}, ε = {epsilon:g}".format(**cell.labels)
+            headline = [[measure.text(best), f"best, at {place}"], [measure.text(worst), "worst"]]
         card = {
             "kind": "grid",
             "title": axis_label(metric),
@@ -86,6 +105,7 @@ class Picture:
             "x": {"label": axis_label("eta"), "values": axes["eta"]},
             "y": {"label": axis_label("epsilon"), "values": axes["epsilon"]},
             "metric": metric,
+            "digits": 0 if metric not in MEASURES else 1 if measure.percent else 3,
             "ramp": RAMP,
             "cells": [
                 {
@@ -120,7 +140,7 @@ class Picture:
             whole = found["mean"][found.index == WHOLE].tolist()
             chart = _drawn(sweep_charts.side_by_side(summary, value, "model", self._looks, whole))
             rows = [
-                {**look._asdict(), "link": self._question.stream_link(firsts[name])}
+                {**look._asdict(), "link": self._question.stream_link(firsts[name], self._length)}
                 | (found.loc[name].to_dict() if name in found.index else {})
                 for name, look in self._looks.items()
             ]
@@ -134,6 +154,31 @@ class Picture:
                         [f"−{-losses.min():.1f}", f"points, the largest loss: {losses.idxmin().lower()}"]
                     )
         return headline, [*cards, *self._bands(accuracy=6)]
+
+    def _detectors(self) -> tuple[list[list[str]], list[Json]]:
+        columns = [*(_DETECTION if self._data.drifts else ()), "accuracy", "layers"]
+        means = runs_table(self._good).reindex(columns=["detector", *columns]).groupby("detector").mean()
+        means["accuracy"] *= shown_scale("accuracy")
+        quickest = means.sort_values("detection_delay", kind="stable") if self._data.drifts else means
+        ranked = quickest.sort_values(columns[0], ascending=False, kind="stable")
+        firsts = {cell.labels["detector"]: cell for cell in reversed(self._cells)}
+        rows = [
+            {
+                "title": detectors.title_of(str(name)) or "The model’s own test",
+                "link": self._question.stream_link(firsts[name], self._length),
+                **figures.dropna(),
+            }
+            for name, figures in ranked.iterrows()
+        ]
+        table = {
+            "kind": "table",
+            "title": "Detectors, the best first",
+            "hint": "the mean over the seeds; choose one to watch its first run",
+            "call": f"side_by_side(table, {columns[0]!r}, by='detector')",
+            "columns": columns,
+            "rows": rows,
+        }
+        return [[row["title"], "ranks first"] for row in rows[:1]], [table]
 
     def _race(self) -> tuple[list[list[str]], list[Json]]:
         rows = [{**self._run(cell), **self._looks[cell.labels["model"]]._asdict()} for cell in self._cells]
@@ -173,9 +218,10 @@ class Picture:
 
     def _run(self, cell: Cell) -> Json:
         outcome = self._outcomes.get(cell, {})
-        names = outcome.keys() & {*_MEASURES, "rows_per_second"}
+        names = outcome.keys() & {*_MEASURES, self._question["metric"], "rows_per_second"}
         figures = {name: outcome[name] * shown_scale(name) for name in names if pd.notna(outcome[name])}
-        link = self._question.stream_link(cell) if "settings" in cell.options else None
+        watchable = "settings" in cell.options and cell.labels["model"] not in self._question.own_models
+        link = self._question.stream_link(cell, self._length) if watchable else None
         return {**figures, "failed": "error" in outcome, "link": link}
 
     def _bands(self, **spans: int) -> list[Json]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from museviz._settings import Setting
@@ -14,9 +14,11 @@ from museviz.experiments.models import PRESETS, WATCHABLE, ablations
 from museviz.experiments.sweeps import plan
 from museviz.labs.shared.address import read_query, write_query
 from museviz.labs.shared.own_data import OWN
-from museviz.labs.stream.recipe import CATALOGUE, DELAY, MODEL_SETTINGS, PRESET, ROWS
+from museviz.labs.stream.recipe import CATALOGUE, MODEL_SETTINGS, PRESET, PROTOCOL_SETTINGS, ROWS
 from museviz.learners.baselines import BASELINES
+from museviz.muse import detectors
 from museviz.muse.model import MuseRNN
+from museviz.runs.metrics import MEASURES
 
 # A grid takes the model's default and the first few others, so a finer one reuses a coarser one's runs.
 ETAS = (0.05, 0.5, 1.5, 0.2, 3.0, 0.1, 1.0, 0.35, 2.0, 0.75, 5.0)
@@ -27,12 +29,14 @@ MAX_VALUES = 16_000_000
 MAX_RIVER_FEATURES = 100
 
 SLIDERS = ("eta", "epsilon", "learning_rate")
+PROTOCOL = ("chunk_size", "delay", "label_share")
 STREAMS = tuple(CATALOGUE.query("kind == 'stream'").index)
-# The fields that each view reads, besides `data`, `chunk_size` and `seed`.
+# The fields that each view reads, besides `data`, `seed` and those of the PROTOCOL.
 VIEWS = {
     "grid": ("preset", "learning_rate", "metric", "size"),
     "seeds": ("preset", *SLIDERS, "seeds"),
     "ablations": ("preset", *SLIDERS, "seeds"),
+    "detectors": ("preset", *SLIDERS, "seeds"),
     "race": ("rows",),
 }
 # fmt: off
@@ -41,9 +45,9 @@ FIELDS = {setting.name: setting for setting in (
     Setting("data", "lines", "Data", "The stream that every model learns from.", choices=STREAMS),
     PRESET,
     *(MODEL_SETTINGS[name] for name in SLIDERS),
-    DELAY,
+    *(PROTOCOL_SETTINGS[name] for name in PROTOCOL),
     Setting("metric", "accuracy", "Colour by", "What the heat map shows of each run.",
-            choices=("accuracy", "layers", "units")),
+            choices=(*MEASURES, "layers", "units")),
     Setting("size", 7, "Values on each axis", "How fine the heat map is.",
             bounds=(3, len(ETAS)), slider=(3, len(ETAS), 1)),
     Setting("seeds", 5, "Seeds", "How many runs to make of each model, counting up from the seed.",
@@ -54,14 +58,19 @@ FIELDS = {setting.name: setting for setting in (
 # fmt: on
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Question:
     chosen: Mapping[str, Any]  # Checked values; the other fields are at their defaults.
+    own_models: Mapping[str, Any] = field(default_factory=dict)  # A user's, by title, for the race.
 
     @staticmethod
     def from_query(query: Mapping[str, str]) -> tuple[Question, list[str]]:
-        values, complaints = read_query(FIELDS.values(), query)
+        settings = {**FIELDS, "data": dataclasses.replace(FIELDS["data"], choices=(*STREAMS, OWN))}
+        values, complaints = read_query(settings.values(), query)
         return Question(values), complaints
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Question) and self.fields() == other.fields()
 
     def __getitem__(self, name: str) -> Any:
         return self.chosen.get(name, self._default(name))
@@ -72,14 +81,14 @@ class Question:
     def changed(self, name: str, value: Any) -> Question:
         """Another preset brings its own values for the sliders."""
         kept = {k: v for k, v in self.chosen.items() if name != "preset" or k not in SLIDERS}
-        return Question({**kept, name: value})
+        return Question({**kept, name: value}, self.own_models)
 
     def fields(self) -> dict[str, Any]:
         """The shortest link to it."""
         return {name: self[name] for name in FIELDS if name == "data" or self[name] != self._default(name)}
 
     def reads(self, name: str) -> bool:
-        return name in ("data", "chunk_size", "seed", *VIEWS[self["view"]])
+        return name in ("data", "seed", *PROTOCOL, *VIEWS[self["view"]])
 
     def most_rows(self, features: int) -> int:
         most = min(ROWS.default, max(1, MAX_VALUES // features // 1000) * 1000)
@@ -91,9 +100,14 @@ class Question:
     def _moved(self) -> dict[str, float]:
         return {name: value for name, value in self.fields().items() if name in SLIDERS and self.reads(name)}
 
+    def _late_or_few(self) -> dict[str, Any]:
+        return {name: value for name, value in self.fields().items() if name in PROTOCOL[1:]}
+
     def axes(self) -> dict[str, Any]:
         """The keywords of the sweep."""
-        axes = {"chunk_size": self["chunk_size"], "seed": self["seed"]}
+        axes = {"chunk_size": self["chunk_size"], "seed": self["seed"], **self._late_or_few()}
+        if self["view"] == "detectors":
+            axes["detector"] = list(detectors.available())
         if self.reads("seeds"):
             axes["seed"] = list(range(self["seed"], self["seed"] + self["seeds"]))
         if self.reads("size"):
@@ -105,16 +119,22 @@ class Question:
         if self["view"] == "race":
             narrow = data.X.shape[1] <= MAX_RIVER_FEATURES
             rivals = [name for name, b in BASELINES.items() if b.available and (narrow or not b.from_river)]
-            return [*PRESETS, *rivals, *(name for name in WATCHABLE if name != "olm" or "boosting" in rivals)]
+            names = [
+                *PRESETS,
+                *rivals,
+                *(name for name in WATCHABLE if name != "olm" or "boosting" in rivals),
+            ]
+            return {**dict(zip(names, names, strict=True)), **self.own_models} if self.own_models else names
         if self["view"] == "ablations":
             return ablations(self.model())
-        return {self["preset"]: self.model(), **({"no-change": "no-change"} if self.reads("seeds") else {})}
+        baseline = {"no-change": "no-change"} if self["view"] == "seeds" else {}
+        return {self["preset"]: self.model(), **baseline}
 
     def cells(self, data: Dataset) -> list[Cell]:
         return plan(data, self.models(data), None, self.axes())
 
-    def stream_link(self, cell: Cell) -> str:
-        """The stream lab's address for the run of a MUSE-RNN cell."""
+    def stream_link(self, cell: Cell, length: int) -> str:
+        """The stream lab's address for the run of a MUSE-RNN cell, on a stream of `length` rows in all."""
         settings = cell.options["settings"]
         preset = self["preset"] if self.reads("preset") else cell.labels["model"]
         usual = PRESETS[preset]().settings.as_dict()
@@ -124,23 +144,36 @@ class Question:
             "epsilon": settings["epsilon"],
             "preset": preset,
         }
-        fields |= {"chunk_size": self["chunk_size"], "seed": settings["seed"]}
+        fields |= {"chunk_size": self["chunk_size"], "seed": settings["seed"], **self._late_or_few()}
+        if len(cell.data) < length:
+            fields["rows"] = len(cell.data)
         return "stream" + write_query(fields | {k: v for k, v in settings.items() if v != usual[k]})
 
-    def python(self, data: Dataset, figures: list[str]) -> str:
-        """Code that makes the view's figures; each of `figures` is a call on `table` or `windows`."""
+    def _race_code(self, data: Dataset) -> str:
+        models = self.models(data)
+        if not self.own_models:
+            return repr(models)
+        pairs = (f"{name!r}: {'...' if name in self.own_models else repr(name)}" for name in models)
+        return f"{{{', '.join(pairs)}}}  # Put your models in place of the dots."
+
+    def python(self, data: Dataset, own_code: str, figures: list[str]) -> str:
+        """Code that makes the view's figures; each of `figures` is a call on `table` or `windows`.
+
+        `own_code` reads the visitor's own data.
+        """
         source = f"mv.datasets.load({self['data']!r}, rows={len(data)})"
         moved = ", ".join(f"{name}={value}" for name, value in self._moved().items())
         model = f"mv.MuseRNN{'.tuned' if self['preset'] == 'tuned' else ''}({moved})"
         models = {
             "grid": model,
+            "detectors": model,
             "seeds": f"{{{self['preset']!r}: {model}, 'no-change': 'no-change'}}",
             "ablations": f"mv.experiments.ablations({model})",
-            "race": repr(self.models(data)),
+            "race": self._race_code(data),
         }
         lines = [
             "import museviz as mv\nfrom museviz import plots\n",
-            f"data = {'...  # your data' if self['data'] == OWN else source}",
+            f"data = {own_code if self['data'] == OWN else source}",
             f"model = {models[self['view']]}",
             f"axes = {self.axes()}",
         ]

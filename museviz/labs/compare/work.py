@@ -5,7 +5,6 @@ from __future__ import annotations
 import concurrent.futures
 import logging
 import os
-import threading
 from collections.abc import Callable
 
 from museviz import datasets
@@ -14,6 +13,8 @@ from museviz.experiments.cells import Cell, Outcome, Result
 from museviz.labs.compare.question import Question
 from museviz.labs.shared.cache import CACHE, Cache
 from museviz.labs.shared.jobs import Job
+from museviz.labs.shared.own_data import OWN, Own, own_data
+from museviz.labs.shared.turns import Turns
 from museviz.labs.stream.recipe import CATALOGUE
 
 PARTIAL_SECONDS = 0.25
@@ -24,13 +25,14 @@ _OUTCOME_BYTES, _OUTCOMES = 2**14, 4096
 OUTCOMES = Cache(_OUTCOME_BYTES * _OUTCOMES, _OUTCOMES)
 # However many visitors there are, only so many cells run at once. MUSE-RNN releases the GIL; most baselines
 # hold it, and more than one of those would only starve the pages.
-_COMPILED_TURNS, _PYTHON_TURNS = threading.Semaphore(THREADS), threading.Semaphore(1)
+_COMPILED_TURNS, _PYTHON_TURNS = Turns(THREADS), Turns(1)
 
 
-def load(question: Question, own: Dataset | None, job: Job) -> tuple[Dataset, int]:
+def load(question: Question, own: Own | None, job: Job) -> tuple[Dataset, int]:
     """As much of the stream as the question may use, and its whole length."""
-    if own is not None:
-        return own[: question.most_rows(own.X.shape[1])], len(own)
+    if question["data"] == OWN:
+        data = own_data(own, "Your file holds no rows to compare models on.")
+        return data[: question.most_rows(data.X.shape[1])], len(data)
     name = question["data"]
     length, features = (int(CATALOGUE[column][name]) for column in ("rows", "features"))
     rows = min(length, question.most_rows(features))
@@ -41,8 +43,9 @@ def load(question: Question, own: Dataset | None, job: Job) -> tuple[Dataset, in
 
 def compute(cells: list[Cell], job: Job, on_partial: Callable[[list[Result]], None]) -> list[Result]:
     """`on_partial` gets the results so far, in the cells' order, a few times a second."""
+    running: set[object] = set()
     with concurrent.futures.ThreadPoolExecutor(THREADS, "museviz-cell") as pool:
-        futures = {pool.submit(_outcome, cell, job): cell for cell in cells}
+        futures = {pool.submit(_outcome, cell, job, running): cell for cell in cells}
 
         def finished() -> list[Result]:
             return [(cell, future.result()) for future, cell in futures.items() if future.done()]
@@ -50,23 +53,26 @@ def compute(cells: list[Cell], job: Job, on_partial: Callable[[list[Result]], No
         shown = -1
         while waiting := concurrent.futures.wait(futures, PARTIAL_SECONDS).not_done:
             done = len(cells) - len(waiting)
-            job.report(f"{done} of {len(cells)} runs", done / len(cells))
+            turn = "" if running else ", in turn with other visitors"
+            job.say(f"{done} of {len(cells)} runs{turn}", done / len(cells))
             if done > shown:
                 on_partial(finished())
                 shown = done
         return finished()
 
 
-def _outcome(cell: Cell, job: Job) -> Outcome:
+def _outcome(cell: Cell, job: Job, running: set[object]) -> Outcome:
     def in_turn() -> Outcome:
         turns = _COMPILED_TURNS if "settings" in cell.options else _PYTHON_TURNS
-        while not turns.acquire(timeout=0.1):
-            job.check()
+        turn = object()
+        turns.take(turn, lambda _: job.check())
+        running.add(turn)
         try:
             job.check()
             outcome = cell.compute(lambda done, total: job.check())
         finally:
-            turns.release()
+            running.discard(turn)
+            turns.give_back(turn)
         if "error" in outcome:
             logging.getLogger("museviz").error("The run %s failed. %s", cell.labels, outcome["error"])
         return outcome

@@ -50,8 +50,9 @@ def read_query(settings: Iterable[Setting], query: Mapping[str, str]) -> tuple[d
     return values, complaints
 
 
+def as_text(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def write_query(values: Mapping[str, Any]) -> str:
-    fields = {
-        name: str(value).lower() if isinstance(value, bool) else value for name, value in values.items()
-    }
-    return "?" + urlencode(fields, safe="~(),:")
+    return "?" + urlencode({name: as_text(value) for name, value in values.items()}, safe="~(),:")

@@ -30,4 +30,9 @@ def script(entry: str) -> str:
 
 def styles(*paths: str) -> list[str]:
     """The shared style sheet, then those at `paths` under `labs/`."""
-    return [(LABS / path).read_text(encoding="utf-8") for path in ("shared/web/base.css", *paths)]
+    return [read(path) for path in ("shared/web/base.css", *paths)]
+
+
+def read(path: str) -> str:
+    """The text of a file under `labs/`."""
+    return (LABS / path).read_text(encoding="utf-8")

@@ -9,48 +9,33 @@ from typing import Any, ClassVar
 import panel as pn
 import panel_material_ui as pmui
 import param
-from panel.custom import JSComponent
 from panel.viewable import Viewer
 
 from museviz._errors import InputError
-from museviz.drawings.palette import ACCENT
-from museviz.labs.shared import assets
+from museviz.labs.shared import kept_uploads
 from museviz.labs.shared.address import IGNORED, Address
+from museviz.labs.shared.cache import CACHE
+from museviz.labs.shared.connection import NEEDS_PYTHON, Connection
 from museviz.labs.shared.jobs import Worker
-from museviz.labs.shared.lessons import LESSONS
-from museviz.labs.shared.notebook_output import Embedded
+from museviz.labs.shared.lessons import LESSONS, following
+from museviz.labs.shared.notebook_output import Embedded, widgets_script
+from museviz.labs.shared.page import SIDEBAR_WIDTH, THEME, frame
 from museviz.labs.shared.state import State, Store
 from museviz.labs.shared.status import Status
+from museviz.labs.shared.upload import Upload, for_lab
 from museviz.plots import panel_patches
 
-SIDEBAR_WIDTH = 264
-ROUTES = {"stream": "Stream", "attributes": "Attributes", "compare": "Compare"}
-_COMMON = {"typography": {"fontSize": 13, "button": {"textTransform": "none"}}, "shape": {"borderRadius": 8}}
-THEME = {
-    "light": {**_COMMON, "palette": {"primary": {"main": ACCENT}}},
-    "dark": {**_COMMON, "palette": {"primary": {"main": "#9b9bf5"}}},
-}
-PAGE_STYLE = {
-    "& .header": {
-        "backgroundColor": "#23234a",
-        "backgroundImage": "none",
-        "boxShadow": "none",
-        "color": "white",
-    },
-    "& .MuiToolbar-root": {"minHeight": "52px"},
-    "& .title": {"fontSize": "1.3rem", "fontWeight": 600},
-}
+_OPEN_PAGES: set[Lab] = set()
 
 
-class Navigation(JSComponent):
-    """Links to the labs and the lessons, and the share button."""
+def _is_served() -> bool:
+    return pn.state.curdoc is not None and pn.state.curdoc.session_context is not None
 
-    current = param.String()
-    routes = param.Dict(ROUTES)
-    lessons = param.List([[lesson.title, f"{lesson.link}&lesson={name}"] for name, lesson in LESSONS.items()])
 
-    _esm = assets.script("shared/web/navigation.js")
-    _stylesheets: ClassVar = assets.styles("shared/web/navigation.css")
+def _page_in(query: Mapping[str, str]) -> int:
+    lesson = LESSONS.get(query.get("lesson", ""))
+    pages = [str(page) for page in range(1, len(lesson.steps) + 1)] if lesson else []
+    return int(query["page"]) if query.get("page") in pages else 1
 
 
 class Lab(Viewer):
@@ -60,24 +45,36 @@ class Lab(Viewer):
     """
 
     _route: ClassVar[str]
+    # The kind of saved result that the lab can show as it is.
+    _saved_kind: ClassVar[type | None] = None
     _store: Store[Any]
 
     def __init__(self, *, query: Mapping[str, str] | None = None) -> None:
         super().__init__()
-        self._status = Status()
-        self._sidebar = pn.Column(sizing_mode="stretch_width", margin=(8, 0))
-        self._body = pn.Column(sizing_mode="stretch_width", margin=0)
+        self._status = Status(self._turn_to)
+        self._sidebar = pn.Column(sizing_mode="stretch_width", margin=(8, 0), css_classes=[NEEDS_PYTHON])
+        self._body = pn.Column(sizing_mode="stretch_width", margin=0, css_classes=[NEEDS_PYTHON])
+        self._dialogs = pn.Column(margin=0)
+        self._connection = Connection(in_notebook=not _is_served())
         self._workers: list[Worker] = []
+        self._uploader = self._new_worker()
+        self._ticket = None if self._connection.in_notebook else pn.state.cookies.get(kept_uploads.COOKIE)
         self._fields: Mapping[str, Any] = {}
         self._query, self._address = query, Address(self._travel)
         self._dark = (query or {}).get("theme") == "dark"
 
     @classmethod
-    def page(cls, *arguments: Any) -> pmui.Page:
+    def page(cls, *arguments: Any, **keywords: Any) -> pmui.Page:
         """The lab as a page for the current visitor, in the state that their link gives."""
+        panel_patches.share_page_between_processes(widgets_script)
         given = pn.state.session_args or {}
         query = {name: values[-1].decode(errors="replace") for name, values in given.items() if values}
-        return cls(*arguments, query=query)._framed(query)
+        if (lesson := LESSONS.get(query.get("lesson", ""))) and lesson.lab == cls._route:
+            if "data" not in query:
+                query |= lesson.steps[_page_in(query) - 1].fields
+            arguments = arguments if lesson.data is None else (lesson.data,)
+            keywords |= {} if lesson.model is None else {"model": lesson.model}
+        return cls(*arguments, query=query, **keywords)._framed()
 
     def close(self) -> None:
         """Stop all of this lab's work."""
@@ -87,6 +84,7 @@ class Lab(Viewer):
     def __panel__(self) -> Embedded:
         # In a narrow notebook the controls move above the lab.
         return Embedded(
+            pn.Column(self._connection, styles={"flex": "1 0 100%"}, margin=0),
             pn.Column(self._sidebar, styles={"flex": f"1 0 {SIDEBAR_WIDTH}px"}, margin=0),
             pn.Column(self._status, self._body, styles={"flex": "999 1 480px", "min-width": "0"}, margin=0),
             on_removed=self._unwatched,
@@ -111,26 +109,66 @@ class Lab(Viewer):
         """Bring the lab up to `_store.state`, and start its work unless that is the `same_work` as before."""
         raise NotImplementedError
 
+    def _open(self, brought: Any, code: str) -> None:
+        """Show an upload: a Dataset or a result of the `_saved_kind`, which the Python `code` reads."""
+        raise NotImplementedError
+
+    def _upload(self) -> None:
+        """Open the upload dialog."""
+        self._uploader.cancel()
+        self._dialogs[:] = [Upload(self._uploader, self._saved_kind, self._open, self._keep).dialog]
+
+    def _keep(self, upload: kept_uploads.Kept) -> None:
+        if self._connection.in_notebook:
+            return
+        kept_uploads.forget(self._ticket)
+        self._ticket = kept_uploads.keep(upload)
+        self._connection.cookie = f"{kept_uploads.COOKIE}={self._ticket or ''}"
+        pn.state.schedule_task("museviz-uploads", kept_uploads.drop_expired, period="1m")
+        if self._ticket is None:
+            self._complain(
+                ["This is too large for the server to keep, so a reload or another lab needs it again."]
+            )
+
+    def _earlier_upload(self) -> tuple[Any, str] | None:
+        """The arguments of `_open` for this browser's last upload, if the lab can use it."""
+        try:
+            return (upload := kept_uploads.find(self._ticket)) and for_lab(upload, self._saved_kind)
+        except InputError:
+            return None
+
     def _begin(self, state: State[Any], complaints: list[str]) -> None:
         """Open in a state. A complaint about a link is a note, and one about a keyword is an error."""
         if complaints and self._query is None:
             raise InputError(complaints[0].removeprefix(IGNORED))
-        self._store = Store(replace(state, lesson=self._lesson_in(self._query or {}, state)), self._changed)
+        query = self._query or {}
+        state = replace(state, lesson=self._lesson_in(query, state), page=_page_in(query))
+        self._store = Store(state, self._changed)
         self._status.param.watch(self._drop_dismissed_lesson, "lesson")
         self._changed(None, new_entry=False)
         self._complain(complaints)
 
     def _changed(self, before: State[Any] | None, new_entry: bool) -> None:
+        if before is not None and _is_served() and not pn.state.loaded:
+            # The visitor was quicker than the page, and Panel would drop what is drawn before it has loaded.
+            self._uploader.on_page(lambda: self._changed(before, new_entry))
+            return
         lesson = LESSONS.get(self._store.state.lesson)
-        self._status.lesson = [lesson.title, lesson.text] if lesson else []
+        self._status.lesson = lesson.card(self._store.state.page, following(lesson)) if lesson else {}
         self._publish(self._store.state.fields(), new_entry)
         self._draw(before)
 
     def _travel(self, query: Mapping[str, str]) -> None:
         """Back or Forward has brought the browser to another link."""
         state, complaints = self._read(query)
-        self._store.amend(recipe=state.recipe, place=state.place, lesson=self._lesson_in(query, state))
+        lesson = self._lesson_in(query, state)
+        self._store.amend(recipe=state.recipe, place=state.place, lesson=lesson, page=_page_in(query))
         self._complain(complaints)
+
+    def _turn_to(self, page: int) -> None:
+        if (lesson := LESSONS.get(self._store.state.lesson)) and 1 <= page <= len(lesson.steps):
+            state, _ = self._read({**lesson.steps[page - 1].fields, "lesson": lesson.name})
+            self._store.change(recipe=state.recipe, place=state.place, page=page)
 
     def _complain(self, complaints: list[str]) -> None:
         self._status.note = "\n".join(filter(None, [self._status.note, *complaints]))
@@ -149,27 +187,22 @@ class Lab(Viewer):
         self._fields = fields
         self._address.write({**fields, **({"theme": "dark"} if self._dark else {})}, new_entry)
 
-    def _framed(self, query: Mapping[str, str]) -> pmui.Page:
-        if not hasattr(self, "_store") and (lesson := LESSONS.get(query.get("lesson", ""))):
-            self._status.lesson = [lesson.title, lesson.text]
-        page = pmui.Page(
-            title="museviz",
-            header=[Navigation(current=self._route, sizing_mode="stretch_width", margin=0)],
-            sidebar=[self._sidebar],
-            sidebar_width=SIDEBAR_WIDTH,
-            sidebar_resizable=False,
-            main=[self._status, self._body, self._address],
-            busy_indicator=None,
-            dark_theme=self._dark,
-            theme_config=THEME,
-            sx=PAGE_STYLE,
-        )
-        panel_patches.unlink_busy(page)
+    def _framed(self) -> pmui.Page:
+        main = [self._connection, self._status, self._body, self._address]
+        page = frame(self._route, self._sidebar, main, self._dark)
         page.param.watch(self._keep_theme, "dark_theme")
-        if pn.state.curdoc is not None and pn.state.curdoc.session_context is not None:
+        if _is_served():
             panel_patches.silence_closed_sockets()
-            pn.state.on_session_destroyed(lambda _: self.close())
+            _OPEN_PAGES.add(self)
+            panel_patches.on_leave(page, self._leave)
         return page
+
+    def _leave(self) -> None:
+        """The visitor has gone. When the last has, large results give their memory back."""
+        self.close()
+        _OPEN_PAGES.discard(self)
+        if not _OPEN_PAGES:
+            CACHE.drop_large()
 
     def _keep_theme(self, event: param.parameterized.Event) -> None:
         self._dark = event.new

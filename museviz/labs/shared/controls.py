@@ -46,6 +46,8 @@ class Controls:
             for name, choices in (options or {}).items():
                 if self.widgets[name].options != choices:
                     self.widgets[name].param.update(options=choices, value=values[name])
+                    # The page knows a value by its label, which may be all that has changed.
+                    self.widgets[name].param.trigger("value")
             for name in values.keys() & self.widgets.keys():
                 widget, value = self.widgets[name], values[name]
                 if isinstance(widget, pmui.DiscreteSlider):
@@ -94,6 +96,13 @@ def text(content: str = "", **options: Any) -> pn.pane.Str:
 def button(label: str, help: str, on_click: Callable[[], Any], **options: Any) -> pmui.Button:
     options = {"variant": "outlined", "size": "small", **options}
     return pmui.Button(label=label, description=help, on_click=lambda _: on_click(), **options)
+
+
+def dialog(title: str, *content: Any, width: int) -> pmui.Dialog:
+    """An open dialog, which is narrower than `width` pixels only where the screen is."""
+    paper = {"width": width, "maxWidth": "calc(100% - 16px)", "maxHeight": "calc(100% - 16px)", "margin": 1}
+    style = {"& .MuiDialog-paper": paper | {"backgroundImage": "none", "border": 1, "borderColor": "divider"}}
+    return pmui.Dialog(*content, title=title, show_close_button=True, open=True, sx=style)
 
 
 def code_block() -> pn.pane.Str:

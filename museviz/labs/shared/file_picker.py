@@ -20,12 +20,14 @@ class FilePicker(JSComponent):
     """Calls `on_file(name, content)`. The name is only ever a label."""
 
     limit = param.Integer(MAX_UPLOAD_BYTES)
+    for_labels = param.Boolean(doc="It asks, in one line, for a second file that holds the labels.")
+    generation = param.Integer(doc="When this changes, the page forgets the file that it names.")
 
     _esm = assets.script("shared/web/file_picker.js")
     _stylesheets: ClassVar = assets.styles("shared/web/upload.css")
 
-    def __init__(self, on_file: Callable[[str, bytes], None]) -> None:
-        super().__init__(sizing_mode="stretch_width")
+    def __init__(self, on_file: Callable[[str, bytes], None], for_labels: bool = False) -> None:
+        super().__init__(for_labels=for_labels, sizing_mode="stretch_width")
         self._on_file, self._received = on_file, bytearray()
 
     def _handle_msg(self, data: Any) -> None:

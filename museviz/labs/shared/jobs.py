@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from panel.io.state import set_curdoc
 
 from museviz._errors import InputError
 from museviz._progress import Progress
+from museviz.labs.shared import budget
 from museviz.labs.shared.status import Status
 from museviz.plots.panel_patches import mend_write_queue
 
@@ -22,6 +24,8 @@ T = TypeVar("T")
 
 # Quicker work than this shows no progress bar, and longer work moves it this often.
 REPORT_SECONDS = 0.3
+IN_LINE = "Waiting for other long runs to end. Yours is number {} in line. A shorter one would start at once."
+NO_ROOM = "Waiting for memory, which the long runs on open pages have used up. Close one, or use fewer rows."
 
 
 class Cancelled(BaseException):
@@ -35,6 +39,7 @@ class Job:
         self.cancelled, self.undo = False, undo
         self.state: tuple[str, float | None] = ("Working", None)
         self._worker, self._reported = worker, time.monotonic()
+        self._heavy_from = math.inf
 
     def check(self) -> None:
         """Stop here if the work has been cancelled."""
@@ -42,7 +47,34 @@ class Job:
             raise Cancelled
 
     def report(self, text: str, fraction: float | None = None) -> None:
-        """Say how far the work is, and `check`."""
+        """Say how far the work is, and `check`. Work that has turned out to be heavy waits its turn here."""
+        if time.thread_time() > self._heavy_from:
+            self._take_turn()
+        self.say(text, fraction)
+
+    def reserve(self, size: int) -> None:
+        """Wait until work that needs about `size` bytes fits in the budget that all visitors share."""
+        if size < budget.HEAVY_BYTES:
+            return
+        self._take_turn()
+        while not budget.has_room():
+            self.give_way()
+            self.say(NO_ROOM)
+            time.sleep(0.2)
+            if budget.has_room():
+                self._take_turn()
+
+    def give_way(self) -> None:
+        """Give up any turn, and count as light work from now."""
+        budget.HEAVY_TURNS.give_back(self)
+        self._heavy_from = math.inf if self._worker.quiet else time.thread_time() + budget.HEAVY_SECONDS
+
+    def _take_turn(self) -> None:
+        self._heavy_from = math.inf
+        budget.HEAVY_TURNS.take(self, lambda place: self.say(IN_LINE.format(place)))
+
+    def say(self, text: str, fraction: float | None = None) -> None:
+        """As `report`, for work that is only waiting."""
         self.check()
         self.state = (text, fraction)
         if time.monotonic() - self._reported > REPORT_SECONDS and not self._worker.quiet:
@@ -60,6 +92,18 @@ class Job:
     def show(self, update: Callable[[], None]) -> None:
         """Change the page, unless the work has gone stale by then."""
         self._worker.on_page(lambda: None if self.cancelled else update())
+
+
+class Unwatched(Job):
+    """Work for no page, which never waits its turn and reports to nobody."""
+
+    def __init__(self) -> None:
+        self.cancelled, self.state = False, ("", None)
+
+    def _ignore(self, *_: Any) -> None:
+        pass
+
+    report = reserve = give_way = say = announce = show = _ignore  # type: ignore[assignment]
 
 
 class Worker:
@@ -122,6 +166,7 @@ class Worker:
             task()
 
     def _do(self, job: Job, work: Callable[[Job], T], done: Callable[[T], Any]) -> None:
+        job.give_way()
         try:
             result, failure = work(job), ""
         except Cancelled:
@@ -131,6 +176,8 @@ class Worker:
         except Exception as error:
             logging.getLogger("museviz").exception("A lab's work failed")
             failure = f"That did not work ({type(error).__name__}). The server's log has the details."
+        finally:
+            job.give_way()
 
         def deliver() -> None:
             self._finish()

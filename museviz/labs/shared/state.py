@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Protocol, TypeVar
 
+from museviz.labs.shared.lessons import LESSONS
 from museviz.labs.shared.own_data import Own
 
 
@@ -29,6 +30,7 @@ class State(Generic[R]):
     place: Mapping[str, Any] = field(default_factory=dict)
     own: Own[Any] | None = None
     lesson: str = ""
+    page: int = 1  # the lesson's step
     jumps: int = 0
 
     def same_work(self, other: State[R] | None) -> bool:
@@ -36,7 +38,14 @@ class State(Generic[R]):
         return other is not None and self.recipe == other.recipe and self.own is other.own
 
     def fields(self) -> dict[str, Any]:
-        return {**self.recipe.fields(), **self.place, **({"lesson": self.lesson} if self.lesson else {})}
+        lesson = {"lesson": self.lesson, **({"page": self.page} if self.page > 1 else {})}
+        return {**self.recipe.fields(), **self.place, **(lesson if self.lesson else {})}
+
+    @property
+    def controls(self) -> list[str] | None:
+        """The only controls that the lesson wants on show, if it says."""
+        lesson = LESSONS.get(self.lesson)
+        return None if lesson is None or lesson.controls is None else list(lesson.controls)
 
 
 class Store(Generic[R]):
@@ -63,9 +72,9 @@ class Store(Generic[R]):
 
     def _with(self, parts: dict[str, Any]) -> State[R]:
         state = replace(self.state, **parts, jumps=self.state.jumps + ("place" in parts))
-        # A lesson speaks of one data set.
-        other_data = state.recipe.fields().get("data") != self.state.recipe.fields().get("data")
-        return replace(state, lesson="") if other_data and "lesson" not in parts else state
+        lesson, data = LESSONS.get(state.lesson), state.recipe.fields().get("data")
+        # A lesson speaks of its own data.
+        return state if lesson and lesson.is_about(lesson.lab, data) else replace(state, lesson="")
 
     def _set(self, state: State[R], new_entry: bool) -> None:
         before, self.state = self.state, state

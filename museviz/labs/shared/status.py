@@ -18,13 +18,14 @@ class Status(JSComponent):
     fraction = param.Number(default=None, allow_None=True)
     failure = param.String()
     note = param.String()
-    lesson = param.List(doc="A title and a text.")
+    lesson = param.Dict({}, doc="The step of a lesson, as `Lesson.card` gives it.")
 
     _esm = assets.script("shared/web/status.js")
     _stylesheets: ClassVar = assets.styles("shared/web/status.css")
 
-    def __init__(self) -> None:
+    def __init__(self, on_page: Callable[[int], None] = lambda page: None) -> None:
         super().__init__(sizing_mode="stretch_width", margin=0)
+        self._on_page = on_page
         self._cancel: Callable[[], None] | None = None
 
     def working(self, text: str, fraction: float | None, cancel: Callable[[], None]) -> None:
@@ -42,6 +43,8 @@ class Status(JSComponent):
         self.param.update(failure="", note="")
 
     def _handle_msg(self, data: Any) -> None:
-        if self._cancel:
+        if isinstance(data, dict) and isinstance(data.get("page"), int):
+            self._on_page(data["page"])
+        elif self._cancel:
             self._cancel()
             self.note = "Cancelled."

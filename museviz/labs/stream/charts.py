@@ -7,6 +7,8 @@ Bokeh models would take most of the server's time for each page.
 from __future__ import annotations
 
 import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from bokeh.embed import json_item
@@ -18,6 +20,7 @@ from museviz.plots.charts.track_chart import TrackChart, row_range, stacked
 from museviz.plots.stream.details import draw_features, draw_lives
 from museviz.plots.stream.figures import NAME_MARGIN
 from museviz.plots.stream.tracks import draw_tracks
+from museviz.runs.rivals import Rival
 from museviz.runs.run import Run
 
 CHART_TABS = ("tracks", "lives", "features")
@@ -25,9 +28,22 @@ TRACK_HEIGHT = 68
 TAB_HEIGHT = 350
 
 
-def charts(tab: str, run: Run, pinned: Run | None, start: int, stop: int, points: int = 400) -> Json:
+@dataclass(frozen=True)
+class Company:
+    """The runs that are drawn with the main one: one `behind` it, called by its `role`, and its `rivals`."""
+
+    behind: Run | None = None
+    role: str = ""
+    rivals: Sequence[Rival] = ()
+
+
+def charts(
+    tab: str, run: Run, company: Company, start: int, stop: int, measure: str = "accuracy", points: int = 400
+) -> Json:
     if tab == "tracks":
-        drawings = draw_tracks(run, pinned, start, stop, points)
+        drawings = draw_tracks(
+            run, company.behind, start, stop, points, company.role, measure, company.rivals
+        )
     else:
         drawings = [(draw_lives if tab == "lives" else draw_features)(run, start, stop)]
     blanks, item = blank(tab, len(drawings))
@@ -38,6 +54,7 @@ def charts(tab: str, run: Run, pinned: Run | None, start: int, stop: int, points
         "tab": tab,
         "blank": item,
         "plots": [chart.plot.id for chart in blanks],
+        "scales": [[drawing.title, drawing.low, drawing.high] for drawing in drawings],
         "changes": [[model.id, values] for model, values in changes],
     }
 

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from museviz import storage
 from museviz.datasets.export import to_csv
 from museviz.labs.shared.export_tab import Download, ExportTab
+from museviz.labs.stream.charts import Company
+from museviz.labs.stream.lineup import Shown
 from museviz.labs.stream.report import report_html
-from museviz.runs.run import Run
+from museviz.labs.stream.script import SAVED_RUN
 
-
-class ShownRuns(NamedTuple):
-    run: Run
-    pinned: Run | None
-
-
-_DOWNLOADS: list[Download[ShownRuns]] = [
+_DOWNLOADS: list[Download[Shown]] = [
     Download(
         "replay.html",
         "Replay as HTML",
         "One file that plays this run with no server.",
-        lambda shown: report_html(shown.run, shown.pinned),
+        lambda shown: report_html(
+            shown.run, Company(shown.behind, shown.behind_role, shown.rivals), shown.behind_title
+        ),
     ),
     Download(
         "windows.csv",
@@ -33,7 +29,7 @@ _DOWNLOADS: list[Download[ShownRuns]] = [
         "events.csv", "Events as CSV", "Every event with its numbers.", lambda shown: to_csv(shown.run.events)
     ),
     Download(
-        "run.museviz",
+        SAVED_RUN,
         "Saved run",
         "Opens again here, or with museviz.load.",
         lambda shown: storage.dumps(shown.run),
@@ -45,5 +41,5 @@ _HINT = (
 )
 
 
-def export_tab() -> ExportTab[ShownRuns]:
+def export_tab() -> ExportTab[Shown]:
     return ExportTab(_DOWNLOADS, "run.py", _HINT)

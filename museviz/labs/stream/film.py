@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
 
 from museviz.plots.stream import layout
+from museviz.plots.stream.tiles import unit_tiles
 from museviz.runs import metrics
+from museviz.runs.plane import Plane
+from museviz.runs.planes import Planes
 from museviz.runs.run import Run
-from museviz.runs.snapshot import Part, Plane, Snapshot
+from museviz.runs.snapshot import Part, Snapshot
 
-MAX_POINTS = 6000
+MAX_POINTS, RECENT_POINTS = 6000, 140
+# A unit's picture is sent again when its shades have moved by this much on average, out of 255.
+TILE_CHANGE = 5
 Json = dict[str, Any]
 
 
@@ -21,83 +26,164 @@ def rounded(values: Any, digits: int = 3) -> list[Any]:
     return np.nan_to_num(np.asarray(values, float)).round(digits).tolist()
 
 
-def film(run: Run, plane: Plane | None, rows: list[int], grid: int, check: Callable[[], None]) -> Json:
+def finite(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+def packed(values: np.ndarray) -> str:
+    return base64.b64encode(values.tobytes()).decode()
+
+
+class Shelf:
+    """Things that many frames share, such as a frozen layer. Each is made and sent once."""
+
+    def __init__(self) -> None:
+        self.things: list[Any] = []
+        self._places: dict[Hashable, int] = {}
+
+    def place(self, key: Hashable, make: Callable[..., Any], *arguments: Any) -> int:
+        if key not in self._places:
+            self.things.append(make(*arguments))
+            self._places[key] = len(self.things) - 1
+        return self._places[key]
+
+
+class Camera:
+    """Takes the frames of one film. Without `parts` it takes the surface alone."""
+
+    def __init__(self, run: Run, planes: Planes | None, grid: int, parts: bool) -> None:
+        self.run, self.planes, self.grid, self.parts = run, planes, grid, parts
+        self.sketches, self.surfaces = Shelf(), Shelf()
+        self.tiles: list[np.ndarray] = []
+        self._latest: dict[tuple[int, int], int] = {}  # each unit's last tile
+
+    def frame(self, model: Snapshot, row: int) -> Json:
+        at = self.planes.index(row) if self.planes else 0
+        plane = self.planes.planes[at] if self.planes else None
+        layers = [
+            self.sketches.place((index, at, model.stamp(index)), self._sketch, model, index, plane)
+            for index in range(len(model.sizes) * (model.has_parts and self.parts))
+        ]
+        frame = {"row": row, "winner": model.winner + 1, "scores": rounded(model.scores), "layers": layers}
+        if plane:
+            learned = row - model.waiting, at, model.winner
+            frame["surface"] = self.surfaces.place(learned, self._surface, model, plane)
+            # What a frozen layer remembers is drawn once, not each time that the scaler moves.
+            frame["memories"] = [
+                None
+                if index == model.winner
+                else self.surfaces.place(sketch, self._memory, model, index, plane)
+                for index, sketch in enumerate(layers)
+            ]
+        return frame | {"plane": at, "size": sum(model.sizes), "time": self.run.time_at(row)}
+
+    def _surface(self, model: Snapshot, plane: Plane) -> Json:
+        lines = [] if plane.bends or not self.parts else rounded(model.unit_lines(model.winner, plane))
+        return {"cells": cells(model.surface(plane, self.grid)), "lines": lines}
+
+    def _memory(self, model: Snapshot, index: int, plane: Plane) -> Json | None:
+        p = model.part_surface(index, plane, self.grid)
+        return None if p is None else {"cells": cells(p), "lines": []}
+
+    def _sketch(self, model: Snapshot, index: int, plane: Plane | None) -> Json:
+        run, part = self.run, model.part(index)
+        inputs, outputs = (
+            layout.by_node(part.incoming, len(run.feature_names)),
+            layout.by_node(part.outgoing.T, len(run.classes)),
+        )
+        edges = np.hstack([127 * side / (np.abs(side).max() or 1) for side in (inputs, outputs)])
+        has_links = part.direct is not None and part.direct.size
+        return {
+            "units": part.units.tolist(),
+            "activations": rounded(part.mean_activations, 2),
+            "sizes": rounded(np.linalg.norm(part.outgoing, axis=0), 2),
+            "inputs": rounded(np.abs(inputs).mean(axis=0)),
+            "outputs": rounded(np.abs(outputs).mean(axis=0)),
+            "edges": packed(edges.round().astype(np.int8)),
+            "feedback": layout.feedback_strength(part),
+            "direct": round(float(np.abs(np.asarray(part.direct)).mean()), 3) if has_links else None,
+            "tiles": self._tiles_of(index, part, unit_tiles(run, model, index, part, plane)),
+        }
+
+    def _tiles_of(self, index: int, part: Part, tiles: np.ndarray | None) -> list[int] | None:
+        if tiles is None or len(tiles) != len(part.units):
+            return None
+        keys = [(index, unit) for unit in part.units.tolist()]
+        before = np.array(
+            [
+                self.tiles[self._latest[key]] if key in self._latest else ~tile
+                for key, tile in zip(keys, tiles, strict=True)
+            ]
+        )
+        moved = np.abs(tiles.astype(np.int16) - before).mean(axis=(1, 2)) > TILE_CHANGE
+        for key, tile, fresh in zip(keys, tiles, moved, strict=True):
+            if fresh or key not in self._latest:
+                self._latest[key] = len(self.tiles)
+                self.tiles.append(tile)
+        return [self._latest[key] for key in keys]
+
+
+def film(
+    run: Run, planes: Planes | None, rows: list[int], grid: int, check: Callable[[], None], parts: bool = True
+) -> Json:
     """The net that predicted each of `rows`. A frame shows at the row before, once that row is dealt with."""
-    made: Json = {"grid": grid, "frames": [], "sketches": [], "surfaces": []}
-    sketches: dict[tuple[Any, ...], int] = {}
-    surfaces: dict[tuple[int, int], int] = {}
+    camera, frames = Camera(run, planes, grid, parts), []
     ends = np.array(rows) - run.record.first
     so_far = metrics.rates(run.record.rows, np.zeros_like(ends), ends)
     for at, model in enumerate(run.replay.keyframes(rows)):
         check()
-        shown = []
-        for index in range(len(model.sizes) * model.has_parts):
-            # Frozen layers are sent once.
-            key = (index, model.stamp(index))
-            if key not in sketches:
-                sketches[key] = len(made["sketches"])
-                made["sketches"].append(_sketch(run, model.part(index)))
-            shown.append(sketches[key])
-        view = (shown[model.winner] if shown else -1, rows[at] - model.waiting)
-        if plane and view not in surfaces:
-            surfaces[view] = len(made["surfaces"])
-            made["surfaces"].append(_surface(model, plane, grid))
         accuracy, no_change = so_far["accuracy"][at], so_far["no_change"][at]
         figures = (accuracy, no_change, metrics.kappa(accuracy, no_change))
-        made["frames"].append(
-            {
-                "row": rows[at] - 1,
-                "winner": model.winner + 1,
-                "scores": rounded(model.scores),
-                "layers": shown,
-                "surface": surfaces.get(view),
-                "figures": [None if np.isnan(value) else round(float(value), 4) for value in figures],
-            }
-        )
-    made["points"] = _points(run, plane, rows[0], rows[-1]) if plane and run.data is not None else []
-    return made
-
-
-def _sketch(run: Run, part: Part) -> Json:
-    has_links = part.direct is not None and part.direct.size
+        frames.append(camera.frame(model, rows[at] - 1))
+        frames[-1]["figures"] = [None if np.isnan(value) else round(float(value), 4) for value in figures]
     return {
-        "units": part.units.tolist(),
-        "activations": rounded(part.mean_activations, 2),
-        "sizes": rounded(np.linalg.norm(part.outgoing, axis=0), 2),
-        "inputs": rounded(layout.strengths(part.incoming, len(run.feature_names))),
-        "outputs": rounded(layout.strengths(part.outgoing.T, len(run.classes))),
-        "feedback": layout.feedback_strength(part),
-        "direct": round(float(np.abs(np.asarray(part.direct)).mean()), 3) if has_links else None,
+        "frames": frames,
+        "sketches": camera.sketches.things,
+        "surfaces": camera.surfaces.things,
+        "tiles": packed(np.array(camera.tiles)),
+        "tile_shape": camera.tiles[0].shape if camera.tiles else None,
+        "planes": _planes(run, planes, frames) if planes else {},
     }
 
 
-def _surface(model: Snapshot, plane: Plane, grid: int) -> Json:
-    """Two bytes a cell: the likeliest class, and its lead over the next."""
-    p = model.surface(plane, grid).reshape(grid * grid, -1)
-    cells = np.zeros((2, len(p)), np.uint8)
+def cells(p: np.ndarray) -> str:
+    """Two bytes for each cell of a surface: the likeliest class, and its lead over the next."""
+    p = p.reshape(len(p) ** 2, -1)
+    found = np.zeros((2, len(p)), np.uint8)
     if p.shape[1] > 1:
-        top = np.sort(p, axis=1)
-        cells[0], cells[1] = p.argmax(axis=1), 255 * (top[:, -1] - top[:, -2])
-    lines = rounded(model.unit_lines(model.winner, plane))
-    return {"cells": base64.b64encode(cells.tobytes()).decode(), "lines": lines}
+        top = np.partition(p, -2, axis=1)
+        found[0], found[1] = p.argmax(axis=1), 255 * (top[:, -1] - top[:, -2])
+    return packed(found)
 
 
-def _points(run: Run, plane: Plane, start: int, stop: int) -> list[list[float]]:
-    """Columns of row, u, v, class and mistake, for some rows up to `stop`, from a little before `start`."""
-    record, source = run.record, run.replay.source
-    start = max(record.first, start - 200)
-    rows = np.arange(start, stop, -(-(stop - start) // MAX_POINTS) or 1) - record.first
-    said = record.rows[rows]
-    u, v = (
-        (source.column(feature)[rows] - low) / (high - low)
-        for feature, (low, high) in ((plane.x, plane.x_range), (plane.y, plane.y_range))
+def _planes(run: Run, planes: Planes, frames: list[Json]) -> dict[int, Json]:
+    """The axes of each plane that the frames use, and the rows to dot on it while they do."""
+    starts = {frame["plane"]: frame["row"] + 1 for frame in reversed(frames)}
+    starts, stop = dict(sorted(starts.items())), frames[-1]["row"] + 1
+    step = -(-(stop - frames[0]["row"]) // MAX_POINTS)
+    return {
+        at: {
+            "names": (plane := planes.planes[at]).names,
+            "features": plane.features,
+            "ranges": plane.ranges,
+            "points": _points(run, plane, max(run.rows.start, start - RECENT_POINTS * step), end, step),
+        }
+        for (at, start), end in zip(starts.items(), [*list(starts.values())[1:], stop], strict=True)
+    }
+
+
+def _points(run: Run, plane: Plane, start: int, stop: int, step: int) -> list[list[float]]:
+    """Columns of row, u, v, class and the model's answer."""
+    if run.data is None:
+        return [[]] * 5
+    points, said = (
+        plane.points(run.replay.source.rows(start, stop, step)[0]),
+        run.record.between(start, stop)[::step],
     )
-    kept = (np.abs(u - 0.5) <= 0.5) & (np.abs(v - 0.5) <= 0.5)
-    wrong = (said["predicted"] != said["label"]) & (said["label"] >= 0)
+    kept = (np.abs(points - 0.5) <= 0.5).all(axis=1)
     return [
-        (rows[kept] + run.rows.start).tolist(),
-        rounded(u[kept]),
-        rounded(v[kept]),
+        np.arange(start, stop, step)[kept].tolist(),
+        *rounded(points[kept].T),
         said["label"][kept].tolist(),
-        wrong[kept].astype(int).tolist(),
+        said["predicted"][kept].tolist(),
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 
 from museviz.labs.shared import warmup
 from museviz.labs.shared.controls import WIDE, button, text
@@ -16,14 +17,25 @@ REFRESH_SECONDS = 0.5
 
 
 class Follower:
-    """A `shared` run is watched by others too, so pausing holds only this visitor's picture."""
+    """A `shared` run is watched by others too, so pausing holds only this visitor's picture.
+
+    `on_picture(picture, ended, earlier, resumed)` gets each new picture of the stream. `earlier` is the
+    number of rows that have passed the horizon, and the accuracy and the no-change accuracy on them. The
+    first picture after a pause is `resumed`.
+    """
 
     def __init__(
-        self, live: LiveRun, shared: bool, viewer: RunViewer, worker: Worker, forker: Worker
+        self,
+        live: LiveRun,
+        shared: bool,
+        viewer: RunViewer,
+        worker: Worker,
+        on_picture: Callable[[Picture, bool, list[float], bool], None],
     ) -> None:
         self._live, self._shared, self._viewer, self._worker = live, shared, viewer, worker
-        self._forker, self._paused = forker, False
+        self._on_picture, self._paused, self._resumed = on_picture, False, False
         self._shown: Run | None = None
+        self._notes: list[str] = []
         self._state = text("Waiting for the first labelled row.", margin=(8, 14))
         self._button = button(
             "Pause the stream", "Hold the stream still, to look back through it.", self._toggle, **WIDE
@@ -42,46 +54,53 @@ class Follower:
         return self._viewer.picture is not None and self._viewer.picture.run is self._shown
 
     def _toggle(self) -> None:
-        self._paused = not self._paused
+        self._paused, self._resumed = not self._paused, self._paused
         self._button.label = "Resume the stream" if self._paused else "Pause the stream"
         if not self._shared:
             (self._live.pause if self._paused else self._live.resume)()
         if self._paused:
             self._worker.cancel()
         else:
-            self._forker.cancel()
             self._worker.submit(self._next, self._show)
 
-    def _next(self, job: Job) -> tuple[Picture | None, str, bool]:
+    def _next(self, job: Job) -> tuple[Picture | None, str, bool, list[float]]:
         warmup.wait(rehearse, job)
         shown = self._viewer.picture and self._viewer.picture.run
         while True:
             time.sleep(REFRESH_SECONDS if shown else 0.05)
             job.check()
             ended, run = self._live.ended, self._live.run()
-            if ended or run is not shown:
+            if ended or self._resumed or run is not shown or (run and self._live.notes != self._notes):
                 break
         if run is None:
-            return None, "The stream ended before its first label.", ended
-        windows = self._live.windows.dropna()
+            return None, "The stream ended before its first label.", ended, []
+        self._notes = self._live.notes
+        windows = self._live.windows.dropna(subset=["accuracy"])
         rows = windows["stop"] - windows["start"]
         summary = (
             f"{run.name}\n{run.rows.stop:,} rows{', ended' if ended else ' so far'}, "
             f"{(windows['accuracy'] * rows).sum() / max(rows.sum(), 1):.1%} right.\n\n"
             f"Time travel reaches back {self._live.horizon:,} rows; older ones leave only a summary."
         )
+        summary = "\n\n".join([summary, *self._notes])
+        past = rows.where(windows["stop"] <= run.rows.start, 0)
+        earlier = [
+            float((windows[name] * past).sum() / max(past.sum(), 1)) for name in ("accuracy", "no_change")
+        ]
         # While rows pour in, only the newest picture matters; the player asks for any other.
         return (
             (self._viewer.prepare(run, None, job) if ended else self._viewer.prepare(run, None, job, 2)),
             summary,
             ended,
+            [int(past.sum()), *earlier],
         )
 
-    def _show(self, found: tuple[Picture | None, str, bool]) -> None:
-        picture, self._state.object, ended = found
+    def _show(self, found: tuple[Picture | None, str, bool, list[float]]) -> None:
+        picture, self._state.object, ended, earlier = found
         if picture:
             self._shown = picture.run
-            self._viewer.show(picture, live=not ended, ended=ended)
+            self._on_picture(picture, ended, earlier, self._resumed)
+            self._resumed = False
         if not ended:
             self._worker.submit(self._next, self._show)
             return

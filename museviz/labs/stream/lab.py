@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
-
-import panel as pn
 
 from museviz._errors import InputError
 from museviz.datasets import Dataset, parse_segments
-from museviz.labs.shared.address import IGNORED
 from museviz.labs.shared.base_lab import Lab
 from museviz.labs.shared.jobs import Job
+from museviz.labs.shared.lessons import LESSONS
 from museviz.labs.shared.own_data import OWN, Own, cache_key
-from museviz.labs.shared.upload import Upload
+from museviz.labs.shared.state import State, Store
 from museviz.labs.stream.composer import FIRST_OFFER, Composer
-from museviz.labs.stream.downloads import ShownRuns, export_tab
+from museviz.labs.stream.downloads import export_tab
 from museviz.labs.stream.following import Follower
-from museviz.labs.stream.recipe import LINK_FIELDS, Fork, Recipe
+from museviz.labs.stream.lineup import Lineup, Shown, lineup_fields
+from museviz.labs.stream.models import OwnModel
+from museviz.labs.stream.place import PLACE_FIELDS, cursor_of, for_other_data, read_place, tab_of, view_of
+from museviz.labs.stream.recipe import Fork, Recipe
+from museviz.labs.stream.script import script
 from museviz.labs.stream.sidebar import Sidebar
 from museviz.labs.stream.viewer import Picture, RunViewer
 from museviz.labs.stream.whatif import WhatIf
-from museviz.labs.stream.work import recipe_of, run_for
+from museviz.labs.stream.work import FAILURES, Runner, recipe_of
 from museviz.live.live_run import LiveRun
-from museviz.muse.model import MuseRNN
+from museviz.runs.rivals import checked_rivals, same_rows
 from museviz.runs.run import Run
 
 
@@ -31,39 +34,45 @@ class StreamLab(Lab):
     """Watch MUSE-RNN grow, and ask it why.
 
     `source` is a catalogue name, a Dataset, a finished Run, a LiveRun, or any iterable of `(x, y)` to follow
-    live. The keywords are the fields of the lab's links, such as `eta=1.0, preset="tuned", row=4999`.
+    live. `model` is your own model to run on it: any that `museviz.prequential` takes. `compare` holds up to
+    three more Runs of the same rows, or a dict of titles and Runs, which share the cursor with a Run.
+    The keywords are the fields of the lab's links, such as `eta=1.0, preset="tuned", row=4999`.
     """
 
     _route = "stream"
+    _saved_kind = Run
+    _store: Store[Lineup]
 
     def __init__(
         self,
         source: str | Dataset | Run | LiveRun | Iterable[tuple[Any, Any]] | None = None,
+        model: Any = None,
         *,
+        compare: Sequence[Run] | dict[str, Run] = (),
         query: Mapping[str, str] | None = None,
         **fields: Any,
     ) -> None:
-        super().__init__()
+        super().__init__(query=query)
         if isinstance(source, str):
             fields["data"], source = source, None
-        given = {**(query or {}), **{name: str(value) for name, value in fields.items()}}
-        self._recipe, complaints = Recipe.from_query(given)
-        self._viewer = RunViewer(given, self._new_worker, self._refresh, self._forbid)
-        complaints += self._viewer.complaints
-        if complaints and query is None:
-            raise InputError(complaints[0].removeprefix(IGNORED))
-        if unknown := fields.keys() - LINK_FIELDS.keys() - self._viewer.place.keys():
+        if model is not None and isinstance(source, Run | LiveRun):
+            raise InputError("A run has its model already. Give `model` with data or a stream.")
+        self._rivals = checked_rivals(source, compare)
+        self._model = model if isinstance(model, OwnModel | None) else OwnModel.of(model)
+        if isinstance(source, Run):
+            self._model = OwnModel.behind(source)
+        if unknown := fields.keys() - lineup_fields(self._model) - PLACE_FIELDS.keys():
             raise InputError(f"The stream lab has no field called {min(unknown)!r}.")
-        self._shown = self._recipe
-        self._own: Own[Run] | None = None
-        self._parent: Run | None = None
+        self._shown: Shown | None = None
         self._tabs: dict[str, Any] = {}
-        self._worker, self._uploader = self._new_worker(), self._new_worker()
-        self._dialogs = pn.Column(margin=0)
+        self._worker = self._new_worker()
+        self._viewer = RunViewer(lambda: self._store, self._new_worker, self._forbid)
         self._body[:] = [self._viewer.player, self._dialogs]
         self._started: LiveRun | None = None
+        self._follower: Follower | None = None
         self._controls: Sidebar | None = None
 
+        state, complaints = self._read({**(query or {}), **{name: str(v) for name, v in fields.items()}})
         if source is None or isinstance(source, Dataset | Run):
             actions = {
                 "Upload": ("Learn from a table of your own, or open a saved run.", self._upload),
@@ -71,128 +80,245 @@ class StreamLab(Lab):
             }
             self._controls = Sidebar(self._status, self._change, actions)
             self._sidebar[:] = self._controls.objects
-            if source is None:
-                self._load(self._recipe)
-            else:
-                self._open(source)
+            if source is not None:
+                state = _opened(state, _as_own(source))
+            elif earlier := self._earlier_upload():
+                given = {**(query or {}), **{name: str(v) for name, v in fields.items()}}
+                state, complaints = self._read_with(given, _as_own(*earlier))
+            self._begin(state, complaints)
+            self._complain(source.notes if isinstance(source, Dataset) else [])
         else:
-            if not isinstance(source, LiveRun):
-                model = MuseRNN(**self._recipe.settings.as_dict())
-                source = self._started = LiveRun(source, model, chunk_size=self._recipe.chunk_size)
-            self._follower = Follower(
-                source, query is not None, self._viewer, self._new_worker(), self._worker
-            )
-            self._sidebar[:] = self._follower.objects
-        if complaints:
-            self._status.note = "\n".join(complaints)
+            self._begin(replace(state, recipe=Lineup(Recipe(OWN), followed=True)), complaints)
+            self._follow(source, state.recipe.main)
 
     @property
     def run(self) -> Run | None:
         """The run on show; None until the first is ready."""
-        return self._viewer.picture.run if self._viewer.picture else None
+        return self._shown.run if self._shown else None
 
     def close(self) -> None:
         super().close()
         if self._started:
             self._started.stop()
 
+    def _leave(self) -> None:
+        super()._leave()
+        self._viewer.close()
+        self._shown, self._tabs = None, {}
+
     def _unwatched(self) -> None:
-        if self._started:
+        if self._started and self._follower:
             self._follower.hold()
 
-    def _open(self, brought: Dataset | Run, code: str = Own.code) -> None:
-        self._own = Own(brought.data, code, brought) if isinstance(brought, Run) else Own(brought, code)
-        if self.run is not None:
-            self._viewer.forget_place()
-        self._load(recipe_of(self._own) or self._recipe.changed("data", OWN))
-        self._status.note = " ".join(self._own.data.notes) if self._own.data else ""
+    # From the state to the page
 
-    def _change(self, name: str, value: Any) -> None:
-        if name == "data":
-            self._viewer.forget_place()
-        self._load(self._recipe.changed(name, value))
+    def _read(self, query: Mapping[str, str]) -> tuple[State[Lineup], list[str]]:
+        return self._read_with(query, self._store.state.own if hasattr(self, "_store") else None)
 
-    def _load(self, recipe: Recipe) -> None:
-        """Run a recipe and show it. Until that succeeds, the last good picture stays."""
-        self._recipe, own, viewer = recipe, self._own, self._viewer
-        self._status.clear()
-        viewer.make_way()
-        if self._controls:
-            self._controls.show(recipe, own.name if own else None)
+    def _read_with(self, query: Mapping[str, str], own: Own[Run] | None) -> tuple[State[Lineup], list[str]]:
+        """A link to the visitor's own run is read against that run, whose model no link can name."""
+        brought = recipe_of(own) if own and query.get("data") == OWN else None
+        offered = (brought and brought.model) or self._model
+        if (lesson := LESSONS.get(query.get("lesson", ""))) and lesson.model is None:
+            query = {"preset": "paper", **query}
+        (lineup, complaints), (place, more) = Lineup.from_query(query, offered), read_place(query)
+        if brought and lineup.main.unforked().fields() == brought.fields():
+            lineup = replace(lineup, main=brought.forked(*lineup.main.forks))
+        return State(self._store.state.recipe if self._follower else lineup, place, own), complaints + more
 
-        def work(job: Job) -> tuple[Picture, Run | None]:
+    def _draw(self, before: State[Lineup] | None) -> None:
+        state = self._store.state
+        is_shown = self._shown is not None and _same_picture(state, self._shown.state)
+        if self._shown and is_shown:
+            self._shown = replace(self._shown, state=state)
+        is_new = before is None or not _same_picture(state, before)
+        if self._controls and (is_new or (before and before.lesson != state.lesson)):
+            self._controls.show(state.recipe, state.own.name if state.own else None, state.controls)
+        if is_new:
+            self._status.clear()
+            self._viewer.wait(not is_shown)
+            if is_shown:
+                self._worker.cancel()
+            elif state.own or not state.recipe.followed:
+                self._load(state)
+        self._draw_tab()
+
+    def _load(self, state: State[Lineup]) -> None:
+        """Compute a state's runs and show them. Until that succeeds, the last good picture stays, dimmed."""
+        good, viewer = self._shown, self._viewer
+        known = good.reusable_for(state) if good else {}
+
+        def work(job: Job) -> tuple[Shown, Picture, list[str]]:
             def show_partial(run: Run) -> None:
                 picture = viewer.prepare(run, None, job, keyframes=2)
-                job.show(lambda: viewer.show(picture, partial=True))
+                job.show(lambda: self._present(Shown(self._store.state, run, partial=True), picture))
 
-            parent = run_for(recipe.parent(), own, job, show_partial) if recipe.forks else None
-            run = run_for(recipe, own, job, show_partial, parent)
-            return viewer.prepare(run, cache_key(recipe), job), parent
+            runner = Runner(state.own, job, known)
+            lineup, run, behind = runner.lineup(state.recipe, show_partial)
+            rivals = tuple(rival for rival in self._rivals if same_rows(run, rival.run))
+            shown = Shown(replace(state, recipe=lineup), run, behind, rivals=rivals)
+            picture = viewer.prepare(run, cache_key(lineup.main.in_row_order()), job, beside=shown.beside)
+            return shown, picture, runner.complaints
 
-        def done(made: tuple[Picture, Run | None]) -> None:
-            picture, parent = made
-            # A fork pins its parent, which goes with it. What the visitor pinned stays.
-            if parent is not None or viewer.pinned is self._parent:
-                viewer.pinned = parent
-            self._shown, self._parent = recipe, parent
-            viewer.show(picture, **({"tab": "tracks"} if parent is not None else {}))
+        def done(made: tuple[Shown, Picture, list[str]]) -> None:
+            shown, picture, complaints = made
+            lineup = shown.state.recipe
+            self._present(replace(shown, state=replace(self._store.state, recipe=lineup)), picture)
+            if complaints:
+                self._store.amend(recipe=lineup)
+                if good and shown.state.same_work(good.state):
+                    self._status.fail("\n".join(complaints))
+                else:
+                    self._complain(complaints)
+            if failure := FAILURES.get(shown.run):
+                self._status.fail(failure)
 
-        self._worker.submit(work, done)
+        self._worker.submit(work, done, lambda: self._go_back_to(good))
 
-    def _refresh(self) -> None:
-        """Bring the address and the open tab up to date."""
-        viewer, run = self._viewer, self.run
-        if run is None:
+    def _go_back_to(self, good: Shown | None) -> None:
+        """After work that failed or was cancelled, the controls and the address return to the picture."""
+        if good and not good.partial:
+            state = good.state
+            place = {"place": state.place} if state.jumps != self._store.state.jumps else {}
+            self._store.amend(recipe=state.recipe, own=state.own, lesson=state.lesson, **place)
+
+    def _present(self, shown: Shown, picture: Picture, **facts: Any) -> None:
+        self._shown, state = shown, shown.state
+        lesson = LESSONS.get(state.lesson)
+        step = lesson and lesson.steps[state.page - 1]
+        # A link to a row opens paused there, unless its lesson plays from there.
+        row = state.place.get("row")
+        play = row is None or bool(step and step.play and step.fields.get("row") == str(row))
+        self._viewer.show(shown, picture, play=play, **facts)
+        self._draw_tab()
+
+    def _draw_tab(self) -> None:
+        """Bring the open tab up to date, if it is one that Python fills."""
+        name, shown = tab_of(self._store.state.place), self._shown
+        if shown is None or name not in ("whatif", "export"):
             return
-        self._publish({**(self._shown.fields() if self._controls else {}), **viewer.fields(run)})
-        if viewer.tab not in ("whatif", "export"):
-            return
-        fresh = viewer.tab not in self._tabs
-        if fresh:
+        main = shown.state.recipe.main
+        if (
+            fresh := name not in self._tabs
+            or getattr(self._tabs[name], "model", main.model) is not main.model
+        ):
             actions = (self._fork, self._undo, self._pin)
-            self._tabs[viewer.tab] = (
-                export_tab() if viewer.tab == "export" else WhatIf(self._status, *actions)
-            )
-        tab, row = self._tabs[viewer.tab], viewer.cursor(run)
+            self._tabs[name] = export_tab() if name == "export" else WhatIf(main, self._status, *actions)
+        tab, place = self._tabs[name], shown.state.place
+        row = cursor_of(place, shown.run)
         if isinstance(tab, WhatIf):
-            tab.show(run, self._shown, row, viewer.pinned)
+            tab.show(shown, row, self._viewer.playing)
         else:
-            own_code = self._own.code if self._own else Own.code
-            tab.show(ShownRuns(run, viewer.pinned), self._shown.python(own_code, row, viewer.view(run)))
+            tab.show(shown, script(shown, row, view_of(place, shown.run), place.get("measure", "accuracy")))
         if fresh:
-            viewer.player.host(viewer.tab, tab.layout)
+            self._viewer.player.host(name, tab.layout)
+
+    # From the visitor to the state
+
+    def _change(self, name: str, value: Any) -> None:
+        state = self._store.state
+        main, offered = state.recipe.main, state.recipe.offered
+        if name == "data" and offered and offered.template is None:
+            # A saved run's model cannot meet other data.
+            main, offered = main.changed("preset", "paper") if main.model else main, self._model
+        main = (
+            main.of_model(offered)
+            if (name, value) == ("preset", OWN) and offered
+            else main.changed(name, value)
+        )
+        if name == "data" and value == OWN and state.own:
+            main = recipe_of(state.own) or main
+        place = {"place": for_other_data(state.place)} if name == "data" else {}
+        self._store.change(recipe=replace(state.recipe, main=main, offered=main.model or offered), **place)
+
+    def _open(self, brought: Dataset | Run, code: str = Own.code) -> None:
+        state = _opened(self._store.state, _as_own(brought, code))
+        self._ask(state.recipe, state.own, place=for_other_data(state.place))
+        self._complain(brought.notes if isinstance(brought, Dataset) else [])
+
+    def _ask(self, lineup: Lineup, own: Own[Run] | None, **place: Any) -> None:
+        """Change to a lineup that may use other rows of the visitor's. A pin on the earlier rows goes."""
+        before = self._store.state
+        pinned = lineup.pinned
+        lost = own is not before.own and pinned is before.recipe.pinned and pinned and pinned.data == OWN
+        self._store.change(recipe=replace(lineup, pinned=None) if lost else lineup, own=own, **place)
+        self._complain(
+            ["The pinned run was of your earlier rows, so it is no longer pinned."] if lost else []
+        )
 
     def _fork(self, changes: dict[str, Any], row: int | None = None) -> None:
-        if (run := self.run) is None:
+        if self._shown is None:
             return
         if not changes:
             self._status.note = "Change a setting, or choose an event to force or forbid, and then fork."
             return
-        base = self._shown
-        if not self._controls and self._follower.hold():
-            # A live run is forked as it stands now.
-            self._own = Own(run.data, result=run)
-            base = Recipe.of_own(run.replay.start.settings, run.chunk_size)
+        state = self._held(self._shown)
+        fork = Fork(cursor_of(state.place, self._shown.run) if row is None else row, tuple(changes.items()))
         try:
-            self._load(
-                base.forked(Fork(self._viewer.cursor(run) if row is None else row, tuple(changes.items())))
-            )
+            lineup = replace(state.recipe, main=state.recipe.main.forked(fork))
         except InputError as error:
             self._status.fail(str(error))
+            return
+        self._ask(lineup, state.own)
 
     def _forbid(self, row: int, kind: str) -> None:
         self._fork({"forbid": kind}, row)
 
     def _undo(self) -> None:
-        self._load(self._shown.parent())
+        if self._shown:
+            lineup = self._shown.state.recipe
+            self._store.change(recipe=replace(lineup, main=lineup.main.parent()))
 
     def _pin(self) -> None:
-        self._viewer.pin(self.run if self._viewer.pinned is None else None)
+        if self._shown:
+            state = self._held(self._shown)
+            self._ask(
+                replace(state.recipe, pinned=None if state.recipe.pinned else state.recipe.main), state.own
+            )
 
     def _compose(self) -> None:
-        segments = parse_segments(self._recipe.data) if self._recipe.composed else FIRST_OFFER
+        recipe = self._store.state.recipe.main
+        segments = parse_segments(recipe.data) if recipe.composed else FIRST_OFFER
         self._dialogs[:] = [Composer(segments, lambda spec: self._change("data", spec)).dialog]
 
-    def _upload(self) -> None:
-        self._uploader.cancel()
-        self._dialogs[:] = [Upload(self._uploader, Run, self._open).dialog]
+    # A live stream
+
+    def _follow(self, source: LiveRun | Iterable[tuple[Any, Any]], recipe: Recipe) -> None:
+        if not isinstance(source, LiveRun):
+            source = self._started = LiveRun(source, recipe.make_model(), **dict(recipe.protocol))
+        shared = self._query is not None
+        self._follower = Follower(source, shared, self._viewer, self._new_worker(), self._show_live)
+        self._sidebar[:] = self._follower.objects
+
+    def _show_live(self, picture: Picture, ended: bool, earlier: list[float], resumed: bool) -> None:
+        """The stream has moved on, which leaves any fork of it behind. A pinned run stays."""
+        state = self._store.state
+        lineup = replace(state.recipe, main=Recipe(OWN))
+        behind = self._shown.behind if self._shown and lineup.pinned else None
+        shown = Shown(replace(state, recipe=lineup), picture.run, behind)
+        self._present(shown, picture, live=not ended, ended=ended, earlier=earlier, resumed=resumed)
+        self._store.amend(recipe=lineup)
+
+    def _held(self, shown: Shown) -> State[Lineup]:
+        """The state on show. A live stream is paused, and its run so far becomes the visitor's own."""
+        state = shown.state
+        if self._follower and self._follower.hold():
+            held_before = state.own is not None and state.own.result is shown.run
+            return _opened(state, state.own if state.own and held_before else _as_own(shown.run))
+        return state
+
+
+def _same_picture(state: State[Lineup], other: State[Lineup]) -> bool:
+    return state.same_work(other) and state.jumps == other.jumps
+
+
+def _as_own(brought: Dataset | Run, code: str = Own.code) -> Own[Run]:
+    return Own(brought.data, code, brought) if isinstance(brought, Run) else Own(brought, code)
+
+
+def _opened(state: State[Lineup], own: Own[Run]) -> State[Lineup]:
+    """The state that shows what a visitor has brought."""
+    main = recipe_of(own) or state.recipe.main.changed("data", OWN)
+    return replace(
+        state, recipe=replace(state.recipe, main=main, offered=main.model or state.recipe.offered), own=own
+    )

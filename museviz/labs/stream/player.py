@@ -9,19 +9,19 @@ import param
 from museviz.labs.shared import assets
 from museviz.labs.shared.player import Player
 
-TABS = ("tracks", "row", "lives", "features", "whatif", "export")
+TABS = ("tracks", "row", "mistakes", "lives", "features", "whatif", "export")
+STYLES = (*assets.STAGE_STYLES, "stream/web/stream.css", "stream/web/mistakes.css")
 
 
 class StreamPlayer(Player):
-    facts = param.Dict(
-        {}, doc="What the lab adds to the scene: the pinned run, and whether more rows will come."
-    )
+    facts = param.Dict({}, doc="What goes with the scene: the place, the run behind, whether more will come.")
+    stale = param.Boolean(doc="Whether the scene is of another run than the controls ask for.")
     tabs = param.List(list(TABS))
 
     _places = ("whatif", "export")
     _esm = assets.script("stream/web/player.js")
-    _stylesheets: ClassVar = assets.styles(*assets.STAGE_STYLES)
+    _stylesheets: ClassVar = assets.styles(*STYLES)
 
     def answer(self, kind: str, json: str) -> None:
-        """Send "charts", a "stretch" of finer keyframes, the exact "moment" at a row, or a "unit"."""
+        """Send one of the answers that `player.js` lists, such as the exact "moment" at a row."""
         self._send_msg({"kind": kind, "json": json})

@@ -8,23 +8,30 @@ from bokeh.resources import Resources
 from museviz.labs.shared import assets
 from museviz.labs.shared.encoding import to_json
 from museviz.labs.stream import scene
-from museviz.labs.stream.charts import CHART_TABS, charts
-from museviz.learners.keyframes import choose_plane
+from museviz.labs.stream.charts import CHART_TABS, Company, charts
+from museviz.labs.stream.mistakes import mistakes_in
+from museviz.labs.stream.player import STYLES
+from museviz.runs.forks import describe_forks
+from museviz.runs.planes import planes_of
 from museviz.runs.run import Run
 
 
-def report_html(run: Run, pinned: Run | None = None) -> str:
+def report_html(run: Run, company: Company | None = None, title: str = "") -> str:
+    """The page for a run, with any `company`. The run behind it goes by its `title` in the headline."""
+    company, ends = company or Company(), (run.rows.start, run.rows.stop)
     tabs = [tab for tab in CHART_TABS if run.data is not None or tab != "features"]
     contents = {
-        "scene": scene.scene(run, choose_plane(run), keyframes=400, reasons=3000),
-        "facts": {"pinned": pinned and scene.finite(pinned.accuracy)},
-        "charts": [charts(tab, run, pinned, run.rows.start, run.rows.stop, points=1500) for tab in tabs],
+        "scene": scene.scene(scene.Subject(run, planes_of(run), company.rivals), keyframes=400, reasons=3000),
+        "facts": {"behind": scene.behind(company.behind, title), "play": True},
+        "charts": [charts(tab, run, company, *ends, points=1500) for tab in tabs],
+        "mistakes": mistakes_in(run, *ends),
     }
+    about = f"{run.replay.start.call}, {len(run.rows):,} rows, {run.protocol}"
     template = (assets.LABS / "stream/web/report.html").read_text(encoding="utf-8")
     return jinja2.Template(template, autoescape=True).render(
         name=run.name,
-        about=f"{run.replay.start.call}, {len(run.rows):,} rows, labels every {run.chunk_size:,}",
-        styles="\n".join(assets.styles(*assets.STAGE_STYLES)),
+        about="; ".join([about, *describe_forks(run.replay.forks)]),
+        styles="\n".join(assets.styles(*STYLES)),
         bokeh=Resources(mode="inline", components=["bokeh"]).render_js(),
         script=assets.script("stream/web/report.js"),
         # No text of the user's can then close the script element that holds it.

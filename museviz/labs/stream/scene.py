@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from museviz.drawings import palette
 from museviz.drawings.sketch import sketch
-from museviz.labs.stream.film import Json, film, rounded
-from museviz.learners.keyframes import keyframe_rows
+from museviz.experiments.feature_drift import ranking_sentence
+from museviz.labs.stream.film import Json, film, finite, rounded
 from museviz.plots.stream import layout
+from museviz.runs.clock import time_text
 from museviz.runs.drift_drawing import draw_drift_test
 from museviz.runs.explanation import Reason
+from museviz.runs.findings import dominant_class
 from museviz.runs.forks import FORBIDDABLE
+from museviz.runs.keyframes import keyframe_rows
+from museviz.runs.metrics import MEASURES
+from museviz.runs.planes import Planes
 from museviz.runs.record import GROW, KINDS, PRUNE
 from museviz.runs.replay import DIFFERS
+from museviz.runs.rivals import Rival, title_of_run
 from museviz.runs.run import Run
-from museviz.runs.snapshot import Plane
 
 KEYFRAMES = 160
 MAX_REASONS = 400
@@ -26,44 +31,76 @@ MAX_LISTED = 40
 Check = Callable[[], None]
 
 
-def scene(
-    run: Run,
-    plane: Plane | None,
-    keyframes: int,
-    check: Check = lambda: None,
-    reasons: int = MAX_REASONS,
-) -> Json:
-    events, lives = run.events, run.lives
+@dataclass(frozen=True)
+class Subject:
+    """A run, the planes that it is drawn over, and the runs whose surfaces stand `beside` its own."""
+
+    run: Run
+    planes: Planes | None
+    beside: Sequence[Rival] = ()
+
+    def films_beside(self, rows_of: Callable[[Run], list[int]], grid: int, check: Check) -> list[Json]:
+        planes = [
+            self.planes if one.run.data is not None else one.run.replay.end.planes for one in self.beside
+        ]
+        return [
+            {"film": film(one.run, own, rows_of(one.run), grid, check, parts=False)}
+            for one, own in zip(self.beside, planes, strict=True)
+        ]
+
+
+def scene(subject: Subject, keyframes: int, check: Check = lambda: None, reasons: int = MAX_REASONS) -> Json:
+    run, data = subject.run, subject.run.data
+    events, lives, model = run.events, run.lives, run.replay.end
     by_layer = lives.assign(place=layout.places(lives)).groupby("layer")
+    whole = stretch(subject, run.rows.start, run.rows.stop, check, keyframes, reasons)
+    dominant = dominant_class(run)
     return {
+        **whole,
+        **_names(Rival(title_of_run(run), run, palette.ACCENT)),
+        "others": [_names(one) | films for one, films in zip(subject.beside, whole["others"], strict=True)],
         "name": run.name,
+        "model": model.title,
+        "part_name": model.part_name,
         "first": run.rows.start,
         "last": run.rows.stop - 1,
         "accuracy": finite(run.accuracy),
-        "features": run.feature_names,
-        "classes": [str(label) for label in run.classes],
+        "measures": {name: measure.title for name, measure in MEASURES.items()},
+        "dominant": dominant and [str(dominant[0]), float(dominant[1])],
         "inputs": layout.node_names(run.feature_names, "inputs"),
         "outputs": layout.node_names([str(label) for label in run.classes], "classes"),
-        "image": run.data.image_shape if run.data is not None else None,
+        "image": data and data.image_shape,
+        "shuffles": [] if data is None or data._shuffles is None else data._shuffles.tolist(),
         "colours": {"classes": palette.CLASSES, "layers": palette.LAYERS},
-        "plane": plane and plane._asdict(),
+        "axes": subject.planes and subject.planes.planes[0].features,
+        "replays": data is not None,
+        "limits": "" if data is not None else model.without_data,
         "units": [
             {name: units[name].tolist() for name in ("unit", "place", "born")} for _, units in by_layer
         ],
         "events": {
             "row": events["row"].tolist(),
             "kind": events["kind"].tolist(),
+            "time": [] if run.time is None else list(map(time_text, events["time"])),
             **{name: events[name].fillna(0).tolist() for name in ("layer", "unit")},
         },
         "kinds": KINDS,
-        "forbiddable": FORBIDDABLE,
-        **stretch(run, plane, run.rows.start, run.rows.stop, check, keyframes, reasons),
+        "forbiddable": FORBIDDABLE if model.scores else (),
+    }
+
+
+def _names(one: Rival) -> Json:
+    return {
+        "title": one.title,
+        "colour": one.colour,
+        "unit_name": one.run.replay.end.unit_name,
+        "features": one.run.feature_names,
+        "classes": [str(label) for label in one.run.classes],
     }
 
 
 def stretch(
-    run: Run,
-    plane: Plane | None,
+    subject: Subject,
     start: int,
     stop: int,
     check: Check,
@@ -71,11 +108,13 @@ def stretch(
     reasons: int = MAX_REASONS,
 ) -> Json:
     """The film of some rows, and the reasons for their events: all of them, or the rarer kinds first."""
+    run = subject.run
     rows, events = keyframe_rows(run, start, stop, keyframes), run.record.events_by_row()
     inside = np.flatnonzero((events["row"] >= start) & (events["row"] < stop))
     chosen = inside[np.argsort(np.isin(events["kind"][inside], (GROW, PRUNE)), kind="stable")[:reasons]]
     return {
-        "film": film(run, plane, rows, 32, check),
+        "film": film(run, subject.planes, rows, 32, check),
+        "others": subject.films_beside(lambda other: keyframe_rows(other, start, stop, keyframes), 32, check),
         "reasons": {
             int(at): _reason(run, run.replay.explainer.reason(run, events[at]), events[at]["row"])
             for at in chosen
@@ -83,62 +122,57 @@ def stretch(
     }
 
 
-def glimpse(run: Run, plane: Plane | None, row: int) -> Json:
+def glimpse(subject: Subject, row: int) -> Json:
     """The exact picture at a row."""
-    return {"row": row, "film": film(run, plane, [run.checked_row(row) + 1], 64, lambda: None)}
+    rows = [subject.run.checked_row(row) + 1]
+
+    def rows_of(other: Run) -> list[int]:
+        return rows if other.data is not None else keyframe_rows(other, row, row + 1, 2)
+
+    return {
+        "row": row,
+        "film": film(subject.run, subject.planes, rows, 64, lambda: None),
+        "others": subject.films_beside(rows_of, 32, lambda: None),
+    }
 
 
-def moment(run: Run, plane: Plane | None, row: int) -> Json:
+def moment(subject: Subject, row: int) -> Json:
     """All there is to say of a row."""
+    run = subject.run
     explanation, seen = run.explain(row), run.inspect(row)
     inputs = seen.inputs if len(seen.inputs) <= MAX_LISTED else seen.inputs.iloc[:0]
+    drifted = any(reason.kind == "drift" for reason in explanation.events)
     return {
-        **glimpse(run, plane, row),
+        **glimpse(subject, row),
         "events": [_reason(run, reason, row) for reason in explanation.events],
         "tests": [_reason(run, reason, row) for reason in explanation.tests],
+        "data_notes": list(filter(None, [explanation.shifts, drifted and ranking_sentence(run, row)])),
         "caveat": DIFFERS if run.replay.differs else "",
         "label": None if seen.label is None else str(seen.label),
         "prediction": None if seen.prediction is None else str(seen.prediction),
+        "told": bool(run.replay.told(row)),
         "inputs": [
-            [name, finite(value), z] for name, (value, z) in zip(inputs.index, inputs.to_numpy(), strict=True)
+            [name, *map(finite, pair)] for name, pair in zip(inputs.index, inputs.to_numpy(), strict=True)
         ],
         "pixels": rounded(seen.inputs["value"]) if len(seen.inputs) > MAX_LISTED else None,
         "feedback": rounded(seen.feedback, 4),
         "units": {name: rounded(column, 4) for name, column in seen.units.items()},
         "probabilities": rounded(seen.probabilities, 4),
+        "unblended": None if seen.unblended is None else rounded(seen.unblended, 4),
         "layers": [
             {
                 "winner": bool(layer.winner),
                 "answer": str(layer.answer),
-                "scores": [layer.score_before, layer.score_after],
+                "scores": [finite(layer.score_before), finite(layer.score_after)],
             }
             for layer in seen.layers.itertuples()
         ],
     }
 
 
-def unit(run: Run, plane: Plane | None, row: int, layer_number: int, number: int) -> Json | None:
-    """A unit's weights once `row` is dealt with, or None if it is not there."""
-    model = run.replay.at(run.checked_row(row) + 1)
-    if not 1 <= layer_number <= len(model.sizes):
-        return None
-    part = model.part(layer_number - 1)
-    if number not in part.units:
-        return None
-    at = part.units.tolist().index(number)
-    return {
-        "layer": layer_number,
-        "unit": number,
-        "U": rounded(part.incoming[at], 4),
-        "R": [] if part.feedback is None else rounded(part.feedback[at]),
-        "V": rounded(part.outgoing[:, at]),
-        "b": round(float(part.bias[at]), 3),
-        "line": plane and rounded(model.unit_lines(layer_number - 1, plane)[at]),
-    }
-
-
-def finite(value: float) -> float | None:
-    return None if math.isnan(value) else float(value)
+def behind(run: Run | None, title: str) -> Json | None:
+    """What the headline says of the run that is drawn behind."""
+    return None if run is None else {"title": title, "accuracy": finite(run.accuracy)}
 
 
 def _reason(run: Run, reason: Reason, row: int) -> Json:

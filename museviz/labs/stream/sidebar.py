@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import panel as pn
@@ -10,19 +10,11 @@ import panel_material_ui as pmui
 
 from museviz.labs.shared.controls import WIDE, Controls, button, text
 from museviz.labs.shared.status import Status
-from museviz.labs.stream.recipe import (
-    CATALOGUE,
-    DATA,
-    DELAY,
-    MODEL_SETTINGS,
-    OWN,
-    PRESET,
-    PRESETS,
-    ROWS,
-    Recipe,
-)
+from museviz.labs.stream.folded_controls import FoldedControls
+from museviz.labs.stream.lineup import Lineup
+from museviz.labs.stream.models import MAIN_SETTINGS, PRESETS, OwnModel, in_link
+from museviz.labs.stream.recipe import CATALOGUE, DATA, OWN, PRESET, PROTOCOL_STOPS, ROWS
 
-MAIN_SETTINGS = ("eta", "epsilon", "learning_rate")
 _STREAMS = {title: name for name, title in CATALOGUE.query("kind == 'stream'")["title"].items()}
 _SOFT: dict[str, Any] = {"styles": {"opacity": "0.72"}, "margin": (0, 14, 4, 14)}
 
@@ -37,18 +29,15 @@ class Sidebar:
         actions: dict[str, tuple[str, Callable[[], None]]],
     ) -> None:
         self._controls = controls = Controls(status, on_change)
-        self._recipe = Recipe()
+        self._status, self._on_change = status, on_change
         self._about = text(**_SOFT)
-        self._mechanisms = pmui.Accordion(
-            ("Mechanisms", pn.Column(**WIDE, margin=0)),
-            title_variant="body1",
-            active=[],
-            disable_gutters=True,
-            elevation=0,
-            margin=(4, 0),
-            **WIDE,
+        self._models: dict[OwnModel | None, FoldedControls] = {}
+        self._model_place = pn.Column(margin=0, **WIDE)
+        self._protocol = FoldedControls(
+            status, on_change, PROTOCOL_STOPS, ["chunk_size"], "Late or few labels"
         )
-        self._mechanisms.param.watch(self._fill_mechanisms, "active")
+        buttons = (button(label, *action, margin=(2, 4), **WIDE) for label, action in actions.items())
+        self._actions = pn.Row(*buttons, margin=(0, 8), **WIDE)
         presets = {name.title(): name for name in PRESETS}
         slider: dict[str, Any] = {"size": "small", "margin": (2, 14)}
         self.objects = [
@@ -59,24 +48,17 @@ class Sidebar:
             controls.add(
                 ROWS, widget=pmui.DiscreteSlider, options=[50_000, 200_000, 10**6, 5 * 10**6], **slider
             ),
-            pn.Row(
-                *(button(label, *action, margin=(2, 4), **WIDE) for label, action in actions.items()),
-                margin=(0, 8),
-                **WIDE,
-            ),
+            self._actions,
             controls.add(
                 PRESET, widget=pmui.RadioButtonGroup, options=presets, size="small", margin=(14, 12, 10, 12)
             ),
-            *(controls.add(MODEL_SETTINGS[name]) for name in MAIN_SETTINGS),
-            controls.add(
-                DELAY, widget=pmui.DiscreteSlider, options=[1, 10, 50, 100, 250, 500, 1000, 2500], **slider
-            ),
-            controls.add(MODEL_SETTINGS["seed"], margin=(10, 12, 4, 12)),
-            self._mechanisms,
+            self._model_place,
+            self._protocol.layout,
         ]
 
-    def show(self, recipe: Recipe, own_name: str | None) -> None:
-        self._recipe, widgets = recipe, self._controls.widgets
+    def show(self, lineup: Lineup, own_name: str | None, only: Sequence[str] | None = None) -> None:
+        """A lesson may show `only` some of the controls, by the names of their link fields."""
+        recipe, widgets = lineup.main, self._controls.widgets
         options = dict(_STREAMS)
         if own_name is not None:
             options[f"Yours: {own_name}"] = OWN
@@ -85,20 +67,22 @@ class Sidebar:
                 "Your own drift" if recipe.composed else CATALOGUE["title"].get(recipe.data, "Your file")
             ] = recipe.data
         about = CATALOGUE["description"].get(recipe.data, "")
+        presets = {name.title(): name for name in PRESETS} | ({"Yours": OWN} if lineup.offered else {})
+        self._controls.show(values := recipe.values(), options={"data": options, "preset": presets})
+        if recipe.model not in self._models:
+            main = recipe.model.main if recipe.model else MAIN_SETTINGS
+            settings = recipe.model_settings.values()
+            self._models[recipe.model] = FoldedControls(
+                self._status, self._on_change, settings, main, "Mechanisms"
+            )
+        model = self._models[recipe.model]
+        model.show(values, in_link(recipe.differences))
+        self._protocol.show(values, dict(recipe.protocol))
+        if self._model_place.objects != [model.layout]:
+            self._model_place[:] = [model.layout]
+        for part in (model, self._protocol):
+            part.show_only(only)
+        for name, widget in widgets.items():
+            widget.visible = (only is None or name in only) and (name != "rows" or bool(recipe.row_limit))
+        self._actions.visible = widgets["data"].visible
         self._about.param.update(object=about, visible=bool(about))
-        widgets["rows"].visible = recipe.cut_short
-        values = {
-            "data": recipe.data,
-            "rows": recipe.rows,
-            "preset": recipe.preset,
-            "chunk_size": recipe.chunk_size,
-        }
-        self._controls.show({**values, **recipe.settings.as_dict()}, options={"data": options})
-
-    def _fill_mechanisms(self, _: object) -> None:
-        """Most visitors never open these, and every widget slows the page's start."""
-        rest = [setting for name, setting in MODEL_SETTINGS.items() if name not in self._controls.widgets]
-        margin: dict[str, Any] = {"margin": (2, 6)}
-        self._mechanisms[0].extend(
-            self._controls.add(s, getattr(self._recipe.settings, s.name), **margin) for s in rest
-        )

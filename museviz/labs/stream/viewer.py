@@ -3,213 +3,247 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from museviz._errors import InputError
 from museviz._settings import Setting
-from museviz.labs.shared.address import read_query
 from museviz.labs.shared.cache import CACHE
 from museviz.labs.shared.encoding import to_json
 from museviz.labs.shared.jobs import Job, Worker
-from museviz.labs.stream import scene
-from museviz.labs.stream.charts import CHART_TABS, charts
+from museviz.labs.shared.saving import svg_of
+from museviz.labs.shared.state import Store
+from museviz.labs.stream import mistakes, scene, units
+from museviz.labs.stream.charts import CHART_TABS, Company, charts
+from museviz.labs.stream.lineup import Lineup, Shown
+from museviz.labs.stream.place import ON_ANY_DATA, PLACE_FIELDS, Place, as_moves, tab_of, view_of
 from museviz.labs.stream.player import TABS, StreamPlayer
 from museviz.labs.stream.recipe import ROW
-from museviz.learners.keyframes import choose_plane
+from museviz.plots.stream import figures, net
+from museviz.runs.metrics import MEASURE
+from museviz.runs.planes import planes_of
 from museviz.runs.record import KINDS
+from museviz.runs.rivals import Rival
 from museviz.runs.run import Run
-from museviz.runs.snapshot import Plane
 
 # A run is shown as soon as it has this many keyframes. The finer film follows its tracks.
 FIRST_KEYFRAMES = 12
 # Films are made one at a time: side by side they only fight the server for the interpreter.
 _FILMING = threading.Lock()
-_WHOLE_NUMBERS = ("row", "start", "stop", "x", "y", "layer", "unit")
-FIELDS = {
-    **{name: replace(ROW, name=name) for name in _WHOLE_NUMBERS},
-    "tab": Setting("tab", TABS[0], "Tab", "The open tab.", choices=TABS),
-    "halt": Setting("halt", "", "Stop at", "Kinds of event at which playback stops."),
+_FIELDS = {
+    **PLACE_FIELDS,
+    "figure": Setting("figure", "charts", "", "", choices=("charts", "network", "surface")),
+    **{name: replace(ROW, name=name) for name in ("layer", "unit")},
+    **{
+        name: replace(ROW, name=name, bounds=(-1, 10**6)) for name in ("way", "label", "predicted", "changed")
+    },
 }
-# What each message of the player's holds.
-_ASKS = {
+# What each message of the player's holds. These move the visitor's place.
+_MOVES = {
+    "play": (),
     "moment": ("row",),
-    "glimpse": ("row",),
-    "unit": ("row", "layer", "unit"),
     "view": ("start", "stop"),
     "plane": ("x", "y"),
-    "tab": ("tab",),
-    "halt": ("halt",),
+    "separate": (),
+    **{name: (name,) for name in ("tab", "halt", "measure", "unshuffle")},
 }
+# These only ask about a row.
+_QUESTIONS = {
+    "glimpse": ("row",),
+    "pushes": ("row",),
+    "svg": ("row", "figure"),
+    "unit": ("row", "layer", "unit"),
+    "without": ("row", "layer", "unit"),
+    "mistake": ("row", "way", "label", "predicted", "changed"),
+}
+_ASKS = _MOVES | _QUESTIONS
+_WORKERS = ("plane", "stretch", "charts", "measured", "moment", "pushes", "unit", "without", "mistake", "svg")
 
 
 @dataclass(frozen=True)
 class Picture:
     """A run made ready to show."""
 
-    run: Run
+    subject: scene.Subject
     key: tuple[Any, ...] | None  # in the shared cache
-    plane: Plane | None
+    axes: tuple[int | None, int | None]
     scene: str
     keyframes: int
 
+    @property
+    def run(self) -> Run:
+        return self.subject.run
+
 
 class RunViewer:
-    """`place` is where the visitor is looking. `on_move` is called when that, or the run, changes."""
+    """Shows the lab's runs in its player, and notes the player's moves in the lab's `store`."""
 
     def __init__(
         self,
-        query: Mapping[str, str],
+        store: Callable[[], Store[Lineup]],
         new_worker: Callable[..., Worker],
-        on_move: Callable[[], None],
         on_forbid: Callable[[int, str], None],
     ) -> None:
-        self.place, self.complaints = read_query(
-            (FIELDS[n] for n in FIELDS if n not in ("layer", "unit")), query
-        )
         self.picture: Picture | None = None
-        self.pinned: Run | None = None
+        self.playing = False
+        self._company = Company()
         self._owes_film = False
-        self._on_move, self._on_forbid = on_move, on_forbid
-        self._workers = {
-            name: new_worker(quiet=True) for name in ("plane", "stretch", "charts", "moment", "unit")
-        }
-        # A link to a row opens paused there, unless it is a lesson's.
-        opening = {"halt": self.place.get("halt", "").split(","), "play": "lesson" in query}
-        self.player = StreamPlayer(self._answer, self.place | opening)
+        self._store, self._on_forbid = store, on_forbid
+        self._workers = {name: new_worker(quiet=True) for name in _WORKERS}
+        self.player = StreamPlayer(self._answer, {})
 
     @property
-    def tab(self) -> str:
-        return self.place.get("tab", TABS[0])
-
-    def cursor(self, run: Run) -> int:
-        return min(max(self.place.get("row", 0), run.rows.start), run.rows.stop - 1)
-
-    def view(self, run: Run) -> tuple[int, int] | None:
-        """The rows in view, or None for all."""
-        rows = run.rows
-        start, stop = (
-            max(self.place.get("start", 0), rows.start),
-            min(self.place.get("stop", rows.stop), rows.stop),
-        )
-        return (start, stop) if 0 < stop - start < len(rows) else None
-
-    def fields(self, run: Run) -> dict[str, Any]:
-        """What a link must say of the place."""
-        fields = {
-            name: value for name, value in self.place.items() if value != FIELDS[name].default or name in "xy"
-        }
-        fields = {name: value for name, value in fields.items() if name not in ("start", "stop")}
-        return fields | dict(zip(("start", "stop"), self.view(run) or (), strict=False))
-
-    def forget_place(self) -> None:
-        """Other data has other rows and features."""
-        self.place = {name: value for name, value in self.place.items() if name in ("tab", "halt")}
+    def _place(self) -> Place:
+        return self._store().state.place
 
     def prepare(
-        self, run: Run, key: tuple[Any, ...] | None, job: Job, keyframes: int = FIRST_KEYFRAMES
+        self,
+        run: Run,
+        key: tuple[Any, ...] | None,
+        job: Job,
+        keyframes: int = FIRST_KEYFRAMES,
+        beside: Sequence[Rival] = (),
     ) -> Picture:
         """The slow part of `show`, for a worker's thread."""
-        axes = (self.place.get("x"), self.place.get("y"))
+        axes = (self._place.get("x"), self._place.get("y"))
+        subject, shared = scene.Subject(run, planes_of(run, *axes), beside), None if beside else key
 
-        def compute() -> tuple[Plane | None, str]:
-            plane = choose_plane(run, *axes)
-            return plane, to_json(scene.scene(run, plane, keyframes, job.check))
+        def compute() -> str:
+            return to_json(scene.scene(subject, keyframes, job.check))
 
-        plane, text = CACHE.get(key and (*key, "scene", axes), job, compute, lambda made: len(made[1]))
-        return Picture(run, key, plane, text, keyframes)
+        return Picture(
+            subject, shared, axes, CACHE.get(shared and (*shared, axes), job, compute, len), keyframes
+        )
 
-    def show(self, picture: Picture, **facts: Any) -> None:
+    def show(self, shown: Shown, picture: Picture, **facts: Any) -> None:
+        self._company = Company(shown.behind, shown.behind_role, shown.rivals)
+        facts |= {
+            "behind": scene.behind(shown.behind, shown.behind_title),
+            "partial": shown.partial,
+            "place": dict(shown.state.place),
+            "jumps": shown.state.jumps,
+        }
+        self._send(picture, facts)
+        self.player.stale = False
+
+    def wait(self, for_another: bool) -> None:
+        """Say whether another run is wanted. If so, this one is dimmed, and its finer film can wait."""
+        self.player.stale = for_another and self.picture is not None
+        if for_another:
+            self._workers["stretch"].cancel()
+            self._owes_film = True
+
+    def close(self) -> None:
+        """Let go of the runs."""
+        self.picture, self._company = None, Company()
+
+    def _send(self, picture: Picture, facts: dict[str, Any]) -> None:
         for worker in self._workers.values():
             worker.cancel()
         self.picture, self._owes_film = picture, True
-        unchanged = picture.scene == self.player.scene
-        self.player.param.update(scene=picture.scene, facts=facts | self._pinned_fact())
-        # The player asks for the charts of a new scene itself.
-        if unchanged:
-            self._redraw()
-        self._on_move()
-
-    def make_way(self) -> None:
-        """Another run is wanted, so this one's finer film can wait."""
-        self._workers["stretch"].cancel()
-        self._owes_film = True
-
-    def pin(self, run: Run | None) -> None:
-        self.pinned = run
-        self.player.facts = self.player.facts | self._pinned_fact()
-        self._redraw()
-        self._on_move()
-
-    def _pinned_fact(self) -> dict[str, float | None]:
-        return {"pinned": scene.finite(self.pinned.accuracy) if self.pinned else None}
+        # The count makes the player take even a scene that looks like the last, and ask for its charts.
+        count = self.player.facts.get("count", 0) + 1
+        self.player.param.update(scene=picture.scene, facts=facts | {"count": count})
 
     def _answer(self, message: Any) -> None:
         """The page may send anything, so every field is checked."""
         ask = message.get("ask") if isinstance(message, dict) else None
-        picture = self.picture
+        picture, store = self.picture, self._store()
         try:
             if ask == "forbid" and message.get("kind") in KINDS:
-                self._on_forbid(FIELDS["row"].check(message.get("row")), message["kind"])
+                self._on_forbid(ROW.check(message.get("row")), message["kind"])
             if not isinstance(ask, str) or ask not in _ASKS:
                 return
-            values = {name: FIELDS[name].check(message.get(name)) for name in _ASKS[ask]}
+            values = {name: _FIELDS[name].check(message.get(name)) for name in _ASKS[ask]}
         except InputError:
             return
-        if ask not in ("glimpse", "unit"):
-            self.place |= values
-            self._on_move()
+        if ask in ("play", "moment"):
+            self.playing = ask == "play"
+        # Until the player has gone where Back or other data sends it, its rows are those of the run before.
+        current = message.get("jumps", store.state.jumps) == store.state.jumps
+        if ask in _MOVES and (current or ask in ON_ANY_DATA):
+            store.move(**({"x": None, "y": None} if ask == "separate" else as_moves(values)))
         if picture is None:
             return
-        run, plane = picture.run, picture.plane
-        if ask in ("view", "tab"):
+        if ask in ("view", "tab", "measure"):
             self._owes_film |= ask == "view"
-            self._redraw()
-        if run.data is None:
+            self._redraw(picture)
+        elif ask in ("plane", "separate") and picture.run.data is not None:
+            facts, beside = self.player.facts, picture.subject.beside
+            self._workers["plane"].submit(
+                lambda job: self.prepare(picture.run, picture.key, job, picture.keyframes, beside),
+                lambda made: self._send(made, facts),
+            )
+        elif "row" in values and values["row"] in picture.run.rows:
+            self._answer_about_row(picture, ask, *values.values())
+
+    def _answer_about_row(self, picture: Picture, ask: str, row: int, *more: Any) -> None:
+        subject, run, view = picture.subject, picture.run, self._view(picture)
+        if run.data is None and ask not in ("mistake", "svg"):
             return
-        if ask == "plane":
-            facts = self.player.facts
-            self._workers[ask].submit(
-                lambda job: self.prepare(run, picture.key, job, picture.keyframes),
-                lambda made: self.show(made, **facts),
-            )
-        elif "row" in values and values["row"] in run.rows:
-            make: Any = {"moment": scene.moment, "glimpse": scene.glimpse, "unit": scene.unit}[ask]
-            kind = "unit" if ask == "unit" else "moment"
-            self._workers[kind].submit(
-                lambda _: to_json(make(run, plane, *values.values())),
-                lambda text: self.player.answer(kind, text),
-            )
+        answers: dict[str, Callable[[], Any]] = {
+            "moment": lambda: scene.moment(subject, row),
+            "glimpse": lambda: scene.glimpse(subject, row),
+            "svg": lambda: {"name": f"{more[0]}.svg", "svg": svg_of(self._figure(picture, row, *more))},
+            "pushes": lambda: mistakes.pushes(run, row),
+            "unit": lambda: units.unit(run, subject.planes, row, *more),
+            "without": lambda: units.without(run, subject.planes, row, *more),
+            "mistake": lambda: mistakes.next_mistake(run, row, more[0], view, *more[1:]),
+        }
+        self._reply("moment" if ask == "glimpse" else ask, lambda job: to_json(answers[ask]()))
+
+    def _figure(self, picture: Picture, row: int, name: str) -> Any:
+        """The library's form of what a card or the open tab shows."""
+        run, company, tab = picture.run, self._company, tab_of(self._place)
+        if name == "network":
+            return net.network(run, row)
+        if name == "surface":
+            return net.surface(run, row, None if None in picture.axes else picture.axes)  # type: ignore[arg-type]
+        start, stop = self._view(picture)
+        if tab in ("lives", "features"):
+            return (figures.lives if tab == "lives" else figures.feature_drift)(run, start=start, stop=stop)
+        others = company.behind or {one.title: one.run for one in company.rivals}
+        return figures.tracks(
+            run, others, start=start, stop=stop, measure=self._place.get("measure", MEASURE.default)
+        )
+
+    def _reply(self, kind: str, make: Callable[[Job], str]) -> None:
+        self._workers[kind].submit(make, lambda text: self.player.answer(kind, text))
+
+    def _view(self, picture: Picture) -> tuple[int, int]:
+        return view_of(self._place, picture.run) or (picture.run.rows.start, picture.run.rows.stop)
 
     def _send_film(self, picture: Picture, start: int, stop: int) -> None:
         self._owes_film = False
         if picture.run.data is None or picture.keyframes != FIRST_KEYFRAMES:
             return
-        key = picture.key and (picture.key, picture.plane, start, stop)
+        key = picture.key and (picture.key, picture.axes, start, stop)
 
         def film(job: Job) -> str:
             with _FILMING:
-                return to_json(scene.stretch(picture.run, picture.plane, start, stop, job.check))
+                return to_json(scene.stretch(picture.subject, start, stop, job.check))
 
-        self._workers["stretch"].submit(
-            lambda job: CACHE.get(key, job, lambda: film(job), len),
-            lambda text: self.player.answer("stretch", text),
-        )
+        self._reply("stretch", lambda job: CACHE.get(key, job, lambda: film(job), len))
 
-    def _redraw(self) -> None:
-        if (picture := self.picture) is None:
-            return
-        run, pinned, tab = picture.run, self.pinned, self.tab if self.tab in CHART_TABS else TABS[0]
-        start, stop = self.view(run) or (run.rows.start, run.rows.stop)
-        key = (picture.key, tab, start, stop) if picture.key and pinned is None else None
+    def _redraw(self, picture: Picture) -> None:
+        run, company, tab = picture.run, self._company, tab_of(self._place)
+        tab = tab if tab in (*CHART_TABS, "mistakes") else TABS[0]
+        (start, stop), measure = self._view(picture), self._place.get("measure", MEASURE.default)
+        key = (picture.key, tab, start, stop, measure) if picture.key and company.behind is None else None
 
         def draw() -> str:
-            return to_json(charts(tab, run, pinned, start, stop))
+            if tab == "mistakes":
+                return to_json(mistakes.mistakes_in(run, start, stop))
+            return to_json(charts(tab, run, company, start, stop, measure))
 
         def done(text: str) -> None:
-            self.player.answer("charts", text)
+            self.player.answer("mistakes" if tab == "mistakes" else "charts", text)
             if self._owes_film:
                 self._send_film(picture, start, stop)
 
         self._workers["charts"].submit(lambda job: CACHE.get(key, job, draw, len), done)
+        if measure != MEASURE.default or stop - start < len(run.rows):
+            self._reply(
+                "measured", lambda job: to_json(mistakes.headline(run, company.behind, measure, start, stop))
+            )

@@ -5,24 +5,27 @@ import { table } from "./words.js";
 const SEED_COUNTS = [3, 5, 10, 20];
 
 export class ApproachesView {
-  constructor(chart, seeds, ask) {
-    const counts = [...new Set([...SEED_COUNTS, seeds])].sort((a, b) => a - b);
+  constructor(chart, ask) {
     this.seeds = h(
       "select",
       { title: "How many seeds each approach is run with.", "aria-label": "Seeds", onchange: () => ask({ seeds: Number(this.seeds.value) }) },
-      counts.map((value) => h("option", { value, selected: value === seeds }, `${value} seeds`)),
     );
-    this.resume = h("button", { title: "Run the seeds that are still missing.", onclick: () => ask({ compare: true }) }, "Run the rest");
+    this.resume = h("button", { title: "Run the seeds that are still missing.", onclick: () => ask({ again: true }) }, "Run the rest");
     [this.state, this.figures, this.chart] = [h("span.soft"), h("div"), h("div", {}, chart)];
     this.el = h(".comparison", {}, this.chart, h("div", {}, h(".actions", {}, this.seeds, this.state, this.resume), this.figures));
   }
 
+  setSeeds(seeds) {
+    const counts = [...new Set([...SEED_COUNTS, seeds])].sort((a, b) => a - b);
+    this.seeds.replaceChildren(...counts.map((value) => h("option", { value, selected: value === seeds }, `${value} seeds`)));
+  }
+
   show(comparison) {
-    const { seeds = 0, rows, paper, stopped } = comparison ?? {};
+    const { seeds = 0, rows, paper, stopped, failure } = comparison ?? {};
     this.resume.hidden = !stopped;
     this.state.textContent = seeds >= Number(this.seeds.value) ? "" : `${seeds} done`;
     this.chart.style.visibility = rows ? "" : "hidden";
-    if (!rows) return this.figures.replaceChildren();
+    if (!rows) return this.figures.replaceChildren(failure ? h("p.refusal", { role: "alert" }, failure) : "");
     const cells = rows.map(([title, mean, spread, low, high, quoted]) => [
       title,
       h("b", {}, fixed(mean)),
@@ -32,7 +35,7 @@ export class ApproachesView {
     ]);
     const source = paper
       ? `Quoted figures are from Table ${paper.table} of Liu, Wang, Guan and Man (2015): means of ${paper.runs} runs, on other splits than ours.`
-      : "The paper has no figures for this data.";
+      : "The paper has no figures for this data, or not with these columns and this criterion.";
     this.figures.replaceChildren(
       table(["test error, %", "mean", "sd", "range", ...(paper ? ["quoted"] : [])], cells),
       h("p.soft", {}, "Each seed gives all five approaches the same split. A gap smaller than the spread between seeds may be chance."),

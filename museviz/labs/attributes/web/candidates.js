@@ -1,7 +1,7 @@
-// The AD of every feature that could come next: bars for the best, and all the others below.
+// The criterion with every feature that could come next: bars for the best, and all the others below.
 import { Sheet, shorten, whole } from "../../shared/web/dom.js";
 import { Easing } from "../../shared/web/easing.js";
-import { adText } from "./words.js";
+import { measureOf } from "./words.js";
 
 const MOST_BARS = 10;
 const BARS_OF_MANY = 4;
@@ -10,7 +10,7 @@ const GREY = "#7f8792";
 
 export class CandidatesView {
   constructor(redraw) {
-    this.sheet = new Sheet("The AD of each remaining feature", redraw);
+    this.sheet = new Sheet("The criterion with each remaining feature", redraw);
     this.easing = new Easing();
     this.spots = [];
     this.sheet.canvas.onpointermove = ({ offsetX, offsetY, target }) => {
@@ -31,9 +31,13 @@ export class CandidatesView {
     }
     if (!values) return;
     const chosen = new Set(step.features);
+    const { short, text } = (this.measure = measureOf(scene));
+    // Lambda is better the lower it is, so its bars are of how far it falls.
+    const lambda = scene.lambdas?.[place] ?? 1;
+    this.valueOf = (ad) => (scene.wilks ? lambda * (1 - ad) : ad);
     const all = values.map((value, i) => {
-      const [feature, ad] = [scene.order[place + i], Number(value)];
-      return { feature, ad, chosen: chosen.has(feature), text: `${feature + 1} (${scene.features[feature]}): AD ${adText(ad)}` };
+      const [feature, ad] = [scene.order[place + i], scene.wilks ? Math.max(0, 1 - value / lambda || 0) : Number(value)];
+      return { feature, ad, value, chosen: chosen.has(feature), text: `${feature + 1} (${scene.features[feature]}): ${short} ${text(value)}` };
     });
     const finite = all.map(({ ad }) => ad).filter(Number.isFinite);
     const range = [Math.min(...finite, Infinity), Math.max(...finite, 0)];
@@ -55,8 +59,8 @@ export class CandidatesView {
     const { context, sheet, easing } = this;
     // Late in a long order, the best candidates differ only in the last digits.
     const digits = scene.features.length > 100 ? 6 : 4;
-    const [left, right] = [0.33 * sheet.width, sheet.width - 18 - 7 * digits];
-    candidates.forEach(({ feature, ad, chosen, text }, slot) => {
+    const [left, right] = [(scene.features.some((name) => name.length > 10) ? 0.52 : 0.36) * sheet.width, sheet.width - 18 - 6.5 * digits];
+    candidates.forEach(({ feature, ad, value, chosen, text }, slot) => {
       const y = 4 + row * (0.5 + (scene.features.length <= MOST_BARS ? easing.to(`slot ${feature}`, slot) : slot));
       const share = easing.to(feature, ad === Infinity ? 1 : ad / (highest || 1));
       const look = { align: "right", bold: chosen, alpha: chosen ? 1 : 0.75 };
@@ -64,9 +68,9 @@ export class CandidatesView {
       context.beginPath();
       context.roundRect(left, y - 0.3 * row, share * (right - left), 0.6 * row, 3);
       context.fill();
-      const name = shorten(`${feature + 1} ${scene.features[feature]}`, Math.floor(left / 6) - 2);
+      const name = shorten(`${feature + 1} ${scene.features[feature]}`, Math.floor(left / 5.6) - (chosen ? 3 : 1));
       sheet.label(context, `${chosen ? "★ " : ""}${name}`, left - 6, y, look);
-      sheet.label(context, adText(ad, digits), sheet.width, y, look);
+      sheet.label(context, this.measure.text(value, digits), sheet.width, y, look);
       this.spots.push({ y, text });
     });
   }
@@ -78,9 +82,9 @@ export class CandidatesView {
     for (const [value, y] of [[high, top + 18], [low, bottom]]) {
       Object.assign(context, { fillStyle: GREY, globalAlpha: 0.25 });
       context.fillRect(left, y, right - left, 1);
-      sheet.label(context, adText(value), left - 6, y, { align: "right", size: 10 });
+      sheet.label(context, this.measure.text(this.valueOf(value)), left - 6, y, { align: "right", size: 10 });
     }
-    sheet.label(context, `AD of all ${whole(candidates.length)} that remain`, 0, top, { bold: true });
+    sheet.label(context, `${this.measure.short} of all ${whole(candidates.length)} that remain`, 0, top, { bold: true });
     for (const [text, x, align] of [["1", left, "left"], ["feature number", (left + right) / 2, "center"], [whole(count), right, "right"]]) {
       sheet.label(context, text, x, bottom + 14, { align, size: 10 });
     }
@@ -110,7 +114,7 @@ export class CandidatesView {
       text: `${scene.features[feature]}: number ${i + 1}`,
     }));
     const remaining = candidates.map((each) => ({ ...each, alpha: 0.12 + 0.75 * shareOf(each.ad, low, high) }));
-    const images = [["Order so far", imported, accent], [`AD of the ${whole(remaining.length)} left`, remaining, sheet.ink]];
+    const images = [["Order so far", imported, accent], [`${this.measure.short} of the ${whole(remaining.length)} left`, remaining, sheet.ink]];
     images.forEach(([title, pixels, colour], side) => {
       const left = ((side + 0.5) * sheet.width - cell * columns) / 2;
       sheet.label(context, title, left, top, { bold: true });

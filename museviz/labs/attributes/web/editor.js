@@ -28,8 +28,9 @@ export class OrderEditor {
       this.paper,
       this.reset,
     );
-    this.results = h(".results");
-    this.el = h(".editor", {}, this.hint, this.chips, h(".typing", {}, this.text, actions), this.results);
+    this.results = h(".results", { tabindex: 0, role: "region", "aria-label": "Results" });
+    this.refusal = h("p.refusal", { role: "alert", hidden: true });
+    this.el = h(".editor", {}, this.hint, this.chips, h(".typing", {}, this.text, actions), this.refusal, this.results);
   }
 
   setScene(scene) {
@@ -47,6 +48,12 @@ export class OrderEditor {
     this.results.replaceChildren(table(["result", "order", "groups", "units", "training", "validation", "test error"], rows, 2));
   }
 
+  refuse(text) {
+    Object.assign(this.refusal, { hidden: !text, textContent: text });
+    this.text.setAttribute("aria-invalid", Boolean(text));
+    if (text) this.refusal.scrollIntoView({ block: "nearest" });
+  }
+
   setText(text) {
     this.text.value = text;
     this.readText();
@@ -54,6 +61,7 @@ export class OrderEditor {
 
   /** The chips follow the text whenever it names each feature once. The server has the last word on it. */
   readText() {
+    this.refuse("");
     const count = this.scene.features.length;
     const groups = (this.text.value.match(/\([^)]*\)|\d+/g) ?? []).map((group) => (group.match(/\d+/g) ?? []).map((n) => n - 1));
     const order = groups.flat();
@@ -71,10 +79,15 @@ export class OrderEditor {
     return groups;
   }
 
-  /** The groups keep their sizes, and the features shift through them. */
+  /** No other feature changes its group. This one keeps its own while it touches it, joins one that it lands inside, or else stands alone. */
   move(from, to) {
     to = clamp(to, 0, this.order.length - 1);
+    const owners = this.groups.flatMap((group, number) => group.map(() => number));
+    const [own] = owners.splice(from, 1);
+    const [left, right] = [owners[to - 1], owners[to]];
+    owners.splice(to, 0, left === own || right === own ? own : left === right ? left : -1);
     this.order.splice(to, 0, ...this.order.splice(from, 1));
+    this.joined = owners.map((owner, place) => place > 0 && owner === owners[place - 1]);
     this.edited(to);
   }
 
@@ -84,6 +97,7 @@ export class OrderEditor {
   }
 
   edited(place) {
+    this.refuse("");
     this.text.value = notation(this.groups);
     this.drawChips();
     this.focus(place);

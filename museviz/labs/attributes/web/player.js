@@ -1,23 +1,32 @@
 // Ties the stage to Panel's component.
+import { saveText } from "../../shared/web/images.js";
 import { Stage } from "./stage.js";
 
-const HOSTED_PLACES = ["tracks", "epochs", "order", "image", "approaches", "export"];
+const HOSTED_PLACES = ["tracks", "epochs", "order", "image", "approaches", "ranking", "export"];
 
 export function render({ model, el }) {
   const children = model.get_child("hosted");
   const hosted = Object.fromEntries(HOSTED_PLACES.map((place, index) => [place, children[index]]));
-  const stage = new Stage({ hosted, opening: model.opening, ask: (message) => model.send_msg(message) });
+  const stage = new Stage({ hosted, ask: (message) => model.send_msg(message) });
   const updates = {
     plots: () => stage.timeline.setPlots(model.plots),
-    scene: () => model.scene && stage.setScene(JSON.parse(model.scene)),
+    facts: () => model.scene && stage.setFacts(model.facts, model.scene),
+    stale: () => stage.el.classList.toggle("stale", model.stale),
+    stamps: () => stage.setStamps(model.stamps),
     candidates: () => stage.setCandidates(model.candidates),
     partial: () => stage.partial.show(model.partial),
-    comparison: () => stage.approaches.show(model.comparison),
+    approaches: () => stage.approaches.show(model.approaches),
+    ranking: () => stage.columns.showRanking(model.ranking),
+    models: () => stage.columns.showModels(model.models),
   };
   for (const [name, update] of Object.entries(updates)) {
     model.on(name, () => setTimeout(update));
     update();
   }
+  model.on("msg:custom", ({ download, name = "columns.csv", refusal, of }) => {
+    if (download) saveText(name, download);
+    else (of === "groups" || of === "order" ? stage.editor : stage.columns).refuse(refusal);
+  });
   model.on("remove", () => stage.dispose());
   el.append(stage.el);
 }

@@ -1,18 +1,23 @@
 // The attribute lab's stage: it owns the cursor, and keeps every view in step with it.
 import { countUpTo, h, setText, shorten, whole } from "../../shared/web/dom.js";
-import { imageButton } from "../../shared/web/images.js";
+import { term, wordsLine } from "../../shared/web/glossary.js";
+import { imageButton, offerSvg } from "../../shared/web/images.js";
+import { Intro } from "../../shared/web/intro.js";
+import { completeLinks } from "../../shared/web/link.js";
 import { canvasCard, headline, zoomTools } from "../../shared/web/stage_parts.js";
 import { Tabs } from "../../shared/web/tabs.js";
 import { Timeline } from "../../shared/web/timeline.js";
 import { Transport } from "../../shared/web/transport.js";
 import { ApproachesView } from "./approaches.js";
 import { CandidatesView } from "./candidates.js";
+import { ColumnsView } from "./columns.js";
 import { OrderEditor } from "./editor.js";
 import { NetworkView } from "./network.js";
 import { PartialView } from "./partial.js";
+import { SpreadsView } from "./spreads.js";
 import { StepTable } from "./step_table.js";
 import { whyThisStep } from "./why.js";
-import { adText, errorText } from "./words.js";
+import { errorText, measureOf } from "./words.js";
 
 const PLAY_SECONDS = 40; // for a long pass, at normal speed
 const SLOWEST_RATE = 0.6; // steps a second
@@ -21,7 +26,7 @@ const FIGURES = {
   "training error": "Training rows that the network so far gets wrong. This decides the groups.",
   validation: "Validation rows that it gets wrong. These rows decide when to stop and what to prune.",
   test: "Test rows that it gets wrong. They decide nothing.",
-  AD: "Accumulative discriminability: how far apart the classes lie in the features so far.",
+  AD: measureOf({}).help,
   groups: "Groups begun so far.",
   units: "Hidden units kept so far.",
 };
@@ -30,7 +35,8 @@ const PASSES = {
   "Learn groups": "The final pass starts afresh, and imports one group at a time.",
 };
 const TABS = {
-  tracks: ["Tracks", "Errors and AD by step, and the epochs of the current step."],
+  tracks: ["Tracks", "Errors and the criterion by step, and the epochs of the current step."],
+  columns: ["Which columns?", "Which columns matter, how many are enough, and how other models do."],
   order: ["Order and groups", "Edit the order or the groups by hand, and train again."],
   approaches: ["Five approaches", "Every approach over several seeds, beside the published figures."],
   steps: ["Steps", "A table of this pass's steps."],
@@ -39,27 +45,37 @@ const TABS = {
 
 export class Stage {
   /** `hosted` maps places to their content. `ask(message)` reaches the server. */
-  constructor({ hosted, opening, ask }) {
-    Object.assign(this, { opening, ask, final: opening.final });
+  constructor({ hosted, ask: send, tabs = Object.keys(TABS), served = true }) {
+    const ask = (message) => this.scene && send({ ...message, jumps: this.facts.jumps });
+    Object.assign(this, { ask, offered: tabs, facts: {}, stamps: {}, final: false });
+    this.stamped = Object.fromEntries(["tracks", "epochs", "order", "image"].map((place) => [place, h("div", {}, hosted[place])]));
     this.el = h(".stage.waiting", { tabindex: -1 });
+    if (served) offerSvg(this.el, (svg) => ask({ svg, glimpse: this.transport.position }));
     const redraw = () => this.redraw();
     const seek = (step) => this.transport.seek(step);
     this.network = new NetworkView(redraw, seek);
     this.candidates = new CandidatesView(redraw);
+    this.spreads = new SpreadsView(redraw);
+    this.columns = new ColumnsView(hosted.ranking, ask);
     this.partial = new PartialView();
     this.stepTable = new StepTable(seek);
-    this.approaches = new ApproachesView(hosted.approaches, opening.seeds, ask);
+    this.approaches = new ApproachesView(hosted.approaches, ask);
     this.timeline = new Timeline((x) => this.scene && seek(this.stepAt(x)), redraw);
     this.editor = new OrderEditor(ask);
-    const rest = (step) => this.scene && ask({ step, final: this.final });
+    const rest = (step) => ask({ step, final: this.final });
     this.transport = new Transport({ unit: "step", eventName: "group", scope: this.el, onMove: () => this.moved(), onRest: rest });
     this.passButtons = Object.entries(PASSES).map(([name, title], i) => h("button", { title, onclick: () => this.choosePass(i > 0) }, `${i + 1}. ${name}`));
     this.passes = h(".passes", { role: "group", "aria-label": "Pass" }, this.passButtons);
     this.transport.speed.after(this.passes);
     this.notes = h("p.notes", { hidden: true });
     this.headline = headline(FIGURES);
-    this.el.append(this.headline.el, this.notes, this.buildCards(), this.transport.el, this.buildTabs(hosted), this.partial.el);
-    this.tabs.select(opening.tab);
+    const how = ["The features that best tell the classes apart come in first, and each group of them gets a ", term("sub-network"), ". “Which columns?” says which of them matter."];
+    this.intro = new Intro("attributes", "This is a neural network that takes in a table one column at a time.", how, { network: "the net so far", candidates: "the features that could come next" });
+    this.el.append(this.intro.el, this.headline.el, this.notes, this.buildCards(), this.transport.el, this.buildTabs({ ...hosted, ...this.stamped }), this.partial.el);
+    for (const name of ["network", "candidates"]) this.intro.callouts[name].style.left = "50%";
+    for (const name of ["network", "candidates"]) this.intro.place(name, this[name].sheet.canvas.parentNode, { x: 0, y: 200 }, "below");
+    this.tabs.select();
+    this.stopCompleting = completeLinks((link) => this.scene && link.set("step", this.transport.position));
     // The charts are laid out when Bokeh pleases, and the veil has to follow.
     this.timer = setInterval(() => this.drawVeil(), 250);
   }
@@ -79,11 +95,13 @@ export class Stage {
 
   buildCards() {
     [this.whyTitle, this.why] = [h("span"), h(".why-body", { tabindex: 0, role: "region", "aria-label": "Why?" })];
+    this.candidatesNote = h("span");
     return h(
       ".cards",
       {},
       canvasCard("Network", "network", h("span", {}, "● kept  ○ pruned; width is weight"), this.network),
-      canvasCard("Candidates", "candidates", h("span", {}, "AD if imported next; ★ chosen"), this.candidates),
+      canvasCard("Candidates", "candidates", this.candidatesNote, this.candidates),
+      canvasCard("Classes", "classes", h("span", { title: "Each class’s mean and standard deviation in the training rows. AD is how far apart the centres lie, over the sum of the spreads." }, "centre ± spread"), this.spreads),
       h(".third", {}, h("section.card.why", {}, h("h2", {}, "Why?", this.whyTitle), this.why)),
     );
   }
@@ -91,19 +109,20 @@ export class Stage {
   buildTabs(hosted) {
     const { timeline } = this;
     const zoom = zoomTools(timeline, "click a step, drag to zoom", "steps");
-    const places = { tracks: ["tracks", "epochs"], order: ["order"], approaches: ["approaches"] };
+    const places = { tracks: ["tracks", "epochs"], order: ["order"], approaches: ["approaches"], columns: ["ranking"] };
     const save = imageButton("charts", () => places[this.tabs.current].flatMap((place) => timeline.views(place)).map((view) => view.export().canvas));
     this.veils = [h(".veil"), h(".veil")];
     this.tracks = timeline.wrap("tracks", h("div", {}, hosted.tracks, this.veils));
     this.image = h(".order-image", { hidden: true }, hosted.image);
     const panels = {
-      tracks: h("div", {}, this.tracks, hosted.epochs),
+      tracks: h("div", {}, this.tracks, hosted.epochs, wordsLine(["AD", "Wilks’ lambda", "ITID", "ILIA2", "sub-network", "epoch", "training error", "validation error"])),
+      columns: this.columns.el,
       order: h(".ordering", {}, h("div", {}, this.editor.el, timeline.wrap("order", hosted.order)), this.image),
       approaches: this.approaches.el,
       steps: this.stepTable.el,
       export: hosted.export,
     };
-    this.tabs = new Tabs(TABS, panels, h(".tools", {}, zoom, save), (tab) => {
+    this.tabs = new Tabs(TABS, Object.fromEntries(this.offered.map((tab) => [tab, panels[tab]])), h(".tools", {}, zoom, save), (tab) => {
       [zoom.hidden, save.hidden] = [!timeline.cursors[tab], !places[tab]];
       timeline.setTab(zoom.hidden ? null : tab);
       if (!this.scene) return;
@@ -114,25 +133,52 @@ export class Stage {
     return this.tabs.el;
   }
 
-  setScene(scene) {
-    const { transport, opening } = this;
-    const before = this.scene;
-    const sameData = before?.name === scene.name && before.features.length === scene.features.length;
+  /** A new scene keeps the cursor's feature. After a jump, such as Back or other data, the place is the server's. */
+  setFacts(facts, text) {
+    const { transport } = this;
+    const [before, jumped, { place }] = [this.scene, facts.jumps !== this.facts.jumps, facts];
+    if (!jumped && facts.count === this.facts.count) return;
+    const scene = facts.count === this.facts.count ? before : JSON.parse(text);
+    const sameData = before?.name === scene.name && (!jumped || `${before.features}` === `${scene.features}`);
     const x = sameData ? this.step.x : 1;
+    this.scene = null;
+    this.facts = facts;
+    if (jumped) {
+      this.final = place.final;
+      this.tabs.select(place.tab);
+      this.approaches.setSeeds(place.seeds);
+      if (place.step) transport.setPlaying(false);
+    }
     this.scene = scene;
+    if (scene !== before) this.showScene(scene);
+    this.openPass((jumped && place.step) || this.stepAt(x), sameData);
+    if (!sameData && !(jumped && place.step)) transport.play();
+    if (!transport.playing) transport.seek(transport.position);
+  }
+
+  showScene(scene) {
     this.el.classList.remove("waiting");
     this.notes.hidden = !scene.notes.length;
     this.notes.textContent = scene.notes.join(" ");
     this.passes.hidden = scene.passes.length < 2;
     this.image.hidden = !scene.image;
     this.editor.setScene(scene);
+    this.columns.setScene(scene);
+    const { name, help, candidates } = measureOf(scene);
+    const measure = this.headline.figures[Object.keys(FIGURES).indexOf("AD")];
+    [measure.nextSibling.textContent, measure.parentNode.title, this.candidatesNote.textContent] = [name, help, candidates];
     const [result, other] = scene.results.map(({ errors }) => errorText(errors[2]));
+    const part = scene.whole ? `, ${scene.whole.columns.map(whole).join(" of ")} columns` : scene.without.length ? ` less ${scene.without.length === 1 ? shorten(scene.without[0], 14) : `${whole(scene.without.length)} columns`}` : "";
     this.headline.overall.title = `The test error of the finished network${scene.networks > 1 ? `s: ${scene.networks} are averaged, and the first is shown` : ""}.`;
-    this.headline.overall.replaceChildren(`${shorten(scene.name, 20)}: final test error `, h("b", {}, result));
+    this.headline.overall.replaceChildren(`${shorten(scene.name, 20)}${part}: final test error `, h("b", {}, result));
     if (other) this.headline.overall.append(" · before ", h("b.pinned", {}, other));
-    this.openPass(before ? this.stepAt(x) : opening.step || 1, sameData);
-    if (before ? !sameData : !opening.step) transport.play();
-    if (!transport.playing) transport.seek(transport.position);
+    if (scene.whole) this.headline.overall.append(" · with all ", h("b", {}, errorText(scene.whole.error)));
+  }
+
+  /** A chart is dimmed until it is of the scene and the pass on show. */
+  setStamps(stamps = this.stamps) {
+    this.stamps = stamps;
+    for (const [place, chart] of Object.entries(this.stamped)) chart.classList.toggle("outdated", `${stamps[place]}` !== `${[this.facts.count, this.final]}`);
   }
 
   choosePass(final) {
@@ -145,9 +191,10 @@ export class Stage {
   openPass(step, keepZoom) {
     const { transport, timeline, steps } = this;
     this.passButtons.forEach((button, i) => button.setAttribute("aria-pressed", i > 0 === this.final));
-    this.stepTable.setSteps(steps);
+    this.stepTable.setSteps(steps, measureOf(this.scene));
+    this.setStamps();
     this.shown = this.glimpsed = null;
-    timeline.setRows(1, steps.at(-1).x, keepZoom && timeline.zoomed ? [timeline.start, timeline.stop] : null);
+    timeline.setRows(1, this.scene.ends.at(this.final ? -1 : 0), keepZoom && timeline.zoomed ? [timeline.start, timeline.stop] : null);
     transport.events = steps.flatMap((each, i) => (each.group === steps[i - 1]?.group ? [] : [i + 1]));
     transport.rate = Math.max(SLOWEST_RATE, steps.length / PLAY_SECONDS);
     transport.exact = step;
@@ -185,12 +232,13 @@ export class Stage {
     const place = step.x - step.features.length;
     this.network.draw(scene, steps, index);
     this.candidates.draw(scene, step, scene.candidates ? { place, values: scene.candidates[place] } : this.sent);
+    this.spreads.draw(scene, step, place);
     this.drawVeil();
-    if (this.network.easing.moving || this.candidates.easing.moving) this.redraw();
+    if ([this.network, this.candidates, this.spreads].some((view) => view.easing.moving)) this.redraw();
     if (this.shown === step) return;
     this.shown = step;
     const units = steps.slice(0, index + 1).reduce((sum, each) => sum + each.units.length, 0);
-    const texts = [...step.errors.map((error) => errorText(error)), adText(step.ad, 3), whole(step.group ?? scene.groups.length), whole(units)];
+    const texts = [...step.errors.map((error) => errorText(error)), measureOf(scene).text(step.ad, 3), whole(step.group ?? scene.groups.length), whole(units)];
     texts.forEach((text, i) => setText(this.headline.figures[i], text));
     this.whyTitle.textContent = `step ${index + 1}: ${step.name}`;
     this.why.replaceChildren(...whyThisStep(scene, steps, index));
@@ -217,7 +265,8 @@ export class Stage {
 
   dispose() {
     clearInterval(this.timer);
-    for (const part of [this.transport, this.timeline, this.network.sheet, this.candidates.sheet, this.partial.sheet]) part.dispose();
+    for (const part of [this.transport, this.timeline, this.network.sheet, this.candidates.sheet, this.spreads.sheet, this.partial.sheet]) part.dispose();
+    this.stopCompleting();
     this.scene = null;
   }
 }

@@ -1,5 +1,6 @@
 // The sentences about one step.
 import { h, whole } from "../../shared/web/dom.js";
+import { explained } from "../../shared/web/glossary.js";
 import { notation } from "./words.js";
 
 const MOST_REASONS = 12;
@@ -13,9 +14,10 @@ export function whyThisStep(scene, steps, index) {
   const [reason, ...more] = reasons.slice(0, MOST_REASONS);
   const untold = reasons.length - MOST_REASONS;
   return [
-    reason && h("p.reason", {}, badge(`${joined ? "joins" : "begins"} group ${step.group}`, step.colour), " ", reason),
+    reason && h("p.reason", {}, badge(`${joined ? "joins" : "begins"} group ${step.group}`, step.colour), " ", explained(reason)),
+    step.change && h("p.change", {}, explained(step.change)),
     h(".formula", { title: "The order so far, with each group in brackets." }, notationSoFar(scene, step.x)),
-    h("p.growth", {}, badge(step.kept ? "kept" : "dropped", step.kept ? "var(--good)" : "var(--bad)"), " ", step.growth),
+    h("p.growth", {}, badge(step.kept ? "kept" : "dropped", step.kept ? "var(--good)" : "var(--bad)"), " ", explained(step.growth)),
     ...more.map((text) => h("p.soft", {}, text)),
     untold > 0 && h("p.soft", {}, `The group has ${whole(untold)} more features.`),
   ].filter(Boolean);

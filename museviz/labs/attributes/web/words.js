@@ -2,7 +2,14 @@
 import { fixed, h } from "../../shared/web/dom.js";
 
 export const errorText = (value, digits = 1) => (value == null ? "–" : `${value.toFixed(digits)}%`);
-export const adText = (value, digits = 4) => (Number(value) === Infinity ? "∞" : fixed(value, digits));
+const adText = (value, digits = 4) => (Number(value) === Infinity ? "∞" : fixed(value, digits));
+const lambdaText = (value, digits = 4) => (value > 0 && value < 0.01 ? value.toExponential(digits - 2).replace("-", "−") : fixed(value, digits));
+
+const MEASURES = [
+  { name: "AD", short: "AD", text: adText, candidates: "AD if next", help: "Accumulative discriminability: how far apart the classes lie in the features so far." },
+  { name: "Wilks’ Λ", short: "Λ", text: lambdaText, candidates: "Λ if next; bar is its fall", help: "The share of the features’ scatter that the classes leave unexplained. Lower is better." },
+];
+export const measureOf = (scene) => MEASURES[scene.wilks ? 1 : 0];
 
 /** The paper's `2-(6-7)-8`, from lists that count from 0. */
 export const notation = (groups) =>

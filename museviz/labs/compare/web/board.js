@@ -1,5 +1,7 @@
 // The Compare lab's tabs, and the cards of the open one.
 import { h, setText } from "../../shared/web/dom.js";
+import { explained, term } from "../../shared/web/glossary.js";
+import { Intro } from "../../shared/web/intro.js";
 import { Tabs } from "../../shared/web/tabs.js";
 import { bands, dots, scatter, table } from "./charts.js";
 import { heatMap } from "./heat_map.js";
@@ -8,6 +10,7 @@ const VIEWS = {
   grid: ["η × ε", "One run for each pair of η and ε."],
   seeds: ["Seeds", "The same model from different random weights."],
   ablations: ["Ablations", "The model without each of its mechanisms."],
+  detectors: ["Detectors", "The same model with each drift detector, ranked by the true drifts that it finds."],
   race: ["Race", "MUSE-RNN against the baselines, on the same rows."],
 };
 const MAKERS = { grid: heatMap, bands, dots, scatter, table };
@@ -26,7 +29,6 @@ function makeCard(first) {
 export function render({ model, el }) {
   let [picture, cards] = [null, []];
   let view = model.view;
-  const ask = () => model.send_msg({ view });
 
   function download() {
     const href = URL.createObjectURL(new Blob([picture.csv], { type: "text/csv" }));
@@ -46,18 +48,19 @@ export function render({ model, el }) {
   }
 
   const [headline, scope, notes, code] = [h(".headline"), h("span.scope.soft"), h(".notes"), h("pre", { tabindex: 0 })];
-  const resume = h("button", { title: "Make the runs that are still missing.", onclick: ask }, "Resume");
+  const resume = h("button", { title: "Make the runs that are still missing.", onclick: () => model.send_msg({ resume: true }) }, "Resume");
   const csv = h("button.plain", { title: "Save these runs as a table.", onclick: download }, "Download CSV");
   const python = h("details", {}, h("summary", { title: "The same runs and figures, as code." }, "Python for this view"), code);
   const deck = h(".deck", { onclick: follow });
   const panel = h(".answer", {}, h(".top", {}, headline, scope, resume), deck, notes, h(".foot", {}, python, csv));
 
   function showState() {
-    const current = picture?.view === view;
+    const current = model.current && picture?.view === view;
     panel.setAttribute("aria-busy", model.busy);
-    panel.classList.toggle("stale", !current || (model.busy && picture.finished));
+    panel.classList.toggle("stale", !current);
+    deck.inert = !current;
     resume.hidden = model.busy || view !== model.view || (current && picture.finished);
-    csv.disabled = !picture?.csv;
+    csv.disabled = !current || !picture.csv;
   }
 
   const disposeCharts = () => cards.forEach((card) => card.chart?.dispose());
@@ -66,7 +69,7 @@ export function render({ model, el }) {
     const before = picture?.view;
     picture = model.picture ? JSON.parse(model.picture) : null;
     if (picture) {
-      if (picture.view !== before) {
+      if (picture.view !== before || picture.cards.length !== cards.length) {
         disposeCharts();
         cards = picture.cards.map(makeCard);
         deck.replaceChildren(...cards.map((card) => card.el));
@@ -74,7 +77,7 @@ export function render({ model, el }) {
       }
       picture.cards.forEach((card, i) => cards[i].show(card));
       headline.replaceChildren(...picture.headline.map(([value, name]) => h(".figure", {}, h("b", {}, value), h("span", {}, name))));
-      notes.replaceChildren(...picture.notes.map((note) => h("p", {}, note)));
+      notes.replaceChildren(...picture.notes.map((note) => h("p", {}, explained(note))));
       setText(scope, `on ${picture.scope}`);
       setText(code, picture.python);
     }
@@ -83,7 +86,9 @@ export function render({ model, el }) {
 
   model.on("remove", disposeCharts);
   model.on("picture", showPicture);
-  model.on(["view", "busy"], showState);
+  model.on(["view", "current", "busy"], showState);
+  // Back or Forward has changed the view. Values that change together are all there by the next task.
+  model.on("jumps", () => setTimeout(() => (tabs.select((view = model.view)), showState())));
   showPicture();
 
   // Only the open tab is computed, so the tabs pass one answer between them.
@@ -92,9 +97,10 @@ export function render({ model, el }) {
     holders[chosen].append(panel);
     if (chosen === view) return;
     view = chosen;
-    ask();
+    model.send_msg({ view });
     showState();
   });
   tabs.select(view);
-  el.append(h(".board", {}, tabs.el));
+  const how = ["Each tab trains many networks on the same stream: with other values of ", term("η"), " and ", term("ε"), ", another ", term("seed"), ", an ", term("ablation"), ", or another model. Choose a run to watch it."];
+  el.append(h(".board", {}, new Intro("compare", "This page shows which choices matter.", how).el, tabs.el));
 }

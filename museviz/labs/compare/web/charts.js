@@ -115,6 +115,11 @@ const COLUMNS = {
   accuracy: ["Accuracy", (value) => `${fixed(value, 1)}%`],
   layers: ["Layers", whole],
   units: ["Units", whole],
+  detection_f1: ["Detection F1", fixed],
+  hits: ["Found", (value) => fixed(value, 1)],
+  misses: ["Missed", (value) => fixed(value, 1)],
+  false_alarms: ["False alarms", (value) => fixed(value, 1)],
+  detection_delay: ["Delay, in rows", whole],
   rows_per_second: ["Rows a second", (value) => whole(+value.toPrecision(2))],
 };
 

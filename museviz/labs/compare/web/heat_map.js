@@ -9,8 +9,8 @@ function shade(ramp, share) {
   return `color-mix(in srgb, ${ramp[below + 1]} ${(100 * (place - below)).toFixed(1)}%, ${ramp[below]})`;
 }
 
-function describe(cell) {
-  const figures = `${fixed(cell.accuracy, 1)}% right, layers ${cell.layers}, units ${cell.units}`;
+function describe(cell, more) {
+  const figures = `${more}${fixed(cell.accuracy, 1)}% right, layers ${cell.layers}, units ${cell.units}`;
   return `η = ${cell.x}, ε = ${cell.y}: ${cell.failed ? "failed" : cell.accuracy == null ? "not run yet" : figures}`;
 }
 
@@ -18,7 +18,7 @@ export function heatMap() {
   const [low, high, bar] = [h("span"), h("span"), h(".ramp")];
   const [xName, yName, cells] = [h(".x-name.soft"), h(".y-name.soft"), h(".cells", { onkeydown: move })];
   const el = h(".heat-map", {}, yName, cells, h(".scale.soft", {}, high, bar, low), xName);
-  let [links, size] = [[], 0];
+  let [links, size, axes] = [[], 0, ""];
 
   // Cells come in the sweep's order: η changes slowest.
   function move(event) {
@@ -31,7 +31,7 @@ export function heatMap() {
   }
 
   function layOut(card) {
-    size = card.x.values.length;
+    [size, axes] = [card.x.values.length, JSON.stringify([card.x, card.y])];
     const at = (row, column) => ({ style: { "grid-area": `${row} / ${column}` } });
     links = card.cells.map((_, i) => h("a.cell", { ...at(size - (i % size), 2 + Math.floor(i / size)), tabindex: i ? -1 : 0 }));
     cells.style.setProperty("--size", size);
@@ -46,10 +46,10 @@ export function heatMap() {
   }
 
   function show(card) {
-    if (size !== card.x.values.length) layOut(card);
+    if (axes !== JSON.stringify([card.x, card.y])) layOut(card);
     const known = card.cells.map((cell) => cell[card.metric]).filter((value) => value != null);
     const [least, most] = [Math.min(...known), Math.max(...known)];
-    const write = (value) => (card.metric === "accuracy" ? fixed(value, 1) : whole(value));
+    const write = (value) => (card.digits ? fixed(value, card.digits) : whole(value));
     setText(low, known.length ? write(least) : "");
     setText(high, known.length ? write(most) : "");
     card.cells.forEach((cell, i) => {
@@ -59,7 +59,7 @@ export function heatMap() {
       link.style.color = value == null ? "" : share > 0.52 ? "black" : "white";
       link.classList.toggle("usual", cell.usual);
       link.setAttribute("href", cell.link);
-      link.title = link.ariaLabel = describe(cell);
+      link.title = link.ariaLabel = describe(cell, card.digits && card.metric !== "accuracy" ? `${card.title} ${write(value)}, ` : "");
       setText(link, cell.failed ? "failed" : value == null ? "" : write(value));
     });
   }

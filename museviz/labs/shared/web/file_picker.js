@@ -12,9 +12,12 @@ const toBase64 = (blob) =>
 
 export function render({ model, el }) {
   const megabytes = (bytes) => `${whole(Math.ceil(bytes / 1e6))} MB`;
-  const message = h("span.soft", { role: "status" }, `CSV, TSV, ARFF, Parquet, xlsx or a saved .museviz file, up to ${megabytes(model.limit)}`);
+  const formats = `CSV, Excel, ARFF, Parquet, JSON Lines, libsvm, NumPy, MATLAB, a zip of one, or a saved .museviz file, up to ${megabytes(model.limit)}`;
+  const [title, hint] = model.for_labels ? ["Labels in a second file?", "Drop it here"] : ["Drop a file here, or click to choose one", formats];
+  const message = h("span.soft", { role: "status" }, hint);
+  model.on("generation", () => (message.textContent = hint));
   const bar = h("progress", { max: 1, hidden: true });
-  const input = h("input", { type: "file", "aria-label": "Choose a file", onchange: () => send(input.files[0]) });
+  const input = h("input", { type: "file", "aria-label": model.for_labels ? "Choose a file of labels" : "Choose a file", onchange: () => send(input.files[0]) });
   let acknowledge = () => {};
   model.on("msg:custom", (taken) => acknowledge(taken));
 
@@ -42,5 +45,5 @@ export function render({ model, el }) {
   }
 
   // The input covers the zone, so that dropping a file on it works with no more code.
-  el.append(h(".drop-zone", {}, h("b", {}, "Drop a file here, or click to choose one"), message, bar, input));
+  el.append(h(model.for_labels ? ".drop-zone.slim" : ".drop-zone", {}, h("b", {}, title), message, bar, input));
 }

@@ -1,7 +1,7 @@
 import { h } from "./dom.js";
 import { currentLink } from "./link.js";
 
-export function render({ model, el }) {
+export function render({ model, el, view }) {
   function link(href, text, attributes = {}) {
     const keepTheme = ({ currentTarget }) => {
       const url = new URL(href, location.href);
@@ -22,15 +22,30 @@ export function render({ model, el }) {
     }
   }
 
+  const actions = () => [
+    h("button.plain", { title: "Copy a link to exactly this view.", onclick: share }, "Share"),
+    model.logged_in && h("a", { href: "logout" }, "Log out"),
+  ];
   const lessons = h(
     "details.menu",
-    { onfocusout: (event) => lessons.contains(event.relatedTarget) || (lessons.open = false) },
-    h("summary", { title: "Short guided scenes." }, "Lessons"),
-    h(".sheet-of-links", {}, model.lessons.map(([title, href]) => link(href, title))),
+    {
+      onfocusout: ({ relatedTarget }) => relatedTarget && !lessons.contains(relatedTarget) && (lessons.open = false),
+      onkeydown: ({ key }) => key === "Escape" && ((lessons.open = false), lessons.firstChild.focus()),
+    },
+    h("summary", { title: "Short guided scenes." }, h("span.wide", {}, "Lessons"), h("span.narrow", {}, "More")),
+    h(
+      ".sheet-of-links",
+      {},
+      h("b.narrow", {}, "Lessons"),
+      model.lessons.map(([title, href]) => link(href, title)),
+      h(".narrow.rest", {}, actions()),
+    ),
   );
+  document.addEventListener("pointerdown", (event) => event.composedPath().includes(lessons) || (lessons.open = false));
   const labs = Object.entries(model.routes).map(([route, title]) =>
     link(route, title, { "aria-current": route === model.current && "page" }),
   );
-  const shareButton = h("button.plain", { title: "Copy a link to exactly this view.", onclick: share }, "Share");
-  el.append(h("nav", {}, labs, h(".gap"), lessons, shareButton));
+  const name = h("h1", {}, link("stream", "museviz"));
+  el.append(h("nav", { "aria-label": "Labs" }, name, labs, h(".gap"), lessons, h(".wide.rest", {}, actions())));
+  if (matchMedia("(max-width: 599px)").matches) view.root.model.data.sidebar_open = false;
 }

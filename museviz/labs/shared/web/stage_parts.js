@@ -1,12 +1,13 @@
 // What the stream lab's stage and the attribute lab's have in common.
 import { h } from "./dom.js";
+import { term } from "./glossary.js";
 import { imageButton } from "./images.js";
 
 /** A figure for each name in `helps`, and room at the right for a word on the whole. */
 export function headline(helps) {
   const figures = Object.keys(helps).map(() => h("b", {}, "–"));
   const overall = h(".overall.soft");
-  const named = Object.entries(helps).map(([name, title], i) => h(".figure", { title }, figures[i], h("span", {}, name)));
+  const named = Object.entries(helps).map(([name, title], i) => h(".figure", {}, figures[i], term(name, name, title)));
   return { el: h(".headline", {}, named, overall), figures, overall };
 }
 

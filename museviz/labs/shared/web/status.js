@@ -1,4 +1,5 @@
 import { h } from "./dom.js";
+import { lessonCard } from "./lesson.js";
 
 export function render({ model, el }) {
   const notice = (kind, name, empty, ...content) =>
@@ -20,14 +21,15 @@ export function render({ model, el }) {
   }
 
   function showNotices() {
-    const [title, lesson] = model.lesson;
+    const focused = notices.matches(":focus-within");
     notices.replaceChildren(
       ...[
-        lesson && notice("lesson", "lesson", [], h("b", {}, `${title}. `), lesson),
+        model.lesson.title && lessonCard(model.lesson, (page) => model.send_msg({ page }), () => (model.lesson = {})),
         model.failure && notice("failure", "failure", "", model.failure),
         model.note && notice("note", "note", "", model.note),
       ].filter(Boolean),
     );
+    if (focused) notices.querySelector(".onward")?.focus();
   }
 
   model.on(["activity", "fraction"], showActivity);

@@ -15,14 +15,15 @@ const SPEEDS = [0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10];
 export class Transport {
   /**
    * `unit` and `eventName` are nouns for the help texts. `onMove(position)` is called on every change,
-   * and `onRest(position)` once the position stands still. `scope` is the element whose keys it takes.
+   * `onRest(position)` once it stands still, and `onPlay()` as it starts. `scope` is the element whose keys it takes.
    */
-  constructor({ unit, eventName = "event", scope, onMove, onRest = () => {} }) {
-    Object.assign(this, { unit, scope, onMove, onRest });
+  constructor({ unit, eventName = "event", scope, onMove, onRest = () => {}, onPlay = () => {} }) {
+    Object.assign(this, { unit, scope, onMove, onRest, onPlay });
     this.first = this.last = this.exact = 0;
     this.rate = 1; // positions a second at normal speed
     this.events = []; // where previous and next go, rising
     this.halts = []; // where playback stops by itself, rising
+    this.keys = {}; // what other keys do
     this.playing = false;
     this.endless = false; // whether to keep playing at the last position, because more will come
 
@@ -96,6 +97,7 @@ export class Transport {
   play() {
     if (this.playing) return;
     this.setPlaying(true);
+    this.onPlay();
     this.moveTo(this.position >= this.last && !this.endless ? this.first : this.exact);
     let before = performance.now();
     const tick = (now) => {
@@ -128,7 +130,9 @@ export class Transport {
     // On a page of its own the lab also takes keys that nothing has the focus for; in a notebook it must not.
     const ours = path.includes(this.scope) || (target === document.body && !document.querySelector(".jp-Notebook"));
     const typing = target !== this.slider && target.matches?.("input, select, textarea, [role=combobox], [role=tab]");
-    if (!ours || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!ours || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!typing || target.role === "tab") this.keys[event.key]?.();
+    if (typing) return;
     const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (event.key === " " && !target.matches?.("button, summary, [role=button]")) this.toggle();
     else if (direction && event.shiftKey) this.jump(direction);

@@ -1,5 +1,6 @@
 // Small pictures of numbers, for tables and tooltips.
 import { clamp, fixed, h } from "../../shared/web/dom.js";
+import { WEIGHT_COLOURS, signedPicture } from "./tiles.js";
 
 /** A bar from 0, or from the middle if `signed`, that is full at `scale`. */
 export function bar(value, scale, colour, signed = false) {
@@ -14,12 +15,9 @@ export const numberCell = (value, digits = 2) => h("td.number", {}, fixed(value,
 export function pixelPicture(values, shape, label) {
   const side = Math.ceil(Math.sqrt(values.length));
   const [height, width] = shape ?? [Math.ceil(values.length / side), side];
-  const canvas = h("canvas.pixels", { width, height, role: "img", "aria-label": label });
-  const image = new ImageData(width, height);
   const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), 1e-12);
-  values.slice(0, width * height).forEach((value, i) => {
-    image.data.set([...(value < 0 ? [230, 130, 0] : [47, 120, 213]), 255 * (Math.abs(value) / largest) ** 0.8], 4 * i);
-  });
-  canvas.getContext("2d").putImageData(image, 0, 0);
-  return canvas;
+  const canvas = signedPicture(values.map((value) => Math.sign(value) * (Math.abs(value) / largest) ** 0.8), [height, width]);
+  Object.assign(canvas, { className: "pixels", role: "img", ariaLabel: label });
+  const key = (sign, value) => h("div", {}, h("b", { style: { color: WEIGHT_COLOURS[sign] } }, "■ "), fixed(value));
+  return h(".keyed", {}, canvas, h(".soft", {}, key("positive", largest), h("div", {}, "□ 0"), values.some((value) => value < 0) && key("negative", -largest)));
 }

@@ -31,8 +31,9 @@ export class EventTable {
     };
     const counts = kinds.map((kind) => [kind, events.kind.filter((other) => other === kind).length]);
     this.kinds.replaceChildren(...counts.filter(([, count]) => count).map((pair) => chip(...pair)));
+    const part = reel.scene.part_name.toLowerCase();
     const chosen = Number(this.layer.value);
-    const option = (n) => h("option", { value: n, selected: n === chosen }, n ? `layer ${n}` : "all layers");
+    const option = (n) => h("option", { value: n, selected: n === chosen }, n ? `${part} ${n}` : `all ${part}s`);
     this.layer.replaceChildren(option(0), ...units.map((_, i) => option(i + 1)));
     this.filter();
   }
@@ -66,7 +67,7 @@ export class EventTable {
         { "aria-current": first + n === this.current && "true", onclick: () => this.onJump(events.row[i]) },
         h("td.number", {}, h("button.link", { title: "Go to this row." }, whole(events.row[i]))),
         h("td", {}, badge(events.kind[i])),
-        h("td.wide", {}, describeEvent(events, i)),
+        h("td.wide", {}, describeEvent(this.reel.scene, i), events.time[i] && h("div.soft", {}, events.time[i])),
       );
     this.body.replaceChildren(...shown.map(line));
     this.body.children[focused]?.querySelector("button").focus();

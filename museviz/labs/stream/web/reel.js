@@ -1,5 +1,6 @@
 // The run as the browser knows it: which keyframe, rows and events belong to a position.
 import { countUpTo } from "../../shared/web/dom.js";
+import { Tiles } from "./tiles.js";
 
 export class Reel {
   constructor(scene) {
@@ -10,6 +11,21 @@ export class Reel {
       ({ unit, place, born }) => new Map(unit.map((number, i) => [number, { place: place[i], born: born[i] }])),
     );
     this.room = scene.units.map(({ place }) => place.reduce((a, b) => Math.max(a, b), 0) + 1);
+    this.tiles = new Tiles(this);
+    this.others = (scene.others ?? []).map((other) => new Reel({ colours: scene.colours, units: [], ...other }));
+  }
+
+  /** Show images with the pixels of one of the stream's shuffles, from 1, put back; 0 shows them as they are. */
+  unshuffleBy(number) {
+    this.order = this.scene.shuffles[number - 1];
+    this.tiles.forget();
+  }
+
+  unshuffled(pixels) {
+    if (!this.order) return pixels;
+    const placed = [];
+    this.order.forEach((place, i) => (placed[place] = pixels[i]));
+    return placed;
   }
 
   layerColour(number) {
@@ -25,6 +41,12 @@ export class Reel {
   setStretch(stretch) {
     this.stretch = stretch;
     Object.assign(this.reasons, stretch?.reasons);
+    this.others.forEach((other, i) => other.setStretch(stretch?.others[i]));
+  }
+
+  setMoment(moment) {
+    this.moment = moment;
+    this.others.forEach((other, i) => other.setMoment(moment?.others[i]));
   }
 
   /** The latest keyframe at or before `row` in any film, and the rows until the next. */
@@ -38,20 +60,23 @@ export class Reel {
       next = Math.min(next, film.rows[count] ?? Infinity);
       if (count && (!best || film.rows[count - 1] >= best.frame.row)) best = { film, frame: film.frames[count - 1] };
     }
-    const { film, frame } = best;
+    // Another run may begin later than this one.
+    const { film, frame } = best ?? { film: this.scene.film, frame: this.scene.film.frames[0] };
     return {
       ...frame,
       sketches: frame.layers.map((index) => film.sketches[index]),
       surface: film.surfaces[frame.surface],
-      grid: film.grid,
+      memories: (frame.memories ?? []).map((index) => film.surfaces[index]),
+      film,
       gap: next - frame.row,
     };
   }
 
-  /** Columns of the rows to dot at `row`, from the finest film that has them. */
-  points(row) {
-    const covers = (source) => source && source.film.frames[0].row <= row && row <= source.film.frames.at(-1).row;
-    return ([this.moment, this.stretch].find(covers) ?? this.scene).film.points;
+  /** The axes of a frame's plane and the rows to dot on it, from the finest film that has them. */
+  plane(frame, row) {
+    const covers = ({ frames, planes }) => frames[0].row <= row && row <= frames.at(-1).row && planes[frame.plane];
+    const finest = [this.moment, this.stretch].find((source) => source && covers(source.film));
+    return (finest?.film ?? frame.film).planes[frame.plane];
   }
 
   /** The indices of the events on the latest row, at or before `row`, that has any. */

@@ -1,14 +1,23 @@
 // The stream lab's stage: it owns the cursor, and keeps every view in step with it.
-import { fixed, h, percent, setText, shorten, whole } from "../../shared/web/dom.js";
-import { imageButton } from "../../shared/web/images.js";
-import { canvasCard, headline, zoomTools } from "../../shared/web/stage_parts.js";
+import { h, setText, whole } from "../../shared/web/dom.js";
+import { term, wordsLine } from "../../shared/web/glossary.js";
+import { imageButton, offerSvg, saveText } from "../../shared/web/images.js";
+import { Intro } from "../../shared/web/intro.js";
+import { completeLinks } from "../../shared/web/link.js";
+import { canvasCard, zoomTools } from "../../shared/web/stage_parts.js";
 import { Tabs } from "../../shared/web/tabs.js";
 import { Timeline } from "../../shared/web/timeline.js";
 import { Transport } from "../../shared/web/transport.js";
 import { Charts } from "./charts.js";
 import { EventTable } from "./event_table.js";
+import { Headline } from "./headline.js";
+import { MistakesView } from "./mistakes.js";
 import { NetworkView } from "./network.js";
+import { News } from "./news.js";
+import { Pickers } from "./pickers.js";
+import { Pointing } from "./pointing.js";
 import { Reel } from "./reel.js";
+import { Rivals } from "./rivals.js";
 import { RowView } from "./row_view.js";
 import { SurfaceView } from "./surface.js";
 import { unitCard } from "./unit_card.js";
@@ -16,16 +25,12 @@ import { WhyView } from "./why.js";
 
 const PLAY_SECONDS = 40; // for the rows in view, at normal speed
 const STALE_SECONDS = 0.35; // keyframes further apart than this are filled in by the server
-const FIGURES = {
-  accuracy: "Share of right answers so far.",
-  "no-change": "Accuracy of repeating the last label that has arrived.",
-  "κ-temporal": "The share of the no-change baseline's mistakes that the model avoids.",
-  layers: "Layers in the net now.",
-  units: "Units in all layers now.",
-};
+const CALLOUTS = { unit: "a unit, and what it answers", layer: "a layer", surface: "the net’s answer at each point" };
+const TRACK_WORDS = ["no-change", "majority", "score", "winner", "recall", "window", "warning", "drift", "bias", "variance", "pruning"];
 const TABS = {
   tracks: ["Tracks", "The run's signals over time."],
   row: ["This row", "One row, from input to score."],
+  mistakes: ["Mistakes", "What the model got wrong in the rows in view, and what a careful reader would notice."],
   lives: ["Lives and events", "Each unit from birth to pruning, and the table of events."],
   features: ["Features", "Which features tell the classes apart, window by window."],
   whatif: ["What if?", "Fork the run at the cursor, or pin it."],
@@ -33,55 +38,57 @@ const TABS = {
 };
 
 export class Stage {
-  /** `hosted` holds the content of those `tabs` that Python fills. `ask(message)` reaches the server; a report has none. */
-  constructor({ tabs, hosted, opening, ask }) {
-    Object.assign(this, { opening, served: Boolean(ask), ask: ask ?? (() => {}) });
-    this.haltKinds = new Set(opening.halt);
+  /** `hosted` holds the content of those `tabs` that Python fills. `ask(message)` reaches whatever answers, which is a server if `served`. */
+  constructor({ tabs, hosted, ask, served = Boolean(ask) }) {
+    this.served = served;
+    this.ask = (message) => ask?.({ ...message, jumps: this.facts.jumps });
+    this.haltKinds = new Set();
     this.facts = {};
-    this.el = h(".stage.waiting", { tabindex: -1 });
+    this.el = h(".stage.stream.waiting", { tabindex: -1 });
+    if (served) offerSvg(this.el, (figure) => this.ask({ ask: "svg", row: this.transport.position, figure }));
     const redraw = () => this.redraw();
     const seek = (row) => this.transport.seek(row);
     this.network = new NetworkView(redraw);
     this.surface = new SurfaceView(redraw);
-    this.why = new WhyView(ask && ((row, kind) => ask({ ask: "forbid", row, kind })));
-    this.rowView = new RowView((unit) => this.focusOn(unit, true));
+    this.news = new News();
+    this.rivals = new Rivals(redraw);
+    this.pickers = new Pickers(this.ask, redraw);
+    this.pointing = new Pointing(this.network, this.ask, () => this.transport.position, redraw);
+    this.why = new WhyView(ask && ((row, kind) => ask({ ask: "forbid", row, kind })), served);
+    this.rowView = new RowView((unit) => this.pointing.pick(unit, true), (row) => this.ask({ ask: "pushes", row }));
+    this.mistakes = new MistakesView(served ? (filter, way) => this.ask({ ask: "mistake", row: this.transport.position, way, ...filter }) : null, seek);
     this.eventTable = new EventTable(seek);
     this.timeline = new Timeline(seek, (start, stop) => this.viewed(start, stop));
-    this.charts = new Charts((views) => this.timeline.setPlots(views));
-    this.transport = new Transport({ unit: "row", scope: this.el, onMove: (row) => this.moved(row), onRest: () => this.rested() });
+    this.charts = new Charts(this.el, (views) => this.timeline.setPlots(views));
+    this.transport = new Transport({ unit: "row", scope: this.el, onMove: (row) => this.moved(row), onRest: () => this.rested(), onPlay: () => this.ask({ ask: "play" }) });
+    this.transport.keys = { m: () => this.mistakes.step(1), M: () => this.mistakes.step(-1) };
+    this.transport.el.append((this.clock = h("span.clock.soft")));
+    this.stopCompleting = completeLinks((link) => this.reel && !this.facts.live && link.set("row", this.transport.position));
     this.halts = h(".options");
     const haltMenu = h("details.halts", {}, h("summary", { title: "Choose events at which playback stops." }, "Stop at"), this.halts);
     haltMenu.addEventListener("focusout", (event) => event.relatedTarget && !haltMenu.contains(event.relatedTarget) && (haltMenu.open = false));
+    haltMenu.addEventListener("keydown", ({ key }) => {
+      if (key !== "Escape") return;
+      haltMenu.open = false;
+      haltMenu.firstChild.focus();
+    });
+    this.el.addEventListener("pointerdown", ({ target }) => haltMenu.contains(target) || (haltMenu.open = false));
     this.transport.speed.after(haltMenu);
-    this.headline = headline(FIGURES);
-    this.el.append(this.headline.el, this.buildCards(), this.transport.el, this.buildTabs(tabs, hosted));
-    this.tabs.select(opening.tab);
+    this.headline = new Headline(served && ((measure) => this.ask({ ask: "measure", measure })), () => this.tabs.select("mistakes"));
+    const how = ["It answers each row, learns from the label, and grows a ", term("unit"), " or a ", term("layer"), " when it needs one. Pause at any row, and it tells you why."];
+    this.intro = new Intro("stream", "This is a neural network building itself from a stream of data.", how, CALLOUTS);
+    this.el.append(this.intro.el, this.headline.el, this.buildCards(), this.rivals.el, this.transport.el, this.buildTabs(tabs, hosted));
+    this.tabs.select();
   }
 
   buildCards() {
-    const { canvas } = this.network.sheet;
-    const under = (event) => this.network.unitAt(event.offsetX, event.offsetY);
-    canvas.onpointermove = (event) => {
-      canvas.style.cursor = under(event) ? "pointer" : "";
-      if (!this.focus?.kept) this.focusOn(under(event), false);
-    };
-    canvas.onpointerleave = () => this.focus?.kept || this.focusOn(null);
-    canvas.onclick = (event) => this.focusOn(this.focus?.kept && under(event)?.key === this.focus.key ? null : under(event), true);
-    this.el.addEventListener("keydown", ({ key }) => key === "Escape" && this.focusOn(null));
-
-    const onchange = () => this.ask({ ask: "plane", x: Number(this.axes[0].value), y: Number(this.axes[1].value) });
-    this.axes = ["across", "up"].map((way) =>
-      h("select", { title: `The feature that runs ${way}. The others stay at their mean.`, "aria-label": `Feature ${way}`, onchange }),
-    );
-    this.axisPicker = h(".axes", {}, this.axes[0], "×", this.axes[1]);
-    this.unitCard = h("section.card.unit-card", { hidden: true });
-    return h(
-      ".cards",
-      {},
-      canvasCard("Network", "network", h("span", {}, "point at a unit to see inside"), this.network),
-      canvasCard("Decision surface", "surface", this.axisPicker, this.surface),
-      h(".third", {}, this.why.el, this.unitCard),
-    );
+    this.el.addEventListener("keydown", ({ key }) => key === "Escape" && this.pointing.pick(null));
+    this.networkNote = h("span.network-note");
+    this.unitCard = h("section.card.unit-card", { hidden: true, tabindex: 0 });
+    const network = canvasCard("Network", "network", [this.pickers.shuffle, this.networkNote, this.news.el], this.network);
+    const surface = canvasCard("Decision surface", "surface", this.pickers.axes, this.surface);
+    surface.lastChild.append(this.surface.caption);
+    return h(".cards", {}, network, surface, h(".third", {}, this.why.el, this.unitCard));
   }
 
   buildTabs(tabs, hosted) {
@@ -91,19 +98,23 @@ export class Stage {
     tools.append(imageButton("charts", () => timeline.views().map((view) => view.export().canvas)));
     const panels = {
       ...hosted,
-      tracks: charts("tracks"),
+      tracks: h("div", {}, h(".charts", {}, charts("tracks"), this.charts.enlargers), wordsLine(TRACK_WORDS)),
       row: this.rowView.el,
+      mistakes: this.mistakes.el,
       lives: h(".lives-and-events", {}, charts("lives"), this.eventTable.el),
       features: charts("features"),
     };
     const offered = Object.fromEntries(tabs.map((tab) => [tab, panels[tab]]));
     this.tabs = new Tabs(TABS, offered, tools, (tab) => {
-      tools.hidden = !timeline.cursors[tab];
+      tools.hidden = !timeline.cursors[tab] && !(tab === "mistakes" && this.served);
+      tools.firstChild.hidden = tools.lastChild.hidden = tab === "mistakes";
       timeline.setTab(tab);
-      if (this.reel && (tab === "row" || tab === "whatif") && this.transport.playing) this.transport.toggle();
+      if (tab === "row" || tab === "whatif") this.stopHere();
       if (this.reel) this.ask({ ask: "tab", tab });
       this.redraw();
     });
+    // A fork is made at the cursor, so the server must know where that is before it hears of the click.
+    for (const type of ["pointerdown", "keydown"]) this.tabs.el.querySelector(".whatif")?.addEventListener(type, () => this.stopHere(), true);
     return this.tabs.el;
   }
 
@@ -111,55 +122,75 @@ export class Stage {
     const { transport, timeline } = this;
     const before = this.reel?.scene;
     const sameData = before?.name === scene.name && `${before.features}` === `${scene.features}`;
-    const place = this.placeToKeep(before, sameData);
+    // The place comes from the server at first, after Back or Forward, and with other data.
+    const jumped = !before || facts.jumps !== this.facts.jumps;
+    const place = jumped ? this.placeOf(facts, sameData) : this.placeToKeep();
     // A run that is still being computed may not reach that far yet, so the place is kept for the whole run.
     this.promised = facts.partial ? place : null;
+    this.reel = null;
+    this.facts = facts;
+    if (jumped) this.haltKinds = new Set(facts.place?.halt?.split(","));
+    if (jumped && place.row != null && !place.play) transport.setPlaying(false);
+    if (jumped) this.tabs.select(facts.place?.tab);
     this.reel = new Reel(scene);
-    this.setFacts(facts);
+    this.headline.setScene(scene, facts, jumped ? (facts.place?.measure ?? "accuracy") : null);
+    this.pickers.setReel(this.reel, this.served, jumped ? (facts.place?.unshuffle ?? 0) : null);
+    for (const part of [this.rivals, this.mistakes]) part.setReel(this.reel);
+    this.charts.wait();
     this.el.classList.remove("waiting");
     timeline.setRows(scene.first, scene.last, facts.partial ? null : place.view);
-    if (!sameData) this.fillPickers(scene);
-    if (!sameData) this.focusOn(null);
-    if (scene.plane) [this.axes[0].value, this.axes[1].value] = [scene.plane.x, scene.plane.y];
+    this.fillHalts(scene);
+    if (!sameData) this.pointing.pick(null);
+    if (this.pointing.focus) this.pointing.focus.weights = this.pointing.focus.without = null;
     this.eventTable.setReel(this.reel);
     transport.events = scene.events.row;
     transport.halts = this.reel.rowsOf(this.haltKinds);
     transport.endless = Boolean(facts.live || facts.partial);
     transport.exact = (facts.ended || facts.live) && transport.playing ? scene.last : (place.row ?? timeline.start);
     transport.setRange(scene.first, scene.last);
-    if (facts.tab && before) this.tabs.select(facts.tab);
-    if (!sameData && place.play) transport.play();
+    if ((jumped && place.play) || facts.resumed) transport.play();
     if (!transport.playing) this.rested();
     this.viewed(timeline.start, timeline.stop);
   }
 
-  /** The cursor and the zoom for a new scene, and whether to start playing it. */
-  placeToKeep(before, sameData) {
-    const { opening, timeline } = this;
-    if (!before) return { row: opening.row, view: [opening.start, opening.stop], play: opening.row == null || opening.play };
-    if (!sameData) return { play: true };
+  /** The cursor and the zoom that a link gives, and whether to start playing. With no row, the same data goes on as it was. */
+  placeOf({ place = {}, play }, sameData) {
+    const view = [place.start, place.stop];
+    return place.row == null && sameData ? { row: this.transport.exact, view } : { row: place.row, view, play };
+  }
+
+  placeToKeep() {
+    const { timeline } = this;
     return this.promised ?? { row: this.transport.exact, view: timeline.zoomed ? [timeline.start, timeline.stop] : null };
   }
 
-  fillPickers(scene) {
-    this.axisPicker.hidden = !this.served || !scene.plane || scene.features.length < 3;
-    for (const select of this.axes) select.replaceChildren(...scene.features.map((name, value) => h("option", { value }, shorten(name, 40))));
+  fillHalts(scene) {
     const onchange = ({ target }) => {
       this.haltKinds[target.checked ? "add" : "delete"](target.value);
       this.transport.halts = this.reel.rowsOf(this.haltKinds);
       this.ask({ ask: "halt", halt: scene.kinds.filter((kind) => this.haltKinds.has(kind)).join(",") });
     };
     const option = (value) => h("label", {}, h("input", { type: "checkbox", value, checked: this.haltKinds.has(value), onchange }), value);
-    this.halts.replaceChildren(...scene.kinds.map(option));
+    const happen = new Set([...scene.events.kind, ...this.haltKinds]);
+    this.halts.replaceChildren(...scene.kinds.filter((kind) => happen.has(kind)).map(option));
+    if (!happen.size) this.halts.append("This run has no events.");
   }
 
-  setFacts(facts) {
-    this.facts = facts;
-    if (!this.reel) return;
-    const { accuracy, first, last } = this.reel.scene;
-    const rows = facts.live || facts.partial || first ? `${whole(last + 1 - first)} rows` : "whole run";
-    this.headline.overall.replaceChildren(`${rows} `, h("b", {}, percent(accuracy)));
-    if (facts.pinned != null) this.headline.overall.append(" · pinned ", h("b.pinned", {}, percent(facts.pinned)));
+  /** Take in an answer to something that was asked. */
+  receive(kind, answer) {
+    const takers = {
+      charts: () => this.charts.show(answer),
+      stretch: () => this.setStretch(answer),
+      moment: () => this.setMoment(answer),
+      measured: () => this.headline.setMeasured(answer),
+      unit: () => this.pointing.receive("weights", answer),
+      without: () => this.pointing.receive("without", answer),
+      pushes: () => this.rowView.setPushes(this.reel, answer),
+      mistakes: () => this.mistakes.show(answer),
+      svg: () => saveText(answer.name, answer.svg),
+      mistake: () => this.mistakes.found(answer),
+    };
+    if (this.reel) takers[kind]();
   }
 
   setStretch(stretch) {
@@ -171,31 +202,14 @@ export class Stage {
     this.asked = 0;
     if (!this.reel || !moment) return;
     const { units } = moment;
-    if (units) moment.activations = new Map(units.unit.map((unit, i) => [`${units.layer[i]}:${unit}`, units.activation[i]]));
-    this.reel.moment = moment;
+    if (units) moment.activations = new Map(units.unit?.map((unit, i) => [`${units.layer[i]}:${unit}`, units.activation[i]]));
+    this.reel.setMoment(moment);
     this.redraw();
-  }
-
-  setUnit(weights) {
-    if (weights && this.focus?.key === `${weights.layer}:${weights.unit}`) this.focus.weights = weights;
-    this.redraw();
-  }
-
-  focusOn(unit, kept) {
-    const key = unit && `${unit.layer}:${unit.unit}`;
-    if (key && key === this.focus?.key) this.focus.kept = kept;
-    else {
-      this.focus = unit && { key, layer: unit.layer, unit: unit.unit, kept };
-      this.askForUnit();
-    }
-    this.redraw();
-  }
-
-  askForUnit() {
-    if (this.focus) this.ask({ ask: "unit", row: this.transport.position, layer: this.focus.layer, unit: this.focus.unit });
   }
 
   viewed(start, stop) {
+    if (this.served) this.mistakes.wait();
+    if (!this.timeline.zoomed && this.headline.measure.value === "accuracy") this.headline.setMeasured(null);
     this.ask({ ask: "view", start: this.timeline.zoomed ? start : 0, stop: this.timeline.zoomed ? stop : 0 });
   }
 
@@ -207,9 +221,15 @@ export class Stage {
     this.redraw();
   }
 
+  stopHere() {
+    if (!this.transport.playing) return;
+    this.transport.toggle();
+    this.rested();
+  }
+
   rested() {
     this.ask({ ask: "moment", row: this.transport.position });
-    this.askForUnit();
+    this.pointing.refresh();
   }
 
   redraw() {
@@ -220,20 +240,26 @@ export class Stage {
   }
 
   draw() {
-    const { reel, focus, transport } = this;
-    const { position: row, playing } = transport;
+    const { reel, transport, news } = this;
+    const [{ position: row, playing }, { focus }] = [transport, this.pointing];
     const frame = reel.at(row);
     const moment = !playing && reel.moment?.row === row && reel.moment.tests ? reel.moment : null;
-    this.network.draw(reel, frame, { exact: moment?.activations, focus, playing });
-    this.surface.draw(reel, frame, row, focus);
-    const [accuracy, noChange, kappa] = frame.figures;
-    const units = frame.sketches.reduce((sum, sketch) => sum + sketch.units.length, 0);
-    const texts = [percent(accuracy), percent(noChange), fixed(kappa), whole(frame.sketches.length), whole(units)];
-    texts.forEach((text, i) => setText(this.headline.figures[i], text));
-    ["layer", "unit"].forEach((noun, i) => setText(this.headline.figures[3 + i].nextSibling, texts[3 + i] === "1" ? noun : `${noun}s`));
+    news.follow(reel, frame, row, playing, moment);
+    this.network.draw(reel, frame, { exact: moment?.activations, focus, playing, news });
+    this.surface.draw(reel, frame, row, this.pointing.subject(reel, frame, row));
+    this.rivals.draw(row);
+    this.placeCallouts(frame);
     // While the server works on the next row, the last one stays, so that stepping does not flicker.
-    const awaited = this.served && reel.scene.plane && !playing && !moment && reel.moment?.tests;
+    const awaited = this.served && reel.scene.replays && !playing && !moment && reel.moment?.tests;
     this.el.classList.toggle("awaiting", Boolean(awaited));
+    // A keyframe stands in until the exact row comes, and for good where there is no server or no data.
+    const standIn = !playing && frame.row !== row;
+    this.el.classList.toggle("stand-in", standIn && this.served && reel.scene.replays);
+    const when = frame.row < reel.scene.first ? "at the start" : `after row ${whole(frame.row)}`;
+    this.headline.show(frame, standIn && when);
+    setText(this.clock, playing || !standIn ? frame.time : "");
+    const hint = news.el.hidden && frame.sketches.length && (frame.sketches.length > 1 ? "point at a unit or a layer" : "point at a unit");
+    setText(this.networkNote, [!playing && when, hint].filter(Boolean).join(" · "));
     if (!awaited) this.why.show(reel, row, moment);
     if (!awaited && this.tabs.current === "row") this.rowView.show(reel, moment);
     if (this.tabs.current === "lives") this.eventTable.follow(row);
@@ -244,19 +270,36 @@ export class Stage {
       this.asked = this.glimpsed = performance.now();
       this.ask({ ask: "glimpse", row });
     }
-    if (playing || this.network.easing.moving || this.surface.easing.moving) this.redraw();
+    if (playing || this.network.easing.moving || this.surface.easing.moving || this.rivals.moving) this.redraw();
+  }
+
+  placeCallouts(frame) {
+    const { intro, network, surface } = this;
+    if (intro.el.hidden) return;
+    const [card] = network.cards;
+    const unit = [...network.drawn.values()].findLast(({ alive, layer }) => alive && layer === frame.sketches.length);
+    const net = network.sheet.canvas.parentNode;
+    intro.place("layer", net, card && { x: card.x + card.width + 2, y: card.y + 20 }, "beside");
+    intro.place("unit", net, unit && { x: unit.x, y: unit.y + unit.radius }, "below");
+    intro.place("surface", surface.sheet.canvas.parentNode, frame.surface && { x: surface.sheet.width / 2 + 14, y: 62 });
   }
 
   drawUnitCard(frame, row, moment) {
-    const subject = [this.focus, this.focus?.weights, frame.row, moment];
+    const { focus } = this.pointing;
+    const subject = [focus, focus?.weights, focus?.kept, focus?.off, focus?.without, frame.row, moment];
     if (subject.every((part, i) => part === this.unitSubject?.[i])) return;
     this.unitSubject = subject;
-    this.unitCard.hidden = !this.focus;
-    if (this.focus) this.unitCard.replaceChildren(...unitCard(this.reel, frame, row, this.focus, moment));
+    this.unitCard.hidden = !focus;
+    const canSwitch = this.served && this.reel.scene.replays && frame.scores.length;
+    const onSwitch = (off) => (this.stopHere(), this.pointing.switchOff(off));
+    const hadFocus = this.unitCard.querySelector("input:focus");
+    if (focus) this.unitCard.replaceChildren(...unitCard(this.reel, frame, row, focus, moment, canSwitch ? onSwitch : null));
+    if (hadFocus) this.unitCard.querySelector("input")?.focus();
   }
 
   dispose() {
-    for (const part of [this.transport, this.timeline, this.charts, this.network.sheet, this.surface.sheet]) part.dispose();
+    for (const part of [this.transport, this.timeline, this.charts, this.rivals, this.network.sheet, this.surface.sheet]) part.dispose();
+    this.stopCompleting();
     this.reel = null;
   }
 }

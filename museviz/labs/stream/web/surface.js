@@ -1,8 +1,11 @@
-// The winner's decision surface over two features, with recent rows and a line for each unit.
-import { Sheet, countUpTo, shorten } from "../../shared/web/dom.js";
+// The winner's decision surface over a plane, with recent rows.
+import { Sheet, countUpTo, h, setText, shorten } from "../../shared/web/dom.js";
 import { Easing } from "../../shared/web/easing.js";
+import { bytesOf, rgbOf } from "./tiles.js";
 
 const RECENT_POINTS = 140;
+const MOST_IN_KEY = 4; // With more classes than this, each is named where its dots lie.
+const FAITHFUL = "The share of these dots that the model answered as the background shows. It also reads what the plane leaves out.";
 const TICK = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2, notation: "compact" });
 
 export class SurfaceView {
@@ -11,9 +14,11 @@ export class SurfaceView {
     this.easing = new Easing();
     this.painted = document.createElement("canvas");
     this.shade = null; // the colours on screen, which glide towards those of the keyframe
+    this.caption = h(".caption");
   }
 
-  draw(reel, frame, row, focus) {
+  /** A `subject` stands in for the winner: another `surface`, or the `picture` of a unit with its `line`. */
+  draw(reel, frame, row, subject) {
     const context = this.sheet.begin();
     const { width, height } = this.sheet;
     const box = { x: 30, y: 20, width: width - 32, height: height - 36 };
@@ -26,29 +31,37 @@ export class SurfaceView {
     context.beginPath();
     context.roundRect(box.x, box.y, box.width, box.height, 6);
     context.clip();
-    context.drawImage(this.paint(reel, frame), box.x, box.y, box.width, box.height);
-    const { units } = frame.sketches[frame.winner - 1];
-    Object.assign(context, { strokeStyle: this.sheet.ink, lineWidth: 1, globalAlpha: units.length > 24 ? 0.11 : 0.22 });
+    const [plane, surface] = [reel.plane(frame, row), subject?.surface ?? frame.surface];
+    context.globalAlpha = subject?.picture ? 0.75 : 1;
+    context.drawImage(subject?.picture ?? this.paint(reel, surface), box.x, box.y, box.width, box.height);
+    const units = frame.sketches[frame.winner - 1]?.units ?? [];
+    Object.assign(context, { strokeStyle: this.sheet.ink, lineWidth: 1, globalAlpha: units.length > 12 ? 0.06 : 0.13 });
     context.beginPath();
-    frame.surface.lines.forEach((line, i) => {
-      const eased = line.map((value, n) => this.easing.to(`${frame.winner}:${units[i]}:${n}`, value));
-      traceLine(context, box, eased);
-    });
+    if (!subject && units.length) {
+      surface.lines.forEach((line, i) => traceLine(context, box, line.map((value, n) => this.easing.to(`${frame.winner}:${units[i]}:${n}`, value))));
+    }
     context.stroke();
-    this.drawPoints(context, reel, box, row);
-    const own = focus?.layer === frame.winner && frame.surface.lines[units.indexOf(focus.unit)];
-    if (own || focus?.weights?.line) {
-      Object.assign(context, { strokeStyle: reel.layerColour(focus.layer), lineWidth: 3, globalAlpha: 1 });
+    if (subject?.line) {
+      Object.assign(context, { lineWidth: 2, globalAlpha: 0.8 });
       context.beginPath();
-      traceLine(context, box, own || focus.weights.line);
+      traceLine(context, box, subject.line);
       context.stroke();
     }
+    const dots = recentDots(plane.points, row);
+    this.drawPoints(context, reel, box, dots, row);
+    if (reel.scene.classes.length > MOST_IN_KEY) this.nameClasses(context, reel, box, dots);
     context.restore();
-    this.drawLabels(context, reel, box);
+    this.drawLabels(context, reel, box, plane);
+    const measured = !subject && reel.scene.features.length > 2 && dots.length > 9;
+    setText(this.caption, subject?.caption ?? (measured ? `${Math.round(100 * faithfulness(surface, dots))}% faithful` : ""));
+    this.caption.classList.toggle("pointed", Boolean(subject));
+    this.caption.title = measured ? FAITHFUL : "";
   }
 
-  paint(reel, { surface, grid }) {
-    surface.colours ??= coloursOf(reel, surface.cells, grid);
+  paint(reel, surface) {
+    surface.bytes ??= bytesOf(surface.cells);
+    const grid = Math.sqrt(surface.bytes.length / 2);
+    surface.colours ??= coloursOf(reel, surface.bytes, grid);
     if (this.shade?.length !== surface.colours.length) {
       this.shade = Float32Array.from(surface.colours);
       this.image = new ImageData(grid, grid);
@@ -65,36 +78,49 @@ export class SurfaceView {
     return this.painted;
   }
 
-  drawPoints(context, reel, box, row) {
-    const [rows, u, v, labels, wrong] = reel.points(row);
-    const stop = countUpTo(rows, row);
-    for (let i = Math.max(0, stop - RECENT_POINTS); i < stop; i++) {
-      const current = rows[i] === row;
-      const [x, y] = [box.x + u[i] * box.width, box.y + (1 - v[i]) * box.height];
-      traceMarker(context, labels[i], x, y, current ? 6 : 3);
-      context.globalAlpha = 1 - (0.65 * (stop - i)) / RECENT_POINTS;
-      context.fillStyle = reel.classColour(labels[i]);
+  drawPoints(context, reel, box, dots, row) {
+    dots.forEach(({ at, u, v, label, answer }, i) => {
+      const [current, wrong] = [at === row, label >= 0 && answer !== label];
+      traceMarker(context, label, box.x + u * box.width, box.y + (1 - v) * box.height, current ? 6 : 3);
+      context.globalAlpha = 1 - (0.65 * (dots.length - i)) / RECENT_POINTS;
+      context.fillStyle = reel.classColour(label);
       context.fill();
-      if (!wrong[i] && !current) continue;
-      Object.assign(context, { strokeStyle: wrong[i] ? this.sheet.ink : "white", lineWidth: 1.4 });
+      if (!wrong && !current) return;
+      Object.assign(context, { strokeStyle: wrong ? this.sheet.ink : "white", lineWidth: 1.4 });
       context.stroke();
-    }
+    });
   }
 
-  drawLabels(context, reel, box) {
-    const { plane, classes } = reel.scene;
-    const label = (text, x, y, align) => this.sheet.label(context, text, x, y, { align, size: 10, alpha: 0.65 });
-    const tick = (value) => TICK.format(value).replace("-", "−");
+  nameClasses(context, reel, box, dots) {
+    const middle = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+    const placed = [];
+    reel.scene.classes.forEach((name, k) => {
+      const own = dots.filter(({ label }) => label === k);
+      if (own.length < 3) return;
+      const x = box.x + box.width * this.easing.to(`u ${k}`, middle(own.map(({ u }) => u)));
+      const y = box.y + box.height * (1 - this.easing.to(`v ${k}`, middle(own.map(({ v }) => v)))) - 9;
+      const text = shorten(name, 10);
+      if (placed.some((other) => Math.abs(other.y - y) < 12 && Math.abs(other.x - x) < 4 * (text.length + other.text.length))) return;
+      placed.push({ x, y, text });
+      this.sheet.label(context, text, x, y, { align: "center", size: 13, bold: true, alpha: 0.9 });
+    });
+  }
+
+  drawLabels(context, reel, box, { names, features, ranges }) {
+    const classes = reel.scene.classes.length > MOST_IN_KEY ? [] : reel.scene.classes;
+    const label = (text, x, y, align) => this.sheet.label(context, text, x, y, { align, size: 10, alpha: 0.7 });
+    const tick = (value) => (features ? TICK.format(value).replace("-", "−") : "");
+    const fitted = (name, room) => shorten(name, Math.floor((room - (features ? 60 : 0)) / 5.4));
     const bottom = box.y + box.height;
-    label(tick(plane.x_range[0]), box.x, bottom + 9, "left");
-    label(tick(plane.x_range[1]), box.x + box.width, bottom + 9, "right");
-    label(shorten(reel.scene.features[plane.x], 24), box.x + box.width / 2, bottom + 9, "center");
-    label(tick(plane.y_range[0]), box.x - 4, bottom - 5, "right");
-    label(tick(plane.y_range[1]), box.x - 4, box.y + 5, "right");
+    label(tick(ranges[0][0]), box.x, bottom + 9, "left");
+    label(tick(ranges[0][1]), box.x + box.width, bottom + 9, "right");
+    label(fitted(names[0], box.width), box.x + box.width / 2, bottom + 9, "center");
+    label(tick(ranges[1][0]), box.x - 4, bottom - 5, "right");
+    label(tick(ranges[1][1]), box.x - 4, box.y + 5, "right");
     context.save();
     context.translate(box.x - 10, box.y + box.height / 2);
     context.rotate(-Math.PI / 2);
-    label(shorten(reel.scene.features[plane.y], 24), 0, 0, "center");
+    label(fitted(names[1], box.height), 0, 0, "center");
     context.restore();
 
     let x = box.x + 4;
@@ -108,20 +134,31 @@ export class SurfaceView {
     }
     if (x > this.sheet.width - 56) return;
     traceMarker(context, 0, x, 9, 3.5);
-    Object.assign(context, { strokeStyle: this.sheet.ink, lineWidth: 1.4 });
+    Object.assign(context, { globalAlpha: 1, strokeStyle: this.sheet.ink, lineWidth: 1.4 });
     context.stroke();
     label("mistake", x + 7, 9, "left");
   }
 }
 
+function recentDots([rows, u, v, labels, answers], row) {
+  const stop = countUpTo(rows, row);
+  const start = Math.max(0, stop - RECENT_POINTS);
+  return rows.slice(start, stop).map((at, n) => ({ at, u: u[start + n], v: v[start + n], label: labels[start + n], answer: answers[start + n] }));
+}
+
+function faithfulness({ bytes }, dots) {
+  const grid = Math.sqrt(bytes.length / 2);
+  const cell = (share) => Math.min(grid - 1, Math.floor(share * grid));
+  return dots.filter(({ u, v, answer }) => bytes[cell(v) * grid + cell(u)] === answer).length / dots.length;
+}
+
 /** RGBA for each cell, top row first. The less sure the net is, the fainter the colour. */
-function coloursOf(reel, text, grid) {
-  const cells = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-  const palette = reel.scene.classes.map((_, k) => [1, 3, 5].map((at) => parseInt(reel.classColour(k).substr(at, 2), 16)));
+function coloursOf(reel, cells, grid) {
+  const palette = reel.scene.classes.map((_, k) => rgbOf(reel.classColour(k)));
   const colours = new Uint8Array(4 * grid * grid);
   for (let cell = 0; cell < grid * grid; cell++) {
     const pixel = (grid - 1 - Math.floor(cell / grid)) * grid + (cell % grid);
-    colours.set(palette[cells[cell]], 4 * pixel);
+    colours.set(palette[cells[cell]] ?? [], 4 * pixel);
     colours[4 * pixel + 3] = 8 + 0.42 * cells[grid * grid + cell];
   }
   return colours;

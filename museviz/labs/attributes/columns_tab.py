@@ -1,0 +1,63 @@
+"""The tab that says which columns matter, and compares a choice of them with all."""
+
+from __future__ import annotations
+
+from museviz.datasets.export import to_csv
+from museviz.ial import beside_peers, importance
+from museviz.ial.columns import columns_of, original_table, with_columns
+from museviz.ial.peers import NEEDS_SKLEARN, has_peers
+from museviz.labs.attributes.picture import Picture
+from museviz.labs.attributes.scene import number
+from museviz.labs.attributes.tab_work import Send
+from museviz.labs.attributes.work import data_for, rehearse
+from museviz.labs.shared import warmup
+from museviz.labs.shared.cache import CACHE
+from museviz.labs.shared.jobs import Job
+from museviz.labs.shared.own_data import cache_key
+from museviz.plots.attributes.choosing import draw_column_errors
+
+_BYTES_A_COLUMN = 500
+
+
+def rank_columns(picture: Picture, job: Job, send: Send) -> None:
+    recipe = picture.recipe.for_ranking()
+    data = data_for(recipe, picture.own, job)
+    warmup.wait(rehearse, job)
+    columns, progress = recipe.in_use(data), job.progress("Ranking the columns")
+    found = CACHE.get(
+        cache_key(recipe, "ranking"),
+        job,
+        lambda: importance(data, columns=columns, progress=progress, **recipe.keywords()),
+        lambda found: _BYTES_A_COLUMN * len(found.table),
+    )
+    places, table = columns_of(data), found.table.reset_index()
+    content = {
+        "verdict": found.verdict,
+        "warnings": found.warnings,
+        "rows": table.assign(values=[len(places[name]) for name in found.table.index]).to_dict("records"),
+        "sizes": found.curve.index.tolist(),
+        "used": [found.rows, found.splits],
+        "csv": to_csv(table.assign(same_as=table["same_as"].str.join(" | "))),
+    }
+    send(content, draw_column_errors(found))
+
+
+def compare_models(picture: Picture, job: Job, send: Send) -> None:
+    """The test errors of ITID and its peers, on the columns that were trained and on all."""
+    recipe, data = picture.recipe, data_for(picture.recipe, picture.own, job)
+    trained = [(recipe, picture.result), (recipe.with_all_columns(), picture.whole)]
+    rows = []
+    for its_recipe, result in trained:
+        if result and has_peers():
+            key = cache_key(its_recipe, "peers")
+            errors = CACHE.get(key, job, lambda r=result: beside_peers(r, data), lambda _: 0)  # type: ignore[misc]
+            rows.append([number(error) for error in errors])
+        elif result:
+            rows.append([number(result.test_error)])
+    content = {"rows": rows, "tested": len(picture.result.rows.test), "columns": list(recipe.columns)}
+    send(content | {"lacking": "" if has_peers() else NEEDS_SKLEARN}, None)
+
+
+def chosen_csv(picture: Picture, columns: list[str], job: Job) -> str:
+    """Every row of these columns, with the label."""
+    return to_csv(original_table(with_columns(data_for(picture.recipe, picture.own, job), columns)))
