@@ -1,6 +1,6 @@
-"""Thirty visitors on one `museviz serve`, on loopback. Run from the checkout: python -m benchmarks.classroom
+"""A class on one `museviz serve`, on loopback. Run from the checkout: python -m benchmarks.classroom
 
-The visitors speak Bokeh's protocol without a browser, since thirty browsers would measure this machine's
+The visitors speak Bokeh's protocol without a browser, since that many browsers would measure this machine's
 graphics and not the server. A wait lasts from a visitor's action until its new run has arrived.
 """
 
@@ -16,7 +16,7 @@ import psutil
 from tests.labs.browsing import serving
 from tests.labs.wire import Guest
 
-VISITORS, CHANGES, VISITS = 30, 5, 200
+VISITORS, CHANGES = 30, 5
 LONG_STREAM = "xor-2500000-n0.3_disc-2500000-n0.3"
 
 
@@ -60,21 +60,55 @@ async def come_and_go(url, visits):
         guest = await Guest.arrive(url, ("stream", "attributes", "stream?data=shapes", "compare")[number % 4])
         await asyncio.sleep(0.2)
         guest.leave()
+    await asyncio.sleep(20)
+
+
+async def rush(url, process, visitors, seconds):
+    """All open the same page, which is in the cache, at even steps over that many seconds."""
+
+    async def visitor(number):
+        await asyncio.sleep(number * seconds / visitors)
+        started = time.perf_counter()
+        guest = await Guest.arrive(url, "stream")
+        await guest.scene()
+        return time.perf_counter() - started, guest
+
+    before = sum(process.cpu_times()[:2])
+    waits, guests = zip(*await asyncio.gather(*map(visitor, range(visitors))), strict=True)
+    each = (sum(process.cpu_times()[:2]) - before) / visitors
+    print(
+        f"{visitors} within {seconds} s: the first waited {waits[0]:.2f} s, median "
+        f"{statistics.median(waits):.2f} s, worst {max(waits):.2f} s; {each:.2f} s of processor time each"
+    )
+    for guest in guests:
+        guest.leave()
+
+
+async def heavy_visits(url, process):
+    forks = ",".join(f"{4_000_000 + 100_000 * number}~force:grow" for number in range(6))
+    before = process.memory_info().rss
+    guests = [await Guest.arrive(url, f"stream?data={LONG_STREAM}&seed={n}&forks={forks}") for n in range(4)]
+    peak, until = before, time.monotonic() + 60
+    while time.monotonic() < until:
+        await asyncio.sleep(0.5)
+        peak = max(peak, process.memory_info().rss)
+    for guest in guests:
+        guest.leave()
     await asyncio.sleep(30)
+    sizes = (size / 1e6 for size in (before, peak, process.memory_info().rss))
+    print("four 5M-row links with six forks: {:.0f} MB before, {:.0f} at most, {:.0f} after".format(*sizes))
 
 
 async def main():
     with tempfile.TemporaryDirectory() as scratch, serving(Path(scratch)) as server:
         process = psutil.Process(server.process.pid)
         await come_and_go(server.url, 8)
-        before = process.memory_info().rss
-        await come_and_go(server.url, VISITS)
-        after = process.memory_info().rss
-        print(f"memory: {before / 1e6:.0f} MB, and {after / before:.2f} times that after {VISITS} visits")
+        await heavy_visits(server.url, process)
+        for visitors, seconds in ((30, 5), (100, 30)):
+            await rush(server.url, process, visitors, seconds)
 
-        await lesson(server.url, f"{VISITORS} visitors", 0)
         long_run = asyncio.create_task(hog(server.url))
-        await lesson(server.url, f"{VISITORS} visitors beside a 5M-row run", VISITORS)
+        await lesson(server.url, f"{VISITORS} visitors beside a 5M-row run", 0)
         long_run.cancel()
         await asyncio.sleep(25)
         print(f"25 s after the last tab closed: {process.cpu_percent(2):.0f}% of a core")

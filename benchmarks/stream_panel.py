@@ -61,7 +61,7 @@ PANEL: Loaders = {
     "led": lambda: from_river(synth.LED(1, noise_percentage=0.1, irrelevant_features=True), rows=15_000),
     "sine": lambda: concepts(synth.Sine, (0, 1, 2, 0), 4000),
 }
-# No setting was chosen on these.
+# The first eight changes of the tuned model were chosen without these. The last four were checked on them.
 HELD_OUT: Loaders = {
     "wine": lambda: shuffled(*toys.load_wine(return_X_y=True)),
     "breast-cancer": lambda: shuffled(*toys.load_breast_cancer(return_X_y=True)),
@@ -75,6 +75,17 @@ HELD_OUT: Loaders = {
     "turning-plane": lambda: from_river(synth.Hyperplane(1, 10, 5, mag_change=0.01), rows=15_000),
     "moons": lambda: mv.Dataset(*toys.make_moons(3000, noise=0.2, random_state=0)),
     "100-classes": lambda: blobs(5000, 12, 100, 3.0),
+}
+# No setting was chosen or checked on these.
+UNSEEN: Loaders = {
+    "iris": lambda: shuffled(*toys.load_iris(return_X_y=True)),
+    "digits": lambda: shuffled(*toys.load_digits(return_X_y=True)),
+    "shells": lambda: mv.Dataset(*toys.make_gaussian_quantiles(n_samples=5000, n_features=4, random_state=7)),
+    "clusters": lambda: mv.Dataset(
+        *toys.make_classification(6000, 15, n_informative=6, n_classes=4, flip_y=0.05, random_state=7)
+    ),
+    "agrawal-2": lambda: concepts(synth.Agrawal, (3, 4, 8), 2500),
+    "sea-2": lambda: from_river(*(synth.SEA(variant, 0.1, seed=7) for variant in (3, 2, 0)), rows=2500),
 }
 
 

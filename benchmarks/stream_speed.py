@@ -103,10 +103,15 @@ def own() -> list[bool]:
         (dict(zip(data.feature_names, x, strict=True)), y)
         for x, y in zip(data.X.tolist(), data.y, strict=True)
     ]
-    arf = functools.partial(forest.ARFClassifier, seed=0)
-    plain, recorded = np.min(
-        [(timed(follow, arf(), rows)[1], timed(train, arf, data)[1]) for _ in range(2)], axis=0
-    )
+    twin, slices = forest.ARFClassifier(seed=0), {0: 0.0}
+
+    def keep_pace(done: int, _: int) -> None:
+        """The plain loop takes each slice just after the recorded one, so both meet the same load."""
+        slices[done] = timed(follow, twin, rows[max(slices) : done])[1]
+
+    both = timed(mv.prequential, forest.ARFClassifier(seed=0), data, progress=keep_pace)[1]
+    plain = sum(slices.values())
+    recorded = both - plain
     print(f"Electricity, rows/s: ARF in a plain loop {len(data) / plain:,.0f}")
     met = [check("ARF: time with recording ÷ without", recorded / plain, 1.3)]
     for name, make in PRESETS.items():
