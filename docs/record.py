@@ -18,11 +18,12 @@ IMAGES = Path(__file__).parent / "images"
 # Slower around the first units and the two drifts, where most happens.
 GROWING = [0, 3, 8, 20, 60, 200, 600, 1500, 2500, 3500]
 DRIFTING = [3999, 4100, 4300, 4500, 4700, *[4999] * 4, 5400, 6200, 7000, 7826]
-RECALLING = [7999, 8004, 8012, 8022, 8100, 8700, 9800, 11_000, 11_999, 12_020, 12_400, 13_500]
+RECALLING = [7999, 8003, 8006, 8006, 8006, 8022, 8100, 8700, 9800, 11_000, 11_999, 12_020, 12_400, 13_500]
 
 
 def animation(page, url):
     page.goto(f"{url}/stream?row=0")
+    page.get_by_role("button", name="Got it").click()
     frames = []
     for row in GROWING + DRIFTING + RECALLING:
         ready(page).get_by_label("Current row").fill(str(row))
@@ -50,7 +51,9 @@ if __name__ == "__main__":
         tempfile.TemporaryDirectory() as folder,
         serving(Path(folder)) as server,
     ):
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell")
+        )
         tab = browser.new_page(viewport={"width": 1440, "height": 900})
         animation(tab, server.url)
         screenshot(tab, server.url)
