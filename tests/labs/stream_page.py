@@ -42,9 +42,8 @@ def open_tab(page, name):
 
 def choose(page, label, option):
     expect(page.locator(".stage:not(.waiting), .answer")).to_be_visible()
-    page.locator(".MuiFormControl-root", has=page.locator("label", has_text=label)).get_by_role(
-        "combobox"
-    ).click()
+    named = page.locator("label", has_text=re.compile(f"^{re.escape(label)}", re.IGNORECASE))
+    page.locator(".MuiFormControl-root", has=named).get_by_role("combobox").click()
     page.locator("li").get_by_text(option, exact=True).click()
 
 

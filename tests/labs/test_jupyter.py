@@ -116,7 +116,7 @@ def test_a_live_stream_pauses_resumes_and_rests_when_its_cell_runs_again(noteboo
         expect(page.locator(".readout")).not_to_have_text(page.locator(".readout").inner_text())
 
     moves_on()
-    page.get_by_role("button", name="Hold the stream still").click()
+    page.get_by_text("Pause the stream").click()
     expect(page.get_by_text("Resume the stream")).to_be_visible()
     expect(book.run(2)).to_contain_text("False")
     page.get_by_text("Resume the stream").click()
