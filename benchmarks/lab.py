@@ -89,6 +89,8 @@ def main():
         with serving(folder) as server:
             page.goto("about:blank")
             blank = page.evaluate(FRAME_RATE)
+            open_lab(page, f"{server.url}/stream")
+            page.get_by_role("button", name="Got it").click()
             for data in ("electricity", "electricity&chunk_size=1000", LONG_STREAM):
                 open_lab(page, f"{server.url}/stream?data={data}")
                 page.get_by_label("Current row").fill("30000")

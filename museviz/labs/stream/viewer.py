@@ -27,8 +27,8 @@ from museviz.runs.record import KINDS
 from museviz.runs.rivals import Rival
 from museviz.runs.run import Run
 
-# A run is shown as soon as it has this many keyframes. The finer film follows its tracks.
-FIRST_KEYFRAMES = 12
+# A run is shown as soon as it has this many keyframes and reasons. The finer film follows its tracks.
+FIRST_KEYFRAMES, FIRST_REASONS = 4, 40
 # Films are made one at a time: side by side they only fight the server for the interpreter.
 _FILMING = threading.Lock()
 _FIELDS = {
@@ -110,7 +110,9 @@ class RunViewer:
         subject, shared = scene.Subject(run, planes_of(run, *axes), beside), None if beside else key
 
         def compute() -> str:
-            return to_json(scene.scene(subject, keyframes, job.check))
+            # A run without its data has no finer film to bring the other reasons.
+            reasons = scene.MAX_REASONS if run.data is None else FIRST_REASONS
+            return to_json(scene.scene(subject, keyframes, job.check, reasons))
 
         return Picture(
             subject, shared, axes, CACHE.get(shared and (*shared, axes), job, compute, len), keyframes

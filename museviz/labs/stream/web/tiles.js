@@ -4,8 +4,15 @@ import { h } from "../../shared/web/dom.js";
 const MOST_KEPT = 1500;
 export const WEIGHT_COLOURS = { negative: "#e68200", positive: "#2f78d5" };
 
-export const bytesOf = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
 export const rgbOf = (colour) => [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
+
+/** A plain loop, because `Uint8Array.from` takes several frames over a film's megabyte. */
+export function bytesOf(base64) {
+  const letters = atob(base64);
+  const bytes = new Uint8Array(letters.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
+  return bytes;
+}
 
 function picture(values, [height, width], paint) {
   const canvas = h("canvas", { width, height });
