@@ -47,6 +47,7 @@ def serve(
     # After each read or write, the server waits this long for a worker to give up the interpreter.
     sys.setswitchinterval(0.001)
     server_patches.cheapen_pages()
+    server_patches.return_freed_memory()
     server_patches.serve_in_order()
     warmup.start(rehearse)
     pages: dict[str, Any] = {

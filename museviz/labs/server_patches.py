@@ -1,4 +1,4 @@
-"""The patches to Panel that let `museviz serve` take a class that arrives together.
+"""The patches to Panel and the process that let `museviz serve` take a class that arrives together.
 
 They change the whole process, which is safe only because it serves nothing but the labs. The other patches
 are in `museviz.plots.panel_patches`.
@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import ctypes
 import functools
 import gc
+import platform
 import time
 from collections.abc import Callable
 from typing import Any
@@ -64,6 +66,22 @@ def _copy_parameter(parameter: Parameter) -> Parameter:
 
 def _remembered(method: Callable[..., Any]) -> Callable[..., Any]:
     return cached({}, key=lambda *given, **named: (pn.state.rel_path, *given, *named.items()))(method)
+
+
+def return_freed_memory() -> None:
+    """Hand freed memory to the system after each full search for garbage. Panel makes one as visitors leave.
+
+    Linux's C library would keep it for later, which after a few long runs is gigabytes.
+    """
+    if platform.libc_ver()[0] != "glibc":
+        return
+    trim = ctypes.CDLL(None).malloc_trim
+
+    def after_search(phase: str, search: dict[str, int]) -> None:
+        if phase == "stop" and search["generation"] == 2:
+            trim(0)
+
+    gc.callbacks.append(after_search)
 
 
 def serve_in_order() -> None:
