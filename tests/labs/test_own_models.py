@@ -51,7 +51,7 @@ def test_a_river_model_plays_beside_ours_and_enters_the_race(visit, tmp_path):
 def test_a_detector_from_the_list_is_named_and_kept_in_the_link(visit):
     page = ready(visit("stream?row=0"))
     page.get_by_text("Mechanisms").click()
-    choose(page, "detector", "adwin")
+    choose(page, "Drift detector", "adwin")
     run = mv.prequential(mv.MuseRNN(detector="adwin"), mv.datasets.load("lines"))
     shows_run(page, run)
     assert link(page)["detector"] == "adwin"
