@@ -110,7 +110,7 @@ def test_an_unwritable_folder_sends_downloads_to_the_cache(folder, server):
     assert (folder.parent / "cache" / "weather.csv.gz").exists()
 
 
-@pytest.mark.parametrize("content", [b"", b"\x1f\x8b\x08junk", gzip.compress(b"a,label\n1,0\n")])
+@pytest.mark.parametrize("content", [b"", b"\x1f\x8b\x08junk", gzip.compress(b"a,label\n1,0\n", mtime=0)])
 @pytest.mark.parametrize(("name", "file"), [("weather", "weather.csv.gz"), ("rotated-mnist", "mnist.npz")])
 def test_a_damaged_copy_is_named(folder, name, file, content):
     (folder / file).write_bytes(content)
