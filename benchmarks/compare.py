@@ -21,7 +21,7 @@ from museviz import plots
 from museviz.experiments.running import run_cells
 from museviz.experiments.sweeps import windows_table
 from museviz.labs import CompareLab
-from museviz.labs.compare.pictures import Picture
+from museviz.labs.compare.pictures import Cards
 from museviz.labs.compare.question import Question
 
 
@@ -51,7 +51,7 @@ def drawing_cost(data: mv.Dataset) -> None:
     results = run_cells(cells, threads=True)
     windows = windows_table(results)
     rendered = min(seconds(lambda: hv.render(plots.bands(windows))) for _ in range(3))
-    sent = min(seconds(lambda: Picture(question, cells, results, len(data)).json()) for _ in range(3))
+    sent = min(seconds(lambda: Cards(question, cells, results, len(data)).json()) for _ in range(3))
     print(
         f"One update of the ablations: {sent:.3f} s for all four cards, {rendered:.3f} s to render one figure"
     )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from museviz._settings import Setting
-from museviz.muse.model import MuseRNN
+from museviz.engine.model import MuseRNN
 from museviz.muse.settings import MuseSettings
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -8,12 +8,12 @@ from typing import Any
 from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.adapters._shared import MUSE_DEFAULTS, keep_settings, needing, new_model, with_keywords
+from museviz.engine.model import MuseRNN
 from museviz.live.encoder import RowEncoder
 from museviz.live.late_labels import DelayedModel
 from museviz.live.one_row_model import OneRowModel
 from museviz.live.tape import HORIZON
-from museviz.muse.model import MuseRNN
-from museviz.runs.protocol import checked_weights
+from museviz.runs.recording.protocol import checked_weights
 from museviz.runs.run import Run
 
 with needing("River"):

@@ -14,7 +14,7 @@ from museviz.adapters._shared import MUSE_DEFAULTS, keep_settings, needing, new_
 from museviz.datasets import Dataset
 from museviz.ial.rows import Scaler
 from museviz.learners.prequential import prequential
-from museviz.runs.protocol import Protocol
+from museviz.runs.recording.protocol import Protocol
 
 with needing("scikit-learn"):
     from sklearn.base import BaseEstimator, ClassifierMixin

@@ -8,7 +8,7 @@ import numpy as np
 import museviz as mv
 from museviz._settings import Setting
 from museviz.datasets.wording import choices, quoted
-from museviz.runs.protocol import CLASS_WEIGHT, DELAY, LABEL_SEED, LABEL_SHARE
+from museviz.runs.recording.protocol import CLASS_WEIGHT, DELAY, LABEL_SEED, LABEL_SHARE
 
 FLAGS = (
     DELAY,

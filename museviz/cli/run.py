@@ -11,8 +11,8 @@ from museviz.cli import common, protocol
 from museviz.cli.own_model import OwnModel, load_model
 from museviz.learners.kinds import declared_settings, keywords_of, remade, title_of
 from museviz.muse.settings import MuseSettings
-from museviz.runs.detections import detection_scores, detections_text
-from museviz.runs.protocol import CHUNK_SIZE
+from museviz.runs.measuring.detections import detection_scores, detections_text
+from museviz.runs.recording.protocol import CHUNK_SIZE
 
 Tuned = Annotated[bool, typer.Option("--tuned", help="Start from the tuned model, not the paper's.")]
 model_flags = common.setting_flags([CHUNK_SIZE, *protocol.FLAGS, *MuseSettings.declared().values()])

@@ -14,7 +14,7 @@ from museviz.cli.run import Tuned, make_model
 from museviz.datasets.follow import follow as follow_file
 from museviz.datasets.generators import ROWS
 from museviz.live.tape import HORIZON
-from museviz.runs.protocol import CHUNK_SIZE
+from museviz.runs.recording.protocol import CHUNK_SIZE
 
 
 @common.reading_flags

@@ -13,7 +13,7 @@ from museviz.cli import common
 from museviz.datasets.export import to_csv
 from museviz.ial import IALSettings
 from museviz.muse.settings import MuseSettings
-from museviz.runs import protocol
+from museviz.runs.recording import protocol
 
 Jobs = Annotated[int, typer.Option(help="How many cores to use; -1 for all.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler instead.")]

@@ -16,21 +16,28 @@ import cloudpickle
 
 from museviz._progress import Progress
 from museviz.datasets import Dataset
+from museviz.engine.model import MuseRNN
 from museviz.experiments.ial_scoring import score_ial
 from museviz.experiments.scoring import score_baseline, score_model, score_muse
 from museviz.ial import IALSettings
 from museviz.learners.baselines import BASELINES
 from museviz.learners.river_models import is_river_classifier
-from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
-from museviz.runs.protocol import Protocol
+from museviz.runs.recording.protocol import Protocol
 
 # What a cell measured, in JSON's types; or {"error": text} if it failed.
 Outcome = dict[str, Any]
 
 _PACKAGE = Path(__file__).parent.parent
 _WINDOWS = 60
-_RUNNING = ("experiments/scoring.py", "muse/**/*.py", "runs/*.py", "learners/*.py", "_compiled.py")
+_RUNNING = (
+    "experiments/scoring.py",
+    "muse/*.py",
+    "engine/**/*.py",
+    "runs/**/*.py",
+    "learners/*.py",
+    "_compiled.py",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +121,12 @@ def baseline_cell(labels: Mapping[str, Any], data: Dataset, name: str, seed: int
     baseline = BASELINES[name]
     options = {**terms.options(data), "name": name, "seed": seed if baseline.seeded else 0}
     libraries = ("river",) if baseline.from_river else Cell.libraries
-    sources = "experiments/scoring.py", "runs/metrics.py", "runs/protocol.py", *baseline.sources
+    sources = (
+        "experiments/scoring.py",
+        "runs/measuring/metrics.py",
+        "runs/recording/protocol.py",
+        *baseline.sources,
+    )
     return Cell(labels, data, score_baseline, options, sources, libraries)
 
 

@@ -9,8 +9,8 @@ from museviz.datasets import Dataset
 from museviz.datasets.wording import listed
 from museviz.ial import discriminability
 from museviz.ial.wilks import Scatter
+from museviz.runs.explaining.shifts import sides_of
 from museviz.runs.run import Run
-from museviz.runs.shifts import sides_of
 
 MIN_WINDOW = 250
 MAX_WINDOWS = 120

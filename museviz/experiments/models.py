@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from museviz._errors import InputError
+from museviz.engine.model import MuseRNN
 from museviz.learners.baselines import BASELINES, INSTALL_PEERS
 from museviz.learners.networks import DEN, HAT, PNN
-from museviz.muse.model import MuseRNN
 
 
 def _olm(**keywords: Any) -> Any:

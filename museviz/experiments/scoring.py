@@ -10,18 +10,18 @@ import numpy as np
 
 from museviz._progress import Progress
 from museviz.datasets import Dataset
+from museviz.engine.model import MuseRNN
 from museviz.experiments.stopwatch import Stopwatch
 from museviz.learners.baselines import BASELINES, naive, rnn
 from museviz.learners.baselines.answers import Answers
 from museviz.learners.prequential import prequential
-from museviz.muse.model import MuseRNN
-from museviz.runs import metrics
-from museviz.runs.detections import detection_scores
-from museviz.runs.metrics import Tally
-from museviz.runs.protocol import Protocol
-from museviz.runs.record import ROW
+from museviz.runs.measuring import metrics
+from museviz.runs.measuring.detections import detection_scores
+from museviz.runs.measuring.metrics import Tally
+from museviz.runs.recording.protocol import Protocol
+from museviz.runs.recording.record import ROW
+from museviz.runs.recording.source import labels_of
 from museviz.runs.run import Run
-from museviz.runs.source import labels_of
 
 T = TypeVar("T")
 

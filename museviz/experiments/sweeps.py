@@ -19,16 +19,16 @@ from museviz._progress import Progress
 from museviz._settings import Settings, unknown_setting
 from museviz.datasets import Dataset
 from museviz.datasets.wording import choices, quoted
+from museviz.engine.model import MuseRNN
 from museviz.experiments.cells import Cell, Result, Terms, baseline_cell, ial_cell, model_cell
 from museviz.experiments.models import MODELS, NAMED
 from museviz.experiments.running import run_cells
 from museviz.ial import IALSettings
 from museviz.learners.baselines import BASELINES, INSTALL_PEERS
 from museviz.learners.kinds import declared_settings, is_model, keywords_of, kind_of, remade, title_of
-from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
-from museviz.runs import protocol
-from museviz.runs.protocol import CHUNK_SIZE
+from museviz.runs.recording import protocol
+from museviz.runs.recording.protocol import CHUNK_SIZE
 
 IAL = "ial"
 MAX_CELLS = 100_000

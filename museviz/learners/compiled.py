@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from museviz.muse.debugger.sentences import MuseExplainer
-from museviz.muse.debugger.snapshot import NetSnapshot
-from museviz.muse.engine import chunks
-from museviz.muse.engine.state import State
+from museviz.engine import chunks
+from museviz.engine.debugger.sentences import MuseExplainer
+from museviz.engine.debugger.snapshot import NetSnapshot
+from museviz.engine.kernel.arrays import INVERSE_SD, MEAN, NEAR, ORDER, OWN, SAME
+from museviz.engine.model import Layer, MuseRNN, layer_of
+from museviz.engine.state import State
 from museviz.muse.equations import CLIP, softmax
-from museviz.muse.kernel.arrays import INVERSE_SD, MEAN, NEAR, ORDER, OWN, SAME
-from museviz.muse.model import Layer, MuseRNN, layer_of
 from museviz.muse.tuned_equations import near_vote
-from museviz.runs.learner import Learner
-from museviz.runs.plane import Plane
-from museviz.runs.record import KINDS
-from museviz.runs.tracer import Tracer
+from museviz.runs.explaining.plane import Plane
+from museviz.runs.recording.learner import Learner
+from museviz.runs.recording.record import KINDS
+from museviz.runs.recording.tracer import Tracer
 
 BLENDED = {SAME: "same again", NEAR: "near rows"}
 VISIBLE_VOTE = 0.75  # A lesser weight hardly moves a border, and the search would slow the film.

@@ -6,15 +6,15 @@ from typing import Any
 
 from museviz._errors import InputError
 from museviz._settings import Configurable, Settings
+from museviz.engine.model import MuseRNN
 from museviz.learners.compiled import CompiledLearner
 from museviz.learners.own_network import NetworkLearner
 from museviz.learners.readable import AlgorithmLearner
 from museviz.learners.river_models import RiverLearner, is_river_classifier, last_step
 from museviz.learners.sklearn_models import SklearnLearner, is_sklearn_classifier
 from museviz.muse.algorithm import Algorithm
-from museviz.muse.model import MuseRNN
-from museviz.runs.learner import Learner
-from museviz.runs.network import Network
+from museviz.runs.recording.learner import Learner
+from museviz.runs.recording.network import Network
 
 _OURS: dict[Any, Any] = {MuseRNN: CompiledLearner, Algorithm: AlgorithmLearner, Network: NetworkLearner}
 

@@ -10,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 
 from museviz._settings import Settings
-from museviz.runs.plane import Plane
-from museviz.runs.recorder import Lesson, PythonLearner
-from museviz.runs.tracer import Tracer
+from museviz.runs.explaining.plane import Plane
+from museviz.runs.recording.recorder import Lesson, PythonLearner
+from museviz.runs.recording.tracer import Tracer
 
 # Where in its stream each trained model is, by its id, so that a second call goes on from there.
 _PLACES: dict[int, dict[str, Any]] = {}

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from museviz.datasets.wording import counted
-from museviz.runs.explanation import Explainer, Explanation, Reason
-from museviz.runs.inspection import Inspection
-from museviz.runs.record import GROW, KINDS, PRUNE
+from museviz.runs.explaining.explanation import Explainer, Explanation, Reason
+from museviz.runs.explaining.inspection import Inspection
+from museviz.runs.recording.record import GROW, KINDS, PRUNE
 from museviz.runs.run import Run
 
 

@@ -11,12 +11,12 @@ from museviz._errors import InputError
 from museviz.learners.outside import OutsideLearner
 from museviz.learners.outside_words import OutsideExplainer
 from museviz.muse.equations import Moments, standardise
-from museviz.runs.network import Network
-from museviz.runs.plane import CORNERS, Plane
-from museviz.runs.record import GROW, NEW_LAYER, PRUNE
-from museviz.runs.recorder import Lesson
-from museviz.runs.snapshot import Part
-from museviz.runs.tracer import Tracer
+from museviz.runs.explaining.plane import CORNERS, Plane
+from museviz.runs.recording.network import Network
+from museviz.runs.recording.record import GROW, NEW_LAYER, PRUNE
+from museviz.runs.recording.recorder import Lesson
+from museviz.runs.recording.snapshot import Part
+from museviz.runs.recording.tracer import Tracer
 
 RECENT_ROWS = 50  # A unit's mean activation is taken over this many.
 

@@ -10,11 +10,11 @@ from museviz._errors import InputError
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.learners.kinds import fresh_learner, resumed_learner
-from museviz.runs.protocol import Protocol
-from museviz.runs.replay import Replay
+from museviz.runs.recording.protocol import Protocol
+from museviz.runs.recording.replay import Replay
+from museviz.runs.recording.source import Source
+from museviz.runs.recording.training import Training
 from museviz.runs.run import Run
-from museviz.runs.source import Source
-from museviz.runs.training import Training
 
 # A token of the call that is training each model, by the model's id.
 _TRAINERS: dict[int, object] = {}

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from museviz._errors import InputError
+from museviz.engine.debugger.sentences import MuseExplainer
+from museviz.engine.debugger.snapshot import NetSnapshot
+from museviz.engine.model import Layer
 from museviz.muse.algorithm import Algorithm, Row
-from museviz.muse.debugger.sentences import MuseExplainer
-from museviz.muse.debugger.snapshot import NetSnapshot
 from museviz.muse.equations import Weights
-from museviz.muse.model import Layer
 from museviz.muse.settings import paper_settings
-from museviz.runs.record import KINDS
-from museviz.runs.recorder import Lesson, PythonLearner
-from museviz.runs.tracer import Tracer
+from museviz.runs.recording.record import KINDS
+from museviz.runs.recording.recorder import Lesson, PythonLearner
+from museviz.runs.recording.tracer import Tracer
 
 # A trained model carries its stream's names and place under this attribute, so that a second call goes on.
 _PLACE = "_place_in_stream"

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from museviz.runs.record import DRIFTED, SHRINK, SPLIT, WARNED
+from museviz.runs.recording.record import DRIFTED, SHRINK, SPLIT, WARNED
 
 # Counting a forest's leaves takes a tenth as long as learning a row, so it is done only every so many rows.
 FOREST_PACE = 50

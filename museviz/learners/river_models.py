@@ -12,10 +12,10 @@ from museviz._errors import InputError
 from museviz.learners.outside import OutsideLearner, Repeats
 from museviz.learners.outside_words import OutsideExplainer
 from museviz.learners.river_meter import Meter
-from museviz.runs.plane import Plane
-from museviz.runs.record import SHRINK, SPLIT
-from museviz.runs.recorder import Lesson
-from museviz.runs.tracer import Tracer
+from museviz.runs.explaining.plane import Plane
+from museviz.runs.recording.record import SHRINK, SPLIT
+from museviz.runs.recording.recorder import Lesson
+from museviz.runs.recording.tracer import Tracer
 
 # River answers one row at a time, so its surface is computed on a grid of at most this many cells a side.
 GRID = 32

@@ -12,9 +12,9 @@ import pandas as pd
 
 from museviz.learners.outside import OutsideLearner
 from museviz.learners.outside_words import OutsideExplainer
-from museviz.runs.recorder import Lesson
-from museviz.runs.source import labels_of
-from museviz.runs.tracer import Tracer
+from museviz.runs.recording.recorder import Lesson
+from museviz.runs.recording.source import labels_of
+from museviz.runs.recording.tracer import Tracer
 
 # Such a model must be told all its classes and features at the start. When a live stream brings another,
 # the model starts again, and first learns from this many of the latest rows.

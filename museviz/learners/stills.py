@@ -10,11 +10,11 @@ from typing import Any, NoReturn, Self
 import numpy as np
 
 from museviz._errors import InputError
-from museviz.runs.explanation import Explainer, Explanation, Reason
-from museviz.runs.learner import Learner
-from museviz.runs.plane import Plane
+from museviz.runs.explaining.explanation import Explainer, Explanation, Reason
+from museviz.runs.explaining.plane import Plane
+from museviz.runs.recording.learner import Learner
+from museviz.runs.recording.snapshot import Part
 from museviz.runs.run import Run
-from museviz.runs.snapshot import Part
 
 GRID, UNIT_GRID = 32, 12
 
@@ -50,11 +50,11 @@ class StoredReasons(Explainer):
 @dataclass(frozen=True, kw_only=True)
 class StoredPart(Part):
     answers: np.ndarray  # (units, UNIT_GRID, UNIT_GRID) activations over the plane
-    shares: np.ndarray | None  # its own surface, as in a Picture, if parts answer alone
+    shares: np.ndarray | None  # its own surface, as in a StoredKeyframe, if parts answer alone
 
 
 @dataclass(frozen=True)
-class Picture:
+class StoredKeyframe:
     """A model at one row."""
 
     row: int
@@ -84,7 +84,7 @@ class Still(Learner):
     call, window = "", 0
     parameter_counts: dict[tuple[int, int], int]  # by parts and units, for the sizes that the windows end on
 
-    def __init__(self, picture: Picture, **facts: Any) -> None:
+    def __init__(self, picture: StoredKeyframe, **facts: Any) -> None:
         self.picture = picture
         vars(self).update(facts)
 

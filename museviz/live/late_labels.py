@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from museviz.engine import batches, chunks
+from museviz.engine.kernel.arrays import Batch
+from museviz.engine.model import MuseRNN
+from museviz.engine.state import State
 from museviz.live.encoder import RowEncoder
-from museviz.muse.engine import batches, chunks
-from museviz.muse.engine.state import State
-from museviz.muse.kernel.arrays import Batch
-from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
-from museviz.runs.tracer import NoTracer
+from museviz.runs.recording.tracer import NoTracer
 
 BLOCK_ROWS = 1024
 # So many late labels, more than others, are no accident.

@@ -11,10 +11,10 @@ import pandas as pd
 
 from museviz._errors import InputError
 from museviz.datasets.follow import FollowedFile
+from museviz.engine.model import MuseRNN
 from museviz.live.row_times import RowTimes
 from museviz.live.tape import HORIZON, Tape
-from museviz.muse.model import MuseRNN
-from museviz.runs.protocol import Protocol
+from museviz.runs.recording.protocol import Protocol
 from museviz.runs.run import Run
 
 

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from museviz.engine import batches, chunks, window_end
+from museviz.engine.kernel import step
+from museviz.engine.kernel.arrays import Batch
+from museviz.engine.model import MuseRNN
+from museviz.engine.net import new_work, settings_record
+from museviz.engine.state import MOVED_BY_PREDICTING, State, machine_code
 from museviz.live.encoder import RowEncoder
 from museviz.live.late_labels import LatenessWatch
 from museviz.live.tape import Tape
-from museviz.muse.engine import batches, chunks, window_end
-from museviz.muse.engine.net import new_work, settings_record
-from museviz.muse.engine.state import MOVED_BY_PREDICTING, State, machine_code
-from museviz.muse.kernel import step
-from museviz.muse.kernel.arrays import Batch
-from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
-from museviz.runs.tracer import NoTracer
+from museviz.runs.recording.tracer import NoTracer
 
 # Learned rows are written into a block, which the engine allocates for up to this many rows at once.
 MAX_BLOCK_ROWS = 1024

@@ -18,17 +18,17 @@ from museviz.learners.kinds import fresh_learner, resumed_learner
 from museviz.learners.river_models import GivenRows, is_binary, is_river_classifier
 from museviz.live.encoder import RowEncoder
 from museviz.live.row_times import RowTimes
-from museviz.runs import metrics, tables
-from museviz.runs.checkpoints import Checkpoints
-from museviz.runs.learner import Learner
-from museviz.runs.network import Network
-from museviz.runs.protocol import MAX_BALANCED, Protocol
-from museviz.runs.record import Record, join_records, stack
-from museviz.runs.replay import Replay
+from museviz.runs.measuring import metrics, tables
+from museviz.runs.recording.checkpoints import Checkpoints
+from museviz.runs.recording.learner import Learner
+from museviz.runs.recording.network import Network
+from museviz.runs.recording.protocol import MAX_BALANCED, Protocol
+from museviz.runs.recording.record import Record, join_records, stack
+from museviz.runs.recording.replay import Replay
+from museviz.runs.recording.source import labels_of
+from museviz.runs.recording.tracer import NoTracer, Tracer
+from museviz.runs.recording.training import Recording
 from museviz.runs.run import Run
-from museviz.runs.source import labels_of
-from museviz.runs.tracer import NoTracer, Tracer
-from museviz.runs.training import Recording
 
 HORIZON = Setting("horizon", 100_000, "Horizon", "Recent rows kept for time travel.", bounds=(100, 10**7))
 MAX_SUMMARIES = 2000

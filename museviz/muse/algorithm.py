@@ -13,8 +13,8 @@ import numpy as np
 from museviz._settings import Configurable
 from museviz.muse import drift, equations
 from museviz.muse.settings import MuseSettings, paper_settings
-from museviz.runs.explanation import Check
-from museviz.runs.journal import Journal
+from museviz.runs.explaining.explanation import Check
+from museviz.runs.recording.journal import Journal
 
 
 @dataclass

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from museviz.muse.equations import hoeffding_bound
-from museviz.runs.record import DRIFT, STABLE, WARNING
-from museviz.runs.record import STATES as STATES
+from museviz.runs.recording.record import DRIFT, STABLE, WARNING
+from museviz.runs.recording.record import STATES as STATES
 
 ALPHA = 1e-4
 # The paper warns at five times the significance level of a drift.

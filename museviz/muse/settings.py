@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 
 from museviz._errors import InputError
 from museviz._settings import Settings, setting
-from museviz.muse import detectors, drift
-from museviz.muse.kernel.constants import MEMORY_FEATURES, MOST_NEAR_ROWS, NEAR_FEATURES
+from museviz.engine import detectors
+from museviz.engine.kernel.constants import MEMORY_FEATURES, MOST_NEAR_ROWS, NEAR_FEATURES
+from museviz.muse import drift
 
 
 @dataclass(frozen=True)

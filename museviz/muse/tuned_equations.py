@@ -13,8 +13,8 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import KDTree
 
+from museviz.engine.kernel import constants as k
 from museviz.muse.equations import Weights, hoeffding_bound, links, softmax
-from museviz.muse.kernel import constants as k
 
 
 def remember(recent: np.ndarray, x: np.ndarray, rows: int) -> np.ndarray:

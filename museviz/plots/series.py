@@ -10,8 +10,8 @@ from museviz.drawings.palette import ACCENT, CLASSES, LAYERS, MUTED
 from museviz.experiments.models import MODELS, WHOLE
 from museviz.ial import APPROACHES, IALSettings
 from museviz.muse.settings import MuseSettings
-from museviz.runs.metrics import MEASURES
-from museviz.runs.protocol import CHUNK_SIZE
+from museviz.runs.measuring.metrics import MEASURES
+from museviz.runs.recording.protocol import CHUNK_SIZE
 
 # A heat map runs through these from its lowest value to its highest. They are stops of viridis.
 RAMP = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")

@@ -20,19 +20,20 @@ from museviz._progress import Progress
 from museviz._settings import Setting
 from museviz.datasets import Dataset
 from museviz.datasets.wording import listed, quoted
-from museviz.runs import forks, metrics, mistakes, tables
-from museviz.runs.attribution import Contest
-from museviz.runs.clock import time_text, with_time
-from museviz.runs.detections import WITHIN, alarms_of, detections_table
-from museviz.runs.explanation import Explanation
-from museviz.runs.findings import Finding, findings_of
-from museviz.runs.metrics import Tally
-from museviz.runs.protocol import Protocol
-from museviz.runs.record import Record
-from museviz.runs.replay import Replay
-from museviz.runs.shifts import shift_sentence
-from museviz.runs.signals import Signals, signals
-from museviz.runs.source import labels_of
+from museviz.runs.explaining.attribution import Contest
+from museviz.runs.explaining.explanation import Explanation
+from museviz.runs.explaining.findings import Finding, findings_of
+from museviz.runs.explaining.shifts import shift_sentence
+from museviz.runs.measuring import metrics, mistakes, tables
+from museviz.runs.measuring.clock import time_text, with_time
+from museviz.runs.measuring.detections import WITHIN, alarms_of, detections_table
+from museviz.runs.measuring.metrics import Tally
+from museviz.runs.measuring.signals import Signals, signals
+from museviz.runs.recording import forks
+from museviz.runs.recording.protocol import Protocol
+from museviz.runs.recording.record import Record
+from museviz.runs.recording.replay import Replay
+from museviz.runs.recording.source import labels_of
 
 _BINS = Setting("bins", metrics.CALIBRATION_BINS, "Bins", "", bounds=(1, 1000))
 
@@ -306,7 +307,7 @@ class Run:
 
     @cached_property
     def turns(self) -> np.ndarray:
-        """For each row, whether its label repeated or changed, in the codes of `runs.mistakes`."""
+        """For each row, whether its label repeated or changed, in the codes of `runs.measuring.mistakes`."""
         return mistakes.turns(self.record.rows["label"])
 
     @cached_property

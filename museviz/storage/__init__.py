@@ -9,8 +9,8 @@ from typing import Any
 
 from museviz._errors import InputError
 from museviz._files import atomic_write
+from museviz.engine.model import MuseRNN
 from museviz.ial import IALResult
-from museviz.muse.model import MuseRNN
 from museviz.runs.run import Run
 from museviz.storage import archive, contents
 

@@ -6,12 +6,12 @@ import dataclasses
 from typing import Any
 
 from museviz._errors import InputError
+from museviz.engine.detectors import title_of
+from museviz.engine.model import MuseRNN
 from museviz.ial import IALResult, IALSettings
 from museviz.ial.state import from_state, to_state
-from museviz.muse.detectors import title_of
-from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
-from museviz.runs.record import KINDS
+from museviz.runs.recording.record import KINDS
 from museviz.runs.run import Run
 from museviz.storage import labels, runs, states
 from museviz.storage.checks import newer, read_settings, refusing, texts

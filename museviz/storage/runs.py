@@ -11,15 +11,15 @@ from museviz.datasets import Dataset
 from museviz.learners.compiled import CompiledLearner
 from museviz.learners.stills import StoredReasons
 from museviz.muse.settings import MuseSettings
-from museviz.runs.checkpoints import Checkpoints
-from museviz.runs.learner import Learner
-from museviz.runs.protocol import Protocol
-from museviz.runs.record import CHECK, EVENT, GAUGE, RESCALE, STATES, VETO, Record
-from museviz.runs.replay import Replay
+from museviz.runs.measuring.tables import windows_table
+from museviz.runs.recording.checkpoints import Checkpoints
+from museviz.runs.recording.learner import Learner
+from museviz.runs.recording.protocol import Protocol
+from museviz.runs.recording.record import CHECK, EVENT, GAUGE, RESCALE, STATES, VETO, Record
+from museviz.runs.recording.replay import Replay
+from museviz.runs.recording.source import labels_of
+from museviz.runs.recording.training import Recording
 from museviz.runs.run import Run
-from museviz.runs.source import labels_of
-from museviz.runs.tables import windows_table
-from museviz.runs.training import Recording
 from museviz.storage import labels, states, stills, times
 from museviz.storage.checks import require, shaped, table, texts, whole, within
 

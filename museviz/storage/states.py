@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from museviz.datasets.limits import MAX_FEATURES
-from museviz.muse.engine import window_end
-from museviz.muse.engine.net import LayerArrays, copy_net, new_net, with_layer
-from museviz.muse.engine.state import BestLayer, State
-from museviz.muse.kernel.arrays import OPINIONS, PER_LAYER, Batch, Net
+from museviz.engine import window_end
+from museviz.engine.kernel.arrays import OPINIONS, PER_LAYER, Batch, Net
+from museviz.engine.net import LayerArrays, copy_net, new_net, with_layer
+from museviz.engine.state import BestLayer, State
 from museviz.muse.settings import MuseSettings
-from museviz.runs.forks import FORBID, FORCE
-from museviz.runs.protocol import checked_weights
-from museviz.runs.record import KINDS, ROW, STATES
+from museviz.runs.recording.forks import FORBID, FORCE
+from museviz.runs.recording.protocol import checked_weights
+from museviz.runs.recording.record import KINDS, ROW, STATES
 from museviz.storage import labels
 from museviz.storage.checks import (
     MAX_COUNT,

@@ -9,14 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from museviz.learners.stills import GRID, UNIT_GRID, Picture, Still, StoredPart, StoredReasons, StoredSettings
-from museviz.runs.explanation import Reason
-from museviz.runs.keyframes import SLOW_KEYFRAMES, keyframe_rows
-from museviz.runs.plane import Plane
-from museviz.runs.planes import Planes, planes_of
+from museviz.learners.stills import (
+    GRID,
+    UNIT_GRID,
+    Still,
+    StoredKeyframe,
+    StoredPart,
+    StoredReasons,
+    StoredSettings,
+)
+from museviz.runs.explaining.explanation import Reason
+from museviz.runs.explaining.keyframes import SLOW_KEYFRAMES, keyframe_rows
+from museviz.runs.explaining.plane import Plane
+from museviz.runs.explaining.planes import Planes, planes_of
+from museviz.runs.measuring.tables import windows_table
+from museviz.runs.recording.snapshot import Part, Snapshot
 from museviz.runs.run import Run
-from museviz.runs.snapshot import Part, Snapshot
-from museviz.runs.tables import windows_table
 from museviz.storage import labels
 from museviz.storage.checks import require, shaped, texts, whole
 
@@ -137,14 +145,16 @@ def _read_reason(numbers: dict[str, Any], nearness: Any, **words: Any) -> Reason
     return Reason(**words, numbers=values, nearness=None if nearness is None else float(nearness))
 
 
-def _read_picture(row: int, tree: dict[str, Any], parts: dict[str, StoredPart], classes: int) -> Picture:
+def _read_picture(
+    row: int, tree: dict[str, Any], parts: dict[str, StoredPart], classes: int
+) -> StoredKeyframe:
     sizes, shares = (
         [whole(size, "sizes") for size in tree["sizes"]],
         shaped(tree["shares"], "shares", np.uint8, GRID, GRID, None),
     )
     scores = shaped(tree["scores"], "scores", np.float64, None).tolist()
     require(shares.shape[2] <= classes and len(scores) in (0, len(sizes)), "pictures")
-    return Picture(
+    return StoredKeyframe(
         whole(row, "pictures"),
         whole(tree["waiting"], "waiting"),
         whole(tree["winner"], "winner", 0, max(len(sizes) - 1, 0)),

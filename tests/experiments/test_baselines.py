@@ -6,7 +6,7 @@ import pytest
 import museviz as mv
 from museviz.learners.baselines import BASELINES, nse, peers, rnn, tree
 from museviz.learners.baselines.kernel.bptt import GRADIENT, VALUE, block_gradient
-from museviz.runs.protocol import Protocol
+from museviz.runs.recording.protocol import Protocol
 
 
 def predict(name, data, chunk_size=1, seed=0, **protocol):

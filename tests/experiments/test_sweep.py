@@ -116,7 +116,7 @@ def test_no_stale_run_is_reused(tmp_path):
 @pytest.mark.parametrize(
     ("model", "source"),
     [
-        ("paper", "muse/kernel/step.py"),
+        ("paper", "engine/kernel/step.py"),
         ("rnn", "learners/baselines/kernel/bptt.py"),
         ("ial", "ial/itid.py"),
     ],

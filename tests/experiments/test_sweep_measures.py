@@ -9,7 +9,7 @@ import pytest
 import museviz as mv
 from museviz.cli import main
 from museviz.learners.baselines import peers
-from museviz.runs.metrics import MEASURES
+from museviz.runs.measuring.metrics import MEASURES
 from tests.muse.helpers import drifting
 
 PROTOCOL = {"chunk_size": 3, "delay": 40, "label_share": 0.5, "class_weight": {1: 2.5}}

@@ -15,7 +15,7 @@ from museviz.datasets import downloads
 from museviz.experiments.cells import Cell
 from museviz.labs import CompareLab
 from museviz.labs.compare import work
-from museviz.labs.compare.pictures import Picture
+from museviz.labs.compare.pictures import Cards
 from museviz.labs.compare.question import FIELDS, VIEWS, Question
 from museviz.labs.stream.recipe import Recipe
 from museviz.learners.baselines import BASELINES
@@ -84,7 +84,7 @@ def test_the_lab_shows_the_chart_that_its_python_draws():
 @pytest.mark.parametrize("view", VIEWS)
 def test_a_view_has_its_cards_before_any_run_has_ended(view):
     question = Question({"view": view})
-    picture = json.loads(Picture(question, question.cells(LINES), [], len(LINES)).json())
+    picture = json.loads(Cards(question, question.cells(LINES), [], len(LINES)).json())
     assert picture["cards"] and not picture["headline"] and not picture["finished"]
 
 

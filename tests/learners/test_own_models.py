@@ -12,7 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 import museviz as mv
 from museviz.labs.stream.report import report_html
 from museviz.plots.stream.tracks import draw_tracks
-from museviz.runs.planes import planes_of
+from museviz.runs.explaining.planes import planes_of
 from tests.learners.examples import Sprouts
 from tests.muse.helpers import drifting
 

@@ -11,7 +11,7 @@ import museviz as mv
 from museviz import storage
 from museviz.live import tape
 from museviz.live.tape import Tape
-from museviz.runs.protocol import Protocol
+from museviz.runs.recording.protocol import Protocol
 from tests.learners.examples import Impatient
 from tests.muse.helpers import both_presets, drifting
 

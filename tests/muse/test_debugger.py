@@ -8,7 +8,7 @@ import pytest
 
 import museviz as mv
 from museviz.plots.stream.tracks import WARNING_SHARE, drift_track
-from museviz.runs import checkpoints
+from museviz.runs.recording import checkpoints
 from tests.muse.helpers import both_presets, drifting, every_variant, same_model
 
 

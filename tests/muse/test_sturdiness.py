@@ -6,8 +6,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import museviz as mv
 from museviz import storage
+from museviz.engine.kernel import constants as k
 from museviz.muse import equations, tuned_equations
-from museviz.muse.kernel import constants as k
 from tests.muse.helpers import drifting, winner
 
 FAULTS = {

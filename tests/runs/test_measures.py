@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import museviz as mv
-from museviz.runs.detections import detection_scores, detections_table
+from museviz.runs.measuring.detections import detection_scores, detections_table
 from tests.muse.helpers import drifting
 from tests.runs.kinds import every_kind
 

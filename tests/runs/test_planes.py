@@ -6,8 +6,8 @@ import pytest
 import museviz as mv
 from museviz.labs.stream import units
 from museviz.plots.stream.tiles import answer_tiles
-from museviz.runs.plane import Plane
-from museviz.runs.planes import planes_of
+from museviz.runs.explaining.plane import Plane
+from museviz.runs.explaining.planes import planes_of
 
 
 def noise(rows, features):

@@ -6,7 +6,7 @@ import pytest
 
 import museviz as mv
 from museviz.muse.algorithm import Algorithm
-from museviz.runs import training
+from museviz.runs.recording import training
 from tests.runs.kinds import every_kind
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import museviz as mv
 from museviz import storage
+from museviz.runs.recording.record import KINDS
 
 
 def recalls(run):
@@ -22,7 +23,7 @@ def test_each_return_of_a_concept_is_one_recall_by_the_layer_that_knew_it(make):
     first = run.explain(found["row"].iloc[0]).events[0]
     assert first.kind == "recall" and "was frozen, and now takes over" in first.sentence
     # A file holds none, so those saved by any release have them too.
-    assert "recall" not in {mv.runs.record.KINDS[kind] for kind in run.replay.recording.record.events["kind"]}
+    assert "recall" not in {KINDS[kind] for kind in run.replay.recording.record.events["kind"]}
     assert recalls(storage.loads(storage.dumps(run, data=False))).equals(found)
 
 

@@ -12,7 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import museviz as mv
 from museviz.labs.stream.report import report_html
-from museviz.runs.planes import planes_of
+from museviz.runs.explaining.planes import planes_of
 from museviz.storage import archive, dumps, loads
 from tests.learners.examples import Impatient, Sprouts
 

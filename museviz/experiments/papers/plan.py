@@ -12,13 +12,13 @@ from museviz import datasets
 from museviz._errors import InputError
 from museviz.datasets import Dataset, downloads
 from museviz.datasets.wording import counted
+from museviz.engine.model import MuseRNN
 from museviz.experiments.cells import Cell, Terms, baseline_cell, ial_cell, model_cell, muse_cell
 from museviz.experiments.models import MODELS, PRESETS, WATCHABLE, WHOLE, ablations
 from museviz.experiments.papers import quoted
 from museviz.ial import APPROACHES, IALSettings
 from museviz.ial.published import RUNS, TABLES
 from museviz.learners.baselines import BASELINES, INSTALL_PEERS
-from museviz.muse.model import MuseRNN
 
 # Table III's. The first chunk is predicted before any label has arrived, so it is not scored.
 PROTOCOL = Terms(chunk_size=1000, skip=1000, window=1000)

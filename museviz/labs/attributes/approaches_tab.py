@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from museviz.ial.published import RUNS
-from museviz.labs.attributes.picture import Picture
+from museviz.labs.attributes.picture import PreparedResult
 from museviz.labs.attributes.scene import number
 from museviz.labs.attributes.tab_work import Send
 from museviz.labs.attributes.work import approach_runs, data_for
@@ -13,7 +13,7 @@ from museviz.plots.attributes.details import draw_approaches, summarise_approach
 _COLUMNS = ("mean", "std", "min", "max", "quoted")
 
 
-def compare_approaches(picture: Picture, seeds: int, job: Job, send: Send) -> None:
+def compare_approaches(picture: PreparedResult, seeds: int, job: Job, send: Send) -> None:
     """The table and its chart are sent again after each seed."""
     recipe, published = picture.recipe.for_approaches(), picture.published
     for runs in approach_runs(recipe, data_for(recipe, picture.own, job), seeds, job):

@@ -6,7 +6,7 @@ from museviz.datasets.export import to_csv
 from museviz.ial import beside_peers, importance
 from museviz.ial.columns import columns_of, original_table, with_columns
 from museviz.ial.peers import NEEDS_SKLEARN, has_peers
-from museviz.labs.attributes.picture import Picture
+from museviz.labs.attributes.picture import PreparedResult
 from museviz.labs.attributes.scene import number
 from museviz.labs.attributes.tab_work import Send
 from museviz.labs.attributes.work import data_for, rehearse
@@ -19,7 +19,7 @@ from museviz.plots.attributes.choosing import draw_column_errors
 _BYTES_A_COLUMN = 500
 
 
-def rank_columns(picture: Picture, job: Job, send: Send) -> None:
+def rank_columns(picture: PreparedResult, job: Job, send: Send) -> None:
     recipe = picture.recipe.for_ranking()
     data = data_for(recipe, picture.own, job)
     warmup.wait(rehearse, job)
@@ -42,7 +42,7 @@ def rank_columns(picture: Picture, job: Job, send: Send) -> None:
     send(content, draw_column_errors(found))
 
 
-def compare_models(picture: Picture, job: Job, send: Send) -> None:
+def compare_models(picture: PreparedResult, job: Job, send: Send) -> None:
     """The test errors of ITID and its peers, on the columns that were trained and on all."""
     recipe, data = picture.recipe, data_for(picture.recipe, picture.own, job)
     trained = [(recipe, picture.result), (recipe.with_all_columns(), picture.whole)]
@@ -58,6 +58,6 @@ def compare_models(picture: Picture, job: Job, send: Send) -> None:
     send(content | {"lacking": "" if has_peers() else NEEDS_SKLEARN}, None)
 
 
-def chosen_csv(picture: Picture, columns: list[str], job: Job) -> str:
+def chosen_csv(picture: PreparedResult, columns: list[str], job: Job) -> str:
     """Every row of these columns, with the label."""
     return to_csv(original_table(with_columns(data_for(picture.recipe, picture.own, job), columns)))

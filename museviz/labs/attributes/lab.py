@@ -13,7 +13,7 @@ from museviz.ial import IALResult, format_groups
 from museviz.labs.attributes.approaches_tab import compare_approaches
 from museviz.labs.attributes.columns_tab import chosen_csv, compare_models, rank_columns
 from museviz.labs.attributes.downloads import export_tab
-from museviz.labs.attributes.picture import Picture, picture_for
+from museviz.labs.attributes.picture import PreparedResult, picture_for
 from museviz.labs.attributes.recipe import LINK_FIELDS, NAME_LISTS, PLANS, Recipe, write_names
 from museviz.labs.attributes.script import script
 from museviz.labs.attributes.sidebar import Sidebar
@@ -112,13 +112,13 @@ class AttributeLab(Lab):
         for tab in self._slow.values():
             tab.interrupt()
 
-        def work(job: Job) -> tuple[Picture, list[str]]:
+        def work(job: Job) -> tuple[PreparedResult, list[str]]:
             def show_partial(partial: dict) -> None:
                 job.show(lambda: setattr(player, "partial", partial))
 
             return picture_for(state.recipe, state.own, last, job, show_partial)
 
-        def done(made: tuple[Picture, list[str]]) -> None:
+        def done(made: tuple[PreparedResult, list[str]]) -> None:
             picture, complaints = made
             self._shown, player.partial = replace(self._store.state, recipe=picture.recipe), {}
             self._viewer.show(picture, self._shown)
@@ -138,7 +138,7 @@ class AttributeLab(Lab):
             )
             self._store.amend(recipe=shown.recipe, own=shown.own, lesson=shown.lesson, **place)
 
-    def _draw_tabs(self, picture: Picture) -> None:
+    def _draw_tabs(self, picture: PreparedResult) -> None:
         """Bring up to date the tabs that Python fills, so that none can be opened on an earlier picture."""
         viewer, recipe, slow = self._viewer, picture.recipe, self._slow
         tab, seeds, final = (viewer.place[name] for name in ("tab", "seeds", "final"))
@@ -201,7 +201,7 @@ class AttributeLab(Lab):
             work = functools.partial(chosen_csv, picture, message["download"])
             self._downloader.submit(work, lambda text: self._viewer.player.reply(download=text))
 
-    def _retrain(self, picture: Picture, name: str, value: Any) -> None:
+    def _retrain(self, picture: PreparedResult, name: str, value: Any) -> None:
         """What was edited is the picture's table, so that comes back if other data is on its way."""
         state = self._store.state
         same_table = (state.recipe.data, state.own) == (picture.recipe.data, picture.own)

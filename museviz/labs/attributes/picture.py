@@ -21,7 +21,7 @@ from museviz.plots.charts.named_chart import Figure
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Picture:
+class PreparedResult:
     recipe: Recipe
     own: Own[IALResult] | None
     data: Dataset | None  # A saved result has none.
@@ -58,13 +58,13 @@ class Picture:
 def picture_for(
     recipe: Recipe,
     own: Own[IALResult] | None,
-    last: Picture | None,
+    last: PreparedResult | None,
     job: Job,
     on_partial: Callable[[dict], None],
-) -> tuple[Picture, list[str]]:
+) -> tuple[PreparedResult, list[str]]:
     """Also a sentence for each field that had to be dropped. The `last` picture's results are used again."""
     if own and own.result and recipe == Recipe(OWN, own.result.settings):
-        return _with_scene(Picture(recipe, own, None, own.result), job), []
+        return _with_scene(PreparedResult(recipe, own, None, own.result), job), []
     data, known = data_for(recipe, own, job), last.results() if last and last.own is own else {}
     recipe, complaints = recipe.fitted_to(data)
 
@@ -74,10 +74,10 @@ def picture_for(
     result = trained(recipe)
     before = trained(recipe.without_plan()) if recipe.plan else None
     whole = trained(recipe.with_all_columns()) if recipe.columns else None
-    return _with_scene(Picture(recipe, own, data, result, before, whole), job), complaints
+    return _with_scene(PreparedResult(recipe, own, data, result, before, whole), job), complaints
 
 
-def _with_scene(picture: Picture, job: Job) -> Picture:
+def _with_scene(picture: PreparedResult, job: Job) -> PreparedResult:
     recipe, result = picture.recipe, picture.result
 
     def compute() -> str:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from museviz.ial.peers import has_peers
-from museviz.labs.attributes.picture import Picture
+from museviz.labs.attributes.picture import PreparedResult
 from museviz.labs.attributes.recipe import Recipe
 from museviz.labs.shared.own_data import OWN
 
 
-def script(picture: Picture, step: int, final: bool) -> str:
+def script(picture: PreparedResult, step: int, final: bool) -> str:
     """`step` counts from 0."""
     recipe, data = picture.recipe, picture.data
     source = picture.own.code if picture.own and recipe.data == OWN else f"mv.datasets.load({recipe.data!r})"

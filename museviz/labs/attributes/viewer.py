@@ -11,7 +11,7 @@ from museviz._settings import Setting
 from museviz.ial.published import RUNS
 from museviz.labs.attributes import scene
 from museviz.labs.attributes.charts import Charts
-from museviz.labs.attributes.picture import Picture
+from museviz.labs.attributes.picture import PreparedResult
 from museviz.labs.attributes.player import TABS, AttributePlayer
 from museviz.labs.attributes.recipe import PLANS, Recipe
 from museviz.labs.shared.address import read_query
@@ -67,7 +67,7 @@ class ResultViewer:
     """`on_message` gets each of the player's messages, checked."""
 
     def __init__(self, new_worker: Callable[..., Worker], on_message: Callable[[dict], None]) -> None:
-        self.picture: Picture | None = None
+        self.picture: PreparedResult | None = None
         self.place: dict[str, Any] = {}  # The state's, with its defaults filled in.
         self.player = AttributePlayer(self._check, {})
         self.charts = Charts(self.player)
@@ -75,7 +75,7 @@ class ResultViewer:
         self._tab_worker, self._step_worker = new_worker(quiet=True), new_worker(quiet=True)
         self._drawing: tuple[Any, ...] = ()
 
-    def show(self, picture: Picture, state: State[Recipe]) -> None:
+    def show(self, picture: PreparedResult, state: State[Recipe]) -> None:
         """Show a picture at the state's place. Whatever the player has already is not sent again."""
         facts, fresh = self.player.facts, picture is not self.picture
         self.picture, self.place = picture, {name: s.default for name, s in PLACE.items()} | dict(state.place)
@@ -85,12 +85,12 @@ class ResultViewer:
             self.player.param.update(scene=picture.scene, candidates=[], facts=facts)
         self._draw_tab(picture)
 
-    def index(self, picture: Picture, step: int | None = None) -> int:
+    def index(self, picture: PreparedResult, step: int | None = None) -> int:
         """The cursor, or `step`, counted from 0 and kept within the pass on show."""
         count = len(network_of(picture.result, self.place["final"]).parts)
         return min(max(step or self.place["step"], 1), count) - 1
 
-    def draw_step(self, picture: Picture, step: int) -> None:
+    def draw_step(self, picture: PreparedResult, step: int) -> None:
         result = picture.result
         index, network = self.index(picture, step), network_of(result, self.place["final"])
         part, drawn = network.parts[index], self.place["tab"] == "tracks"
@@ -108,7 +108,7 @@ class ResultViewer:
 
         self._step_worker.submit(work, done)
 
-    def figure(self, picture: Picture, name: str, step: int) -> Any:
+    def figure(self, picture: PreparedResult, name: str, step: int) -> Any:
         """The library's form of what a card or the open tab shows."""
         result, final = picture.result, self.place["final"]
         if name == "charts":
@@ -120,7 +120,7 @@ class ResultViewer:
             result, min(place, len(result.feature_names) - 1)
         )
 
-    def _draw_tab(self, picture: Picture) -> None:
+    def _draw_tab(self, picture: PreparedResult) -> None:
         tab, final, stamp = self.place["tab"], self.place["final"], self._stamp()
         if tab not in ("tracks", "order") or (tab, stamp) == self._drawing:
             return

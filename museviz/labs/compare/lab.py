@@ -19,7 +19,7 @@ from museviz.datasets import Dataset
 from museviz.experiments.cells import Result
 from museviz.experiments.sweeps import own_models, runs_table
 from museviz.labs.compare import work
-from museviz.labs.compare.pictures import Picture
+from museviz.labs.compare.pictures import Cards
 from museviz.labs.compare.question import FIELDS, PROTOCOL, SLIDERS, STREAMS, VIEWS, Question
 from museviz.labs.shared import assets, warmup
 from museviz.labs.shared.address import IGNORED
@@ -203,11 +203,11 @@ class CompareLab(Lab):
             cells = question.cells(data)
 
             def show_partial(results: list[Result]) -> None:
-                picture = Picture(question, cells, results, length, own_code).json()
+                picture = Cards(question, cells, results, length, own_code).json()
                 job.show(lambda: board.param.update(picture=picture, current=True))
 
             results = work.compute(cells, job, show_partial)
-            return results, Picture(question, cells, results, length, own_code).json()
+            return results, Cards(question, cells, results, length, own_code).json()
 
         def done(found: tuple[list[Result], str]) -> None:
             board.param.update(picture=found[1], current=True, busy=False)

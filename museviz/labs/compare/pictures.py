@@ -11,17 +11,17 @@ from museviz.datasets import Dataset
 from museviz.datasets.export import to_csv
 from museviz.datasets.wording import counted
 from museviz.drawings.palette import MUTED
+from museviz.engine import detectors
 from museviz.experiments.cells import Cell, Result
 from museviz.experiments.models import MODELS, PRESETS, WHOLE
 from museviz.experiments.statistics import spread
 from museviz.experiments.sweeps import runs_table, windows_table
 from museviz.labs.compare.question import MAX_RIVER_FEATURES, Question
 from museviz.learners.baselines import BASELINES, INSTALL_PEERS
-from museviz.muse import detectors
 from museviz.plots import sweep_charts
 from museviz.plots.series import RAMP, axis_label, looks, shown_scale
-from museviz.runs.detections import WITHIN
-from museviz.runs.metrics import MEASURES
+from museviz.runs.measuring.detections import WITHIN
+from museviz.runs.measuring.metrics import MEASURES
 
 Json = dict[str, Any]
 _MEASURES = ("accuracy", "layers", "units")
@@ -44,7 +44,7 @@ def _drawn(chart: sweep_charts.Chart) -> Json:
     return {"chart": chart._asdict() | {"marks": marks}, "ink": MUTED}
 
 
-class Picture:
+class Cards:
     """A view of the `results` that have come in so far, out of `cells`.
 
     The whole stream has `length` rows. `own_code` reads it, if it is the visitor's own.

@@ -9,6 +9,8 @@ from typing import Any
 
 from museviz._settings import Setting
 from museviz.datasets import Dataset
+from museviz.engine import detectors
+from museviz.engine.model import MuseRNN
 from museviz.experiments.cells import Cell
 from museviz.experiments.models import PRESETS, WATCHABLE, ablations
 from museviz.experiments.sweeps import plan
@@ -16,9 +18,7 @@ from museviz.labs.shared.address import read_query, write_query
 from museviz.labs.shared.own_data import OWN
 from museviz.labs.stream.recipe import CATALOGUE, MODEL_SETTINGS, PRESET, PROTOCOL_SETTINGS, ROWS
 from museviz.learners.baselines import BASELINES
-from museviz.muse import detectors
-from museviz.muse.model import MuseRNN
-from museviz.runs.metrics import MEASURES
+from museviz.runs.measuring.metrics import MEASURES
 
 # A grid takes the model's default and the first few others, so a finer one reuses a coarser one's runs.
 ETAS = (0.05, 0.5, 1.5, 0.2, 3.0, 0.1, 1.0, 0.35, 2.0, 0.75, 5.0)

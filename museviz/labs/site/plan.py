@@ -19,7 +19,7 @@ from museviz.labs.site.recordings import Order, key_rows, run_of
 from museviz.labs.stream import place
 from museviz.labs.stream import recipe as stream
 from museviz.labs.stream.lineup import Lineup
-from museviz.runs.forks import FORBIDDABLE
+from museviz.runs.recording.forks import FORBIDDABLE
 
 MAX_RUNS = 2000
 _TITLES = catalogue().set_index("name")["title"].to_dict() | {"ad": "AD", "wilks": "Wilks’ Λ"}

@@ -20,7 +20,7 @@ from museviz.labs.shared.encoding import to_json
 from museviz.labs.shared.jobs import Unwatched
 from museviz.labs.shared.own_data import Own
 from museviz.labs.stream import scene
-from museviz.labs.stream.charts import CHART_TABS, Company, charts
+from museviz.labs.stream.charts import CHART_TABS, OtherRuns, charts
 from museviz.labs.stream.film import Json
 from museviz.labs.stream.lineup import Lineup
 from museviz.labs.stream.mistakes import mistakes_in
@@ -29,7 +29,7 @@ from museviz.labs.stream.place import Place, cursor_of, view_of
 from museviz.labs.stream.work import FAILURES, Runner
 from museviz.plots.attributes.steps import network_of
 from museviz.plots.attributes.tracks import draw_epochs
-from museviz.runs.planes import planes_of
+from museviz.runs.explaining.planes import planes_of
 from museviz.runs.run import Run
 
 MOST_STOPS = 3  # of a step's stops at events, how many get their exact values and their what-ifs
@@ -79,27 +79,29 @@ def key_rows(run: Run, place: Place) -> list[int]:
 
 def _stream(order: Order) -> dict[str, Json]:
     run, behind = run_of(order)
-    subject, company = scene.Subject(run, planes_of(run)), Company(behind, _FORKED)
+    staged, other_runs = scene.StagedRun(run, planes_of(run)), OtherRuns(behind, _FORKED)
     whole = (run.rows.start, run.rows.stop)
     views = {view for place in order.places if (view := view_of(place, run))}
     rows = {row for place in order.places for row in key_rows(run, place)} | {*_fork_rows(order)}
 
     def drawn(ends: tuple[int, int], points: int) -> dict[str, Json]:
-        return {tab: _with_steady_ids(charts(tab, run, company, *ends, points=points)) for tab in CHART_TABS}
+        return {
+            tab: _with_steady_ids(charts(tab, run, other_runs, *ends, points=points)) for tab in CHART_TABS
+        }
 
     parts: dict[str, Json] = {
         f"-{start}-{stop}": {
-            "stretch": scene.stretch(subject, start, stop, lambda: None),
+            "stretch": scene.stretch(staged, start, stop, lambda: None),
             "charts": drawn((start, stop), 400),
         }
         for start, stop in views
     }
     parts[""] = {
-        "scene": scene.scene(subject, scene.KEYFRAMES),
+        "scene": scene.scene(staged, scene.KEYFRAMES),
         "behind": scene.behind(behind, _FORKED),
         "charts": drawn(whole, 800),
         "mistakes": mistakes_in(run, *whole),
-        "moments": {row: scene.moment(subject, row) for row in rows},
+        "moments": {row: scene.moment(staged, row) for row in rows},
         "views": [f"-{start}-{stop}" for start, stop in views],
     }
     return parts

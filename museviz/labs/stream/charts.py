@@ -20,7 +20,7 @@ from museviz.plots.charts.track_chart import TrackChart, row_range, stacked
 from museviz.plots.stream.details import draw_features, draw_lives
 from museviz.plots.stream.figures import NAME_MARGIN
 from museviz.plots.stream.tracks import draw_tracks
-from museviz.runs.rivals import Rival
+from museviz.runs.explaining.rivals import Rival
 from museviz.runs.run import Run
 
 CHART_TABS = ("tracks", "lives", "features")
@@ -29,7 +29,7 @@ TAB_HEIGHT = 350
 
 
 @dataclass(frozen=True)
-class Company:
+class OtherRuns:
     """The runs that are drawn with the main one: one `behind` it, called by its `role`, and its `rivals`."""
 
     behind: Run | None = None
@@ -38,11 +38,17 @@ class Company:
 
 
 def charts(
-    tab: str, run: Run, company: Company, start: int, stop: int, measure: str = "accuracy", points: int = 400
+    tab: str,
+    run: Run,
+    other_runs: OtherRuns,
+    start: int,
+    stop: int,
+    measure: str = "accuracy",
+    points: int = 400,
 ) -> Json:
     if tab == "tracks":
         drawings = draw_tracks(
-            run, company.behind, start, stop, points, company.role, measure, company.rivals
+            run, other_runs.behind, start, stop, points, other_runs.role, measure, other_runs.rivals
         )
     else:
         drawings = [(draw_lives if tab == "lives" else draw_features)(run, start, stop)]

@@ -5,18 +5,18 @@ from __future__ import annotations
 from museviz import storage
 from museviz.datasets.export import to_csv
 from museviz.labs.shared.export_tab import Download, ExportTab
-from museviz.labs.stream.charts import Company
-from museviz.labs.stream.lineup import Shown
+from museviz.labs.stream.charts import OtherRuns
+from museviz.labs.stream.lineup import DisplayedRuns
 from museviz.labs.stream.report import report_html
 from museviz.labs.stream.script import SAVED_RUN
 
-_DOWNLOADS: list[Download[Shown]] = [
+_DOWNLOADS: list[Download[DisplayedRuns]] = [
     Download(
         "replay.html",
         "Replay as HTML",
         "One file that plays this run with no server.",
         lambda shown: report_html(
-            shown.run, Company(shown.behind, shown.behind_role, shown.rivals), shown.behind_title
+            shown.run, OtherRuns(shown.behind, shown.behind_role, shown.rivals), shown.behind_title
         ),
     ),
     Download(
@@ -41,5 +41,5 @@ _HINT = (
 )
 
 
-def export_tab() -> ExportTab[Shown]:
+def export_tab() -> ExportTab[DisplayedRuns]:
     return ExportTab(_DOWNLOADS, "run.py", _HINT)

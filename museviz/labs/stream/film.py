@@ -10,11 +10,11 @@ import numpy as np
 
 from museviz.plots.stream import layout
 from museviz.plots.stream.tiles import unit_tiles
-from museviz.runs import metrics
-from museviz.runs.plane import Plane
-from museviz.runs.planes import Planes
+from museviz.runs.explaining.plane import Plane
+from museviz.runs.explaining.planes import Planes
+from museviz.runs.measuring import metrics
+from museviz.runs.recording.snapshot import Part, Snapshot
 from museviz.runs.run import Run
-from museviz.runs.snapshot import Part, Snapshot
 
 MAX_POINTS, RECENT_POINTS = 6000, 140
 # A unit's picture is sent again when its shades have moved by this much on average, out of 255.
@@ -34,7 +34,7 @@ def packed(values: np.ndarray) -> str:
     return base64.b64encode(values.tobytes()).decode()
 
 
-class Shelf:
+class SharedItems:
     """Things that many frames share, such as a frozen layer. Each is made and sent once."""
 
     def __init__(self) -> None:
@@ -53,7 +53,7 @@ class Camera:
 
     def __init__(self, run: Run, planes: Planes | None, grid: int, parts: bool) -> None:
         self.run, self.planes, self.grid, self.parts = run, planes, grid, parts
-        self.sketches, self.surfaces = Shelf(), Shelf()
+        self.sketches, self.surfaces = SharedItems(), SharedItems()
         self.tiles: list[np.ndarray] = []
         self._latest: dict[tuple[int, int], int] = {}  # each unit's last tile
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from museviz.labs.shared import warmup
 from museviz.labs.shared.controls import WIDE, button, text
 from museviz.labs.shared.jobs import Job, Worker
-from museviz.labs.stream.viewer import Picture, RunViewer
+from museviz.labs.stream.viewer import PreparedRun, RunViewer
 from museviz.labs.stream.work import rehearse
 from museviz.live.live_run import LiveRun
 from museviz.runs.run import Run
@@ -30,7 +30,7 @@ class Follower:
         shared: bool,
         viewer: RunViewer,
         worker: Worker,
-        on_picture: Callable[[Picture, bool, list[float], bool], None],
+        on_picture: Callable[[PreparedRun, bool, list[float], bool], None],
     ) -> None:
         self._live, self._shared, self._viewer, self._worker = live, shared, viewer, worker
         self._on_picture, self._paused, self._resumed = on_picture, False, False
@@ -63,7 +63,7 @@ class Follower:
         else:
             self._worker.submit(self._next, self._show)
 
-    def _next(self, job: Job) -> tuple[Picture | None, str, bool, list[float]]:
+    def _next(self, job: Job) -> tuple[PreparedRun | None, str, bool, list[float]]:
         warmup.wait(rehearse, job)
         shown = self._viewer.picture and self._viewer.picture.run
         while True:
@@ -95,7 +95,7 @@ class Follower:
             [int(past.sum()), *earlier],
         )
 
-    def _show(self, found: tuple[Picture | None, str, bool, list[float]]) -> None:
+    def _show(self, found: tuple[PreparedRun | None, str, bool, list[float]]) -> None:
         picture, self._state.object, ended, earlier = found
         if picture:
             self._shown = picture.run

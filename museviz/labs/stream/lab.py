@@ -16,17 +16,17 @@ from museviz.labs.shared.state import State, Store
 from museviz.labs.stream.composer import FIRST_OFFER, Composer
 from museviz.labs.stream.downloads import export_tab
 from museviz.labs.stream.following import Follower
-from museviz.labs.stream.lineup import Lineup, Shown, lineup_fields
+from museviz.labs.stream.lineup import DisplayedRuns, Lineup, lineup_fields
 from museviz.labs.stream.models import OwnModel
 from museviz.labs.stream.place import PLACE_FIELDS, cursor_of, for_other_data, read_place, tab_of, view_of
 from museviz.labs.stream.recipe import Fork, Recipe
 from museviz.labs.stream.script import script
 from museviz.labs.stream.sidebar import Sidebar
-from museviz.labs.stream.viewer import Picture, RunViewer
+from museviz.labs.stream.viewer import PreparedRun, RunViewer
 from museviz.labs.stream.whatif import WhatIf
 from museviz.labs.stream.work import FAILURES, Runner, recipe_of
 from museviz.live.live_run import LiveRun
-from museviz.runs.rivals import checked_rivals, same_rows
+from museviz.runs.explaining.rivals import checked_rivals, same_rows
 from museviz.runs.run import Run
 
 
@@ -63,7 +63,7 @@ class StreamLab(Lab):
             self._model = OwnModel.behind(source)
         if unknown := fields.keys() - lineup_fields(self._model) - PLACE_FIELDS.keys():
             raise InputError(f"The stream lab has no field called {min(unknown)!r}.")
-        self._shown: Shown | None = None
+        self._shown: DisplayedRuns | None = None
         self._tabs: dict[str, Any] = {}
         self._worker = self._new_worker()
         self._viewer = RunViewer(lambda: self._store, self._new_worker, self._forbid)
@@ -148,19 +148,19 @@ class StreamLab(Lab):
         good, viewer = self._shown, self._viewer
         known = good.reusable_for(state) if good else {}
 
-        def work(job: Job) -> tuple[Shown, Picture, list[str]]:
+        def work(job: Job) -> tuple[DisplayedRuns, PreparedRun, list[str]]:
             def show_partial(run: Run) -> None:
                 picture = viewer.prepare(run, None, job, keyframes=2)
-                job.show(lambda: self._present(Shown(self._store.state, run, partial=True), picture))
+                job.show(lambda: self._present(DisplayedRuns(self._store.state, run, partial=True), picture))
 
             runner = Runner(state.own, job, known)
             lineup, run, behind = runner.lineup(state.recipe, show_partial)
             rivals = tuple(rival for rival in self._rivals if same_rows(run, rival.run))
-            shown = Shown(replace(state, recipe=lineup), run, behind, rivals=rivals)
+            shown = DisplayedRuns(replace(state, recipe=lineup), run, behind, rivals=rivals)
             picture = viewer.prepare(run, cache_key(lineup.main.in_row_order()), job, beside=shown.beside)
             return shown, picture, runner.complaints
 
-        def done(made: tuple[Shown, Picture, list[str]]) -> None:
+        def done(made: tuple[DisplayedRuns, PreparedRun, list[str]]) -> None:
             shown, picture, complaints = made
             lineup = shown.state.recipe
             self._present(replace(shown, state=replace(self._store.state, recipe=lineup)), picture)
@@ -175,14 +175,14 @@ class StreamLab(Lab):
 
         self._worker.submit(work, done, lambda: self._go_back_to(good))
 
-    def _go_back_to(self, good: Shown | None) -> None:
+    def _go_back_to(self, good: DisplayedRuns | None) -> None:
         """After work that failed or was cancelled, the controls and the address return to the picture."""
         if good and not good.partial:
             state = good.state
             place = {"place": state.place} if state.jumps != self._store.state.jumps else {}
             self._store.amend(recipe=state.recipe, own=state.own, lesson=state.lesson, **place)
 
-    def _present(self, shown: Shown, picture: Picture, **facts: Any) -> None:
+    def _present(self, shown: DisplayedRuns, picture: PreparedRun, **facts: Any) -> None:
         self._shown, state = shown, shown.state
         lesson = LESSONS.get(state.lesson)
         step = lesson and lesson.steps[state.page - 1]
@@ -290,16 +290,16 @@ class StreamLab(Lab):
         self._follower = Follower(source, shared, self._viewer, self._new_worker(), self._show_live)
         self._sidebar[:] = self._follower.objects
 
-    def _show_live(self, picture: Picture, ended: bool, earlier: list[float], resumed: bool) -> None:
+    def _show_live(self, picture: PreparedRun, ended: bool, earlier: list[float], resumed: bool) -> None:
         """The stream has moved on, which leaves any fork of it behind. A pinned run stays."""
         state = self._store.state
         lineup = replace(state.recipe, main=Recipe(OWN))
         behind = self._shown.behind if self._shown and lineup.pinned else None
-        shown = Shown(replace(state, recipe=lineup), picture.run, behind)
+        shown = DisplayedRuns(replace(state, recipe=lineup), picture.run, behind)
         self._present(shown, picture, live=not ended, ended=ended, earlier=earlier, resumed=resumed)
         self._store.amend(recipe=lineup)
 
-    def _held(self, shown: Shown) -> State[Lineup]:
+    def _held(self, shown: DisplayedRuns) -> State[Lineup]:
         """The state on show. A live stream is paused, and its run so far becomes the visitor's own."""
         state = shown.state
         if self._follower and self._follower.hold():

@@ -10,7 +10,7 @@ from museviz.drawings.palette import OTHER
 from museviz.labs.shared.state import State
 from museviz.labs.stream.models import OwnModel
 from museviz.labs.stream.recipe import LINK_FIELDS, Recipe
-from museviz.runs.rivals import MAX_RIVALS, Rival, same_rows
+from museviz.runs.explaining.rivals import MAX_RIVALS, Rival, same_rows
 from museviz.runs.run import Run
 
 # In a link, the pinned run has the same fields as the main one, each with this in front.
@@ -55,7 +55,7 @@ class Lineup:
 
 
 @dataclass(frozen=True)
-class Shown:
+class DisplayedRuns:
     """Runs, with the state that they were computed for. All that the lab shows or exports comes from here."""
 
     state: State[Lineup]

@@ -6,9 +6,9 @@ import numpy as np
 
 from museviz._errors import InputError
 from museviz.labs.stream.film import Json, finite
-from museviz.runs import mistakes
-from museviz.runs.detections import detections_text
-from museviz.runs.metrics import MEASURES
+from museviz.runs.measuring import mistakes
+from museviz.runs.measuring.detections import detections_text
+from museviz.runs.measuring.metrics import MEASURES
 from museviz.runs.run import Run
 
 MAX_DETECTIONS = 60

@@ -14,13 +14,13 @@ from cachetools import cached
 
 from museviz._errors import InputError
 from museviz._settings import Configurable, Setting, Settings
+from museviz.engine import detectors
+from museviz.engine.model import MuseRNN
 from museviz.learners.kinds import declared_settings, is_ours, kind_of, remade, title_of
 from museviz.learners.stills import Still
-from museviz.muse import detectors
 from museviz.muse.algorithm import Algorithm
-from museviz.muse.model import MuseRNN
 from museviz.muse.settings import TUNED_ONLY, MuseSettings
-from museviz.runs import protocol
+from museviz.runs.recording import protocol
 from museviz.runs.run import Run
 
 PRESETS = {"paper": MuseRNN().settings, "tuned": MuseRNN.tuned().settings}

@@ -10,7 +10,7 @@ from museviz._settings import Setting
 from museviz.labs.shared.address import read_query
 from museviz.labs.stream.player import TABS
 from museviz.labs.stream.recipe import ROW
-from museviz.runs.metrics import MEASURE
+from museviz.runs.measuring.metrics import MEASURE
 from museviz.runs.run import Run
 
 Place = Mapping[str, Any]

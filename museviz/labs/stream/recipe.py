@@ -12,13 +12,13 @@ from typing import Any
 from museviz import datasets
 from museviz._errors import InputError
 from museviz._settings import Setting, Settings
+from museviz.engine.model import MuseRNN
 from museviz.labs.shared.address import IGNORED, read_query
 from museviz.labs.shared.own_data import OWN
 from museviz.labs.stream.models import MINE, MODEL_SETTINGS, PRESETS, OwnModel, in_link
-from museviz.muse.model import MuseRNN
 from museviz.muse.settings import MuseSettings
-from museviz.runs import protocol
-from museviz.runs.forks import FORBIDDABLE, FORCIBLE, describe_changes
+from museviz.runs.recording import protocol
+from museviz.runs.recording.forks import FORBIDDABLE, FORCIBLE, describe_changes
 from museviz.runs.run import Run
 
 MAX_FORKS = 6

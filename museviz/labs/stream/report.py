@@ -8,22 +8,24 @@ from bokeh.resources import Resources
 from museviz.labs.shared import assets
 from museviz.labs.shared.encoding import to_json
 from museviz.labs.stream import scene
-from museviz.labs.stream.charts import CHART_TABS, Company, charts
+from museviz.labs.stream.charts import CHART_TABS, OtherRuns, charts
 from museviz.labs.stream.mistakes import mistakes_in
 from museviz.labs.stream.player import STYLES
-from museviz.runs.forks import describe_forks
-from museviz.runs.planes import planes_of
+from museviz.runs.explaining.planes import planes_of
+from museviz.runs.recording.forks import describe_forks
 from museviz.runs.run import Run
 
 
-def report_html(run: Run, company: Company | None = None, title: str = "") -> str:
-    """The page for a run, with any `company`. The run behind it goes by its `title` in the headline."""
-    company, ends = company or Company(), (run.rows.start, run.rows.stop)
+def report_html(run: Run, other_runs: OtherRuns | None = None, title: str = "") -> str:
+    """The page for a run, with any other runs. The run behind it goes by its `title` in the headline."""
+    other_runs, ends = other_runs or OtherRuns(), (run.rows.start, run.rows.stop)
     tabs = [tab for tab in CHART_TABS if run.data is not None or tab != "features"]
     contents = {
-        "scene": scene.scene(scene.Subject(run, planes_of(run), company.rivals), keyframes=400, reasons=3000),
-        "facts": {"behind": scene.behind(company.behind, title), "play": True},
-        "charts": [charts(tab, run, company, *ends, points=1500) for tab in tabs],
+        "scene": scene.scene(
+            scene.StagedRun(run, planes_of(run), other_runs.rivals), keyframes=400, reasons=3000
+        ),
+        "facts": {"behind": scene.behind(other_runs.behind, title), "play": True},
+        "charts": [charts(tab, run, other_runs, *ends, points=1500) for tab in tabs],
         "mistakes": mistakes_in(run, *ends),
     }
     about = f"{run.replay.start.call}, {len(run.rows):,} rows, {run.protocol}"

@@ -12,17 +12,17 @@ from museviz.drawings.sketch import sketch
 from museviz.experiments.feature_drift import ranking_sentence
 from museviz.labs.stream.film import Json, film, finite, rounded
 from museviz.plots.stream import layout
-from museviz.runs.clock import time_text
-from museviz.runs.drift_drawing import draw_drift_test
-from museviz.runs.explanation import Reason
-from museviz.runs.findings import dominant_class
-from museviz.runs.forks import FORBIDDABLE
-from museviz.runs.keyframes import keyframe_rows
-from museviz.runs.metrics import MEASURES
-from museviz.runs.planes import Planes
-from museviz.runs.record import GROW, KINDS, PRUNE
-from museviz.runs.replay import DIFFERS
-from museviz.runs.rivals import Rival, title_of_run
+from museviz.runs.explaining.drift_drawing import draw_drift_test
+from museviz.runs.explaining.explanation import Reason
+from museviz.runs.explaining.findings import dominant_class
+from museviz.runs.explaining.keyframes import keyframe_rows
+from museviz.runs.explaining.planes import Planes
+from museviz.runs.explaining.rivals import Rival, title_of_run
+from museviz.runs.measuring.clock import time_text
+from museviz.runs.measuring.metrics import MEASURES
+from museviz.runs.recording.forks import FORBIDDABLE
+from museviz.runs.recording.record import GROW, KINDS, PRUNE
+from museviz.runs.recording.replay import DIFFERS
 from museviz.runs.run import Run
 
 KEYFRAMES = 160
@@ -32,7 +32,7 @@ Check = Callable[[], None]
 
 
 @dataclass(frozen=True)
-class Subject:
+class StagedRun:
     """A run, the planes that it is drawn over, and the runs whose surfaces stand `beside` its own."""
 
     run: Run
@@ -49,16 +49,16 @@ class Subject:
         ]
 
 
-def scene(subject: Subject, keyframes: int, check: Check = lambda: None, reasons: int = MAX_REASONS) -> Json:
-    run, data = subject.run, subject.run.data
+def scene(staged: StagedRun, keyframes: int, check: Check = lambda: None, reasons: int = MAX_REASONS) -> Json:
+    run, data = staged.run, staged.run.data
     events, lives, model = run.events, run.lives, run.replay.end
     by_layer = lives.assign(place=layout.places(lives)).groupby("layer")
-    whole = stretch(subject, run.rows.start, run.rows.stop, check, keyframes, reasons)
+    whole = stretch(staged, run.rows.start, run.rows.stop, check, keyframes, reasons)
     dominant = dominant_class(run)
     return {
         **whole,
         **_names(Rival(title_of_run(run), run, palette.ACCENT)),
-        "others": [_names(one) | films for one, films in zip(subject.beside, whole["others"], strict=True)],
+        "others": [_names(one) | films for one, films in zip(staged.beside, whole["others"], strict=True)],
         "name": run.name,
         "model": model.title,
         "part_name": model.part_name,
@@ -72,7 +72,7 @@ def scene(subject: Subject, keyframes: int, check: Check = lambda: None, reasons
         "image": data and data.image_shape,
         "shuffles": [] if data is None or data._shuffles is None else data._shuffles.tolist(),
         "colours": {"classes": palette.CLASSES, "layers": palette.LAYERS},
-        "axes": subject.planes and subject.planes.planes[0].features,
+        "axes": staged.planes and staged.planes.planes[0].features,
         "replays": data is not None,
         "limits": "" if data is not None else model.without_data,
         "units": [
@@ -100,7 +100,7 @@ def _names(one: Rival) -> Json:
 
 
 def stretch(
-    subject: Subject,
+    staged: StagedRun,
     start: int,
     stop: int,
     check: Check,
@@ -108,13 +108,13 @@ def stretch(
     reasons: int = MAX_REASONS,
 ) -> Json:
     """The film of some rows, and the reasons for their events: all of them, or the rarer kinds first."""
-    run = subject.run
+    run = staged.run
     rows, events = keyframe_rows(run, start, stop, keyframes), run.record.events_by_row()
     inside = np.flatnonzero((events["row"] >= start) & (events["row"] < stop))
     chosen = inside[np.argsort(np.isin(events["kind"][inside], (GROW, PRUNE)), kind="stable")[:reasons]]
     return {
-        "film": film(run, subject.planes, rows, 32, check),
-        "others": subject.films_beside(lambda other: keyframe_rows(other, start, stop, keyframes), 32, check),
+        "film": film(run, staged.planes, rows, 32, check),
+        "others": staged.films_beside(lambda other: keyframe_rows(other, start, stop, keyframes), 32, check),
         "reasons": {
             int(at): _reason(run, run.replay.explainer.reason(run, events[at]), events[at]["row"])
             for at in chosen
@@ -122,28 +122,28 @@ def stretch(
     }
 
 
-def glimpse(subject: Subject, row: int) -> Json:
+def glimpse(staged: StagedRun, row: int) -> Json:
     """The exact picture at a row."""
-    rows = [subject.run.checked_row(row) + 1]
+    rows = [staged.run.checked_row(row) + 1]
 
     def rows_of(other: Run) -> list[int]:
         return rows if other.data is not None else keyframe_rows(other, row, row + 1, 2)
 
     return {
         "row": row,
-        "film": film(subject.run, subject.planes, rows, 64, lambda: None),
-        "others": subject.films_beside(rows_of, 32, lambda: None),
+        "film": film(staged.run, staged.planes, rows, 64, lambda: None),
+        "others": staged.films_beside(rows_of, 32, lambda: None),
     }
 
 
-def moment(subject: Subject, row: int) -> Json:
+def moment(staged: StagedRun, row: int) -> Json:
     """All there is to say of a row."""
-    run = subject.run
+    run = staged.run
     explanation, seen = run.explain(row), run.inspect(row)
     inputs = seen.inputs if len(seen.inputs) <= MAX_LISTED else seen.inputs.iloc[:0]
     drifted = any(reason.kind == "drift" for reason in explanation.events)
     return {
-        **glimpse(subject, row),
+        **glimpse(staged, row),
         "events": [_reason(run, reason, row) for reason in explanation.events],
         "tests": [_reason(run, reason, row) for reason in explanation.tests],
         "data_notes": list(filter(None, [explanation.shifts, drifted and ranking_sentence(run, row)])),

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from museviz.labs.shared.own_data import OWN, Own
-from museviz.labs.stream.lineup import Shown
+from museviz.labs.stream.lineup import DisplayedRuns
 from museviz.labs.stream.recipe import Fork, Recipe
 from museviz.labs.stream.work import protocol_of, recipe_of
 from museviz.runs.run import Run
@@ -14,7 +14,7 @@ from museviz.runs.run import Run
 SAVED_RUN = "run.museviz"
 
 
-def script(shown: Shown, row: int, view: tuple[int, int] | None, measure: str = "accuracy") -> str:
+def script(shown: DisplayedRuns, row: int, view: tuple[int, int] | None, measure: str = "accuracy") -> str:
     lineup, own = shown.state.recipe, shown.state.own
     main, others = lineup.main, ""
     if lineup.followed:

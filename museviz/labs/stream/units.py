@@ -6,9 +6,9 @@ import numpy as np
 
 from museviz.labs.stream.film import Json, cells, packed, rounded
 from museviz.plots.stream.tiles import answer_tiles
-from museviz.runs.planes import Planes
+from museviz.runs.explaining.planes import Planes
+from museviz.runs.recording.snapshot import Snapshot
 from museviz.runs.run import Run
-from museviz.runs.snapshot import Snapshot
 
 GRID = 48
 RECENT_ROWS = 200

@@ -15,16 +15,16 @@ from museviz.labs.shared.jobs import Job, Worker
 from museviz.labs.shared.saving import svg_of
 from museviz.labs.shared.state import Store
 from museviz.labs.stream import mistakes, scene, units
-from museviz.labs.stream.charts import CHART_TABS, Company, charts
-from museviz.labs.stream.lineup import Lineup, Shown
+from museviz.labs.stream.charts import CHART_TABS, OtherRuns, charts
+from museviz.labs.stream.lineup import DisplayedRuns, Lineup
 from museviz.labs.stream.place import ON_ANY_DATA, PLACE_FIELDS, Place, as_moves, tab_of, view_of
 from museviz.labs.stream.player import TABS, StreamPlayer
 from museviz.labs.stream.recipe import ROW
 from museviz.plots.stream import figures, net
-from museviz.runs.metrics import MEASURE
-from museviz.runs.planes import planes_of
-from museviz.runs.record import KINDS
-from museviz.runs.rivals import Rival
+from museviz.runs.explaining.planes import planes_of
+from museviz.runs.explaining.rivals import Rival
+from museviz.runs.measuring.metrics import MEASURE
+from museviz.runs.recording.record import KINDS
 from museviz.runs.run import Run
 
 # A run is shown as soon as it has this many keyframes and reasons. The finer film follows its tracks.
@@ -62,10 +62,10 @@ _WORKERS = ("plane", "stretch", "charts", "measured", "moment", "pushes", "unit"
 
 
 @dataclass(frozen=True)
-class Picture:
+class PreparedRun:
     """A run made ready to show."""
 
-    subject: scene.Subject
+    staged: scene.StagedRun
     key: tuple[Any, ...] | None  # in the shared cache
     axes: tuple[int | None, int | None]
     scene: str
@@ -73,7 +73,7 @@ class Picture:
 
     @property
     def run(self) -> Run:
-        return self.subject.run
+        return self.staged.run
 
 
 class RunViewer:
@@ -85,9 +85,9 @@ class RunViewer:
         new_worker: Callable[..., Worker],
         on_forbid: Callable[[int, str], None],
     ) -> None:
-        self.picture: Picture | None = None
+        self.picture: PreparedRun | None = None
         self.playing = False
-        self._company = Company()
+        self._other_runs = OtherRuns()
         self._owes_film = False
         self._store, self._on_forbid = store, on_forbid
         self._workers = {name: new_worker(quiet=True) for name in _WORKERS}
@@ -104,22 +104,22 @@ class RunViewer:
         job: Job,
         keyframes: int = FIRST_KEYFRAMES,
         beside: Sequence[Rival] = (),
-    ) -> Picture:
+    ) -> PreparedRun:
         """The slow part of `show`, for a worker's thread."""
         axes = (self._place.get("x"), self._place.get("y"))
-        subject, shared = scene.Subject(run, planes_of(run, *axes), beside), None if beside else key
+        staged, shared = scene.StagedRun(run, planes_of(run, *axes), beside), None if beside else key
 
         def compute() -> str:
             # A run without its data has no finer film to bring the other reasons.
             reasons = scene.MAX_REASONS if run.data is None else FIRST_REASONS
-            return to_json(scene.scene(subject, keyframes, job.check, reasons))
+            return to_json(scene.scene(staged, keyframes, job.check, reasons))
 
-        return Picture(
-            subject, shared, axes, CACHE.get(shared and (*shared, axes), job, compute, len), keyframes
+        return PreparedRun(
+            staged, shared, axes, CACHE.get(shared and (*shared, axes), job, compute, len), keyframes
         )
 
-    def show(self, shown: Shown, picture: Picture, **facts: Any) -> None:
-        self._company = Company(shown.behind, shown.behind_role, shown.rivals)
+    def show(self, shown: DisplayedRuns, picture: PreparedRun, **facts: Any) -> None:
+        self._other_runs = OtherRuns(shown.behind, shown.behind_role, shown.rivals)
         facts |= {
             "behind": scene.behind(shown.behind, shown.behind_title),
             "partial": shown.partial,
@@ -138,9 +138,9 @@ class RunViewer:
 
     def close(self) -> None:
         """Let go of the runs."""
-        self.picture, self._company = None, Company()
+        self.picture, self._other_runs = None, OtherRuns()
 
-    def _send(self, picture: Picture, facts: dict[str, Any]) -> None:
+    def _send(self, picture: PreparedRun, facts: dict[str, Any]) -> None:
         for worker in self._workers.values():
             worker.cancel()
         self.picture, self._owes_film = picture, True
@@ -172,7 +172,7 @@ class RunViewer:
             self._owes_film |= ask == "view"
             self._redraw(picture)
         elif ask in ("plane", "separate") and picture.run.data is not None:
-            facts, beside = self.player.facts, picture.subject.beside
+            facts, beside = self.player.facts, picture.staged.beside
             self._workers["plane"].submit(
                 lambda job: self.prepare(picture.run, picture.key, job, picture.keyframes, beside),
                 lambda made: self._send(made, facts),
@@ -180,24 +180,24 @@ class RunViewer:
         elif "row" in values and values["row"] in picture.run.rows:
             self._answer_about_row(picture, ask, *values.values())
 
-    def _answer_about_row(self, picture: Picture, ask: str, row: int, *more: Any) -> None:
-        subject, run, view = picture.subject, picture.run, self._view(picture)
+    def _answer_about_row(self, picture: PreparedRun, ask: str, row: int, *more: Any) -> None:
+        staged, run, view = picture.staged, picture.run, self._view(picture)
         if run.data is None and ask not in ("mistake", "svg"):
             return
         answers: dict[str, Callable[[], Any]] = {
-            "moment": lambda: scene.moment(subject, row),
-            "glimpse": lambda: scene.glimpse(subject, row),
+            "moment": lambda: scene.moment(staged, row),
+            "glimpse": lambda: scene.glimpse(staged, row),
             "svg": lambda: {"name": f"{more[0]}.svg", "svg": svg_of(self._figure(picture, row, *more))},
             "pushes": lambda: mistakes.pushes(run, row),
-            "unit": lambda: units.unit(run, subject.planes, row, *more),
-            "without": lambda: units.without(run, subject.planes, row, *more),
+            "unit": lambda: units.unit(run, staged.planes, row, *more),
+            "without": lambda: units.without(run, staged.planes, row, *more),
             "mistake": lambda: mistakes.next_mistake(run, row, more[0], view, *more[1:]),
         }
         self._reply("moment" if ask == "glimpse" else ask, lambda job: to_json(answers[ask]()))
 
-    def _figure(self, picture: Picture, row: int, name: str) -> Any:
+    def _figure(self, picture: PreparedRun, row: int, name: str) -> Any:
         """The library's form of what a card or the open tab shows."""
-        run, company, tab = picture.run, self._company, tab_of(self._place)
+        run, other_runs, tab = picture.run, self._other_runs, tab_of(self._place)
         if name == "network":
             return net.network(run, row)
         if name == "surface":
@@ -205,7 +205,7 @@ class RunViewer:
         start, stop = self._view(picture)
         if tab in ("lives", "features"):
             return (figures.lives if tab == "lives" else figures.feature_drift)(run, start=start, stop=stop)
-        others = company.behind or {one.title: one.run for one in company.rivals}
+        others = other_runs.behind or {one.title: one.run for one in other_runs.rivals}
         return figures.tracks(
             run, others, start=start, stop=stop, measure=self._place.get("measure", MEASURE.default)
         )
@@ -213,10 +213,10 @@ class RunViewer:
     def _reply(self, kind: str, make: Callable[[Job], str]) -> None:
         self._workers[kind].submit(make, lambda text: self.player.answer(kind, text))
 
-    def _view(self, picture: Picture) -> tuple[int, int]:
+    def _view(self, picture: PreparedRun) -> tuple[int, int]:
         return view_of(self._place, picture.run) or (picture.run.rows.start, picture.run.rows.stop)
 
-    def _send_film(self, picture: Picture, start: int, stop: int) -> None:
+    def _send_film(self, picture: PreparedRun, start: int, stop: int) -> None:
         self._owes_film = False
         if picture.run.data is None or picture.keyframes != FIRST_KEYFRAMES:
             return
@@ -224,20 +224,20 @@ class RunViewer:
 
         def film(job: Job) -> str:
             with _FILMING:
-                return to_json(scene.stretch(picture.subject, start, stop, job.check))
+                return to_json(scene.stretch(picture.staged, start, stop, job.check))
 
         self._reply("stretch", lambda job: CACHE.get(key, job, lambda: film(job), len))
 
-    def _redraw(self, picture: Picture) -> None:
-        run, company, tab = picture.run, self._company, tab_of(self._place)
+    def _redraw(self, picture: PreparedRun) -> None:
+        run, other_runs, tab = picture.run, self._other_runs, tab_of(self._place)
         tab = tab if tab in (*CHART_TABS, "mistakes") else TABS[0]
         (start, stop), measure = self._view(picture), self._place.get("measure", MEASURE.default)
-        key = (picture.key, tab, start, stop, measure) if picture.key and company.behind is None else None
+        key = (picture.key, tab, start, stop, measure) if picture.key and other_runs.behind is None else None
 
         def draw() -> str:
             if tab == "mistakes":
                 return to_json(mistakes.mistakes_in(run, start, stop))
-            return to_json(charts(tab, run, company, start, stop, measure))
+            return to_json(charts(tab, run, other_runs, start, stop, measure))
 
         def done(text: str) -> None:
             self.player.answer("mistakes" if tab == "mistakes" else "charts", text)
@@ -247,5 +247,6 @@ class RunViewer:
         self._workers["charts"].submit(lambda job: CACHE.get(key, job, draw, len), done)
         if measure != MEASURE.default or stop - start < len(run.rows):
             self._reply(
-                "measured", lambda job: to_json(mistakes.headline(run, company.behind, measure, start, stop))
+                "measured",
+                lambda job: to_json(mistakes.headline(run, other_runs.behind, measure, start, stop)),
             )

@@ -13,11 +13,11 @@ from museviz.datasets.wording import counted
 from museviz.labs.shared.controls import WIDE, Controls, button, text
 from museviz.labs.shared.status import Status
 from museviz.labs.stream.folded_controls import FoldedControls
-from museviz.labs.stream.lineup import Shown
+from museviz.labs.stream.lineup import DisplayedRuns
 from museviz.labs.stream.models import MAIN_SETTINGS, in_link
 from museviz.labs.stream.recipe import Recipe
 from museviz.muse.settings import MuseSettings
-from museviz.runs.forks import FORBIDDABLE, describe_forks
+from museviz.runs.recording.forks import FORBIDDABLE, describe_forks
 from museviz.runs.run import Run
 
 _ORDER = Setting(
@@ -98,7 +98,7 @@ class WhatIf:
             **WIDE,
         )
 
-    def show(self, shown: Shown, row: int, playing: bool) -> None:
+    def show(self, shown: DisplayedRuns, row: int, playing: bool) -> None:
         run, lineup = shown.run, shown.state.recipe
         now = lineup.main.settings.as_dict() | (
             run.replay.start.settings.as_dict() if self._has_orders else {}

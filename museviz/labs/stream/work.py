@@ -12,6 +12,7 @@ from typing import Any
 from museviz import datasets
 from museviz._errors import InputError
 from museviz.datasets import Dataset
+from museviz.engine.model import MuseRNN
 from museviz.labs.shared import warmup
 from museviz.labs.shared.cache import CACHE
 from museviz.labs.shared.jobs import Job
@@ -20,9 +21,8 @@ from museviz.labs.stream.lineup import Lineup
 from museviz.labs.stream.models import told
 from museviz.labs.stream.recipe import CATALOGUE, Fork, Recipe
 from museviz.learners.prequential import begin, prequential
-from museviz.muse.model import MuseRNN
-from museviz.runs.protocol import Protocol
-from museviz.runs.replay import Replay
+from museviz.runs.recording.protocol import Protocol
+from museviz.runs.recording.replay import Replay
 from museviz.runs.run import Run
 
 PARTIAL_SECONDS = 2.0

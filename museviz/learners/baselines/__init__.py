@@ -11,7 +11,7 @@ from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.learners.baselines import naive, nse, peers, rnn
 from museviz.learners.baselines.answers import Answers
-from museviz.runs.protocol import Protocol
+from museviz.runs.recording.protocol import Protocol
 
 INSTALL_PEERS = 'pip install "museviz[peers]"'
 
@@ -42,7 +42,7 @@ BASELINES = {
     "no-change": Baseline("No-change", naive.no_change, _here("naive"), seeded=False),
     "majority": Baseline("Majority", naive.majority, _here("naive"), seeded=False),
     "rnn": Baseline(
-        "tanh RNN", rnn.tanh_rnn, (*_here("rnn", "kernel/*"), "muse/kernel/scaling.py", "_compiled.py")
+        "tanh RNN", rnn.tanh_rnn, (*_here("rnn", "kernel/*"), "engine/kernel/scaling.py", "_compiled.py")
     ),
     "nse": Baseline("Learn++.NSE", nse.learn_nse, _here("nse", "tree"), seeded=False),
     "logistic": _peer("logistic", "Logistic regression", seeded=False),

@@ -8,7 +8,7 @@ import pandas as pd
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.learners.baselines.answers import Answers
-from museviz.runs.protocol import Protocol
+from museviz.runs.recording.protocol import Protocol
 
 
 def no_change(data: Dataset, protocol: Protocol, seed: int, progress: Progress) -> Answers:

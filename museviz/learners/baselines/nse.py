@@ -12,7 +12,7 @@ from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.learners.baselines.answers import Answers
 from museviz.learners.baselines.tree import Tree
-from museviz.runs.protocol import Protocol
+from museviz.runs.recording.protocol import Protocol
 
 MIN_BATCH = 500  # Labels that come sooner are collected first.
 SLOPE, CROSSING = 0.5, 10  # The sigmoid by which a member's older errors fade.

@@ -10,7 +10,7 @@ from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.learners.baselines.answers import Answers
 from museviz.learners.river_models import Teaching
-from museviz.runs.protocol import Protocol
+from museviz.runs.recording.protocol import Protocol
 
 _REPORT_ROWS = 100
 

@@ -8,7 +8,7 @@ from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.learners.baselines.answers import Answers
 from museviz.learners.baselines.kernel.bptt import VALUE, Elman, predict_and_learn
-from museviz.runs.protocol import Protocol
+from museviz.runs.recording.protocol import Protocol
 
 UNITS = 32
 DEPTH = 8  # The gradient goes back through this many rows.

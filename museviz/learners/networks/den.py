@@ -8,7 +8,7 @@ from museviz._settings import setting
 from museviz.datasets.wording import counted
 from museviz.learners.networks.tasks import TaskNetwork, Weights, hidden, layer_gradients, output_error
 from museviz.muse.equations import softmax
-from museviz.runs.snapshot import Part
+from museviz.runs.recording.snapshot import Part
 
 
 class DEN(TaskNetwork):

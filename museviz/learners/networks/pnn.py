@@ -7,7 +7,7 @@ import numpy as np
 from museviz._settings import setting
 from museviz.learners.networks.tasks import TaskNetwork, Weights, hidden, layer_gradients, output_error
 from museviz.muse.equations import softmax
-from museviz.runs.snapshot import Part
+from museviz.runs.recording.snapshot import Part
 
 
 class PNN(TaskNetwork):

@@ -10,7 +10,7 @@ import numpy as np
 
 from museviz._settings import setting
 from museviz.muse.equations import softmax
-from museviz.runs.network import Network
+from museviz.runs.recording.network import Network
 
 BATCH_ROWS = 64
 # Arrays by name. U and b lead from the features to the units, and V and c from the units to the classes.

@@ -9,9 +9,9 @@ from museviz.plots.charts.track_chart import TrackChart, row_range, stacked
 from museviz.plots.saving import Pane
 from museviz.plots.stream.details import draw_features, draw_lives
 from museviz.plots.stream.tracks import draw_tracks
-from museviz.runs.drift_drawing import draw_drift_test
-from museviz.runs.metrics import MEASURE
-from museviz.runs.rivals import checked_rivals
+from museviz.runs.explaining.drift_drawing import draw_drift_test
+from museviz.runs.explaining.rivals import checked_rivals
+from museviz.runs.measuring.metrics import MEASURE
 from museviz.runs.run import Run
 
 NAME_MARGIN = 112

@@ -8,7 +8,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from museviz.runs.snapshot import Part
+from museviz.runs.recording.snapshot import Part
 
 MAX_NODES = 10
 

@@ -11,11 +11,11 @@ import pandas as pd
 from museviz.drawings.drawing import Drawing
 from museviz.drawings.palette import ACCENT, MUTED, WARN
 from museviz.plots.stream.places_in_words import add_notes
-from museviz.runs import metrics
-from museviz.runs.metrics import MEASURES, Measure
-from museviz.runs.rivals import Rival
+from museviz.runs.explaining.rivals import Rival
+from museviz.runs.measuring import metrics
+from museviz.runs.measuring.metrics import MEASURES, Measure
+from museviz.runs.measuring.signals import Signals
 from museviz.runs.run import Run
-from museviz.runs.signals import Signals
 
 # A measure that weighs a rare class needs more rows than accuracy does, and each point costs more.
 MIN_SPAN, MAX_POINTS = 500, 150

@@ -16,10 +16,10 @@ from museviz.plots.charts.plain_chart import add_legend, plain_plot
 from museviz.plots.saving import Pane
 from museviz.plots.stream import layout
 from museviz.plots.stream.tiles import image_shape, unit_tiles
-from museviz.runs.plane import Plane
-from museviz.runs.planes import planes_of
+from museviz.runs.explaining.plane import Plane
+from museviz.runs.explaining.planes import planes_of
+from museviz.runs.recording.snapshot import Part, Snapshot
 from museviz.runs.run import Run
-from museviz.runs.snapshot import Part, Snapshot
 
 GRID = 96
 RECENT_POINTS = 200

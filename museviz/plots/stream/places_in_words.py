@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from museviz.drawings.drawing import Drawing
+from museviz.runs.measuring.signals import Signals
 from museviz.runs.run import Run
-from museviz.runs.signals import Signals
 
 
 def axis_label(run: Run, start: int, stop: int) -> str:

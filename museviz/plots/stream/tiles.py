@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from museviz.runs.plane import Plane
+from museviz.runs.explaining.plane import Plane
+from museviz.runs.recording.snapshot import Part, Snapshot
 from museviz.runs.run import Run
-from museviz.runs.snapshot import Part, Snapshot
 
 SIDE = 12
 # Activations that span less than this are not stretched, so that a layer that hardly responds looks flat.

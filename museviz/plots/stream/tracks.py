@@ -13,9 +13,9 @@ from museviz.drawings.drawing import Drawing
 from museviz.drawings.palette import BAD, GOOD, MUTED, OTHER, WARN, layer_colour
 from museviz.plots.stream.measure_track import measure_track
 from museviz.plots.stream.places_in_words import add_notes, axis_label
-from museviz.runs.rivals import Rival
+from museviz.runs.explaining.rivals import Rival
+from museviz.runs.measuring.signals import Signals
 from museviz.runs.run import Run
-from museviz.runs.signals import Signals
 
 # Where the warning bound is drawn, when the drift bound is at 1.
 WARNING_SHARE = 0.9

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from museviz._compiled import compiled, inlined
-from museviz.muse.kernel.scaling import standardise, update_scaler
+from museviz.engine.kernel.scaling import standardise, update_scaler
 
 # The planes of W and V.
 VALUE, GRADIENT, MOMENT, SQUARE = range(4)

@@ -1,0 +1,346 @@
+"""Why the net changed at a row, in sentences, with the numbers that the model used."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from museviz.datasets.wording import counted, quoted
+from museviz.engine.debugger.inspection import inspect
+from museviz.engine.detectors import PACE
+from museviz.engine.kernel.constants import LEAD, NARROW, SPARE, UNITS_PER_BEND
+from museviz.runs.explaining.explanation import Explainer, Explanation, Reason
+from museviz.runs.explaining.inspection import Inspection
+from museviz.runs.measuring.tables import CHECK_COLUMNS, FIT_COLUMNS, GAUGE_COLUMNS
+from museviz.runs.recording.record import (
+    DRIFTED,
+    GROW,
+    GROWTH,
+    KINDS,
+    NEW_LAYER,
+    PRUNE,
+    PRUNING,
+    REUSE,
+    STABLE,
+    STATES,
+    VETO,
+    Record,
+)
+from museviz.runs.run import Run
+
+GAUGE_RULES = {GROWTH: "μ + σ ≥ μ_min + π · σ_min", PRUNING: "μ + σ ≥ μ_min + 2χ · σ_min"}
+FIT_RULES = {
+    GROWTH: f"base + {UNITS_PER_BEND:g} · bend ≥ units + 1",
+    PRUNING: f"units ≥ {SPARE:g} · (base + {UNITS_PER_BEND:g} · bend)",
+}
+REUSE_RULE = "error before + Hoeffding bound ≥ the layer's error after"
+QUICK_REUSE_RULE = "error before + max(half the rise, 0.1) ≥ the layer's error after"
+DRIFT_RULE = "error after − error before > Hoeffding bound"
+
+
+class MuseExplainer(Explainer):
+    def reason(self, run: Run, event: np.void) -> Reason:
+        return event_reason(run, event)
+
+    def explain(self, run: Run, row: int) -> Explanation:
+        return explain(run, row)
+
+    def inspect(self, run: Run, row: int) -> Inspection:
+        return inspect(run, row)
+
+
+def explain(run: Run, row: int) -> Explanation:
+    happened = run.record.events[run.record.events["row"] == row]
+    events = [event_reason(run, event) for event in happened]
+    tests = []
+    if run.data is not None:
+        detail = run.replay.detail(row, row + 1, 1)
+        events += _winner_reasons(run, detail)
+        tests += [
+            _gauge_test(run, row, which, gauge)
+            for which, gauge in enumerate(detail.gauges[0])
+            if gauge["read"]
+        ]
+    tests.append(_drift_test(run, row))
+    fired = {reason.kind for reason in events} | (
+        {"drift"} if any(r.kind == "warning" for r in events) else set()
+    )
+    return Explanation(row, events, [test for test in tests if test.kind not in fired], run)
+
+
+def event_reason(run: Run, event: np.void) -> Reason:
+    kind, layer, unit = KINDS[event["kind"]], event["layer"] + 1, event["unit"] + 1
+    cause = KINDS[event["source"]] if kind == "veto" else kind
+    model, check = run.replay.end, run.record.latest_check(event["row"])
+    if event["gauge"]["read"]:
+        numbers = _gauge_numbers(run, PRUNING if cause == "prune" else GROWTH, event["gauge"])
+    elif event["forced"] or check is None or check["row"] != event["row"] or _forced_drift(run, event["row"]):
+        numbers = {}
+    else:
+        numbers = _check_numbers(check, cause == "warning")
+        numbers = {"numbers": numbers["numbers"]} if model.detector else numbers
+
+    match kind:
+        case "grow":
+            why = _cause(run, event, GROWTH)
+            sentence = f"Layer {layer} grew unit {unit}, because {why}."
+        case "prune":
+            which = (
+                f"its least active (mean {event['activation']:.2f})"
+                if np.isnan(event["saliency"])
+                else f"the one that the others could best make up for (saliency {event['saliency']:.2g})"
+            )
+            which = "" if model.overrides("prune") else f" {which},"
+            sentence = f"Layer {layer} pruned unit {unit},{which} because {_cause(run, event, PRUNING)}."
+        case "unit cap":
+            sentence = f"Layer {layer} would have grown, but it is at the cap of {event['units']} units."
+        case "drift" if event["forced"]:
+            sentence = "Drift, because you forced it."
+        case "warning" | "drift" if model.detector:
+            verdict = "found a drift" if kind == "drift" else "warned of a drift"
+            sentence = f"{model.detector} {verdict}: {_rise(check)}."
+        case "warning":
+            sentence = f"Warning: {_rise(check)}, not yet enough for a drift, so this window is buffered."
+        case "drift":
+            sentence = f"Drift: {_rise(check)}, more than chance explains."
+        case "layer":
+            why = "because you forced it" if event["forced"] else "for the drift"
+            then = "as it was" if event["candidates"] else "at its best"
+            origin = f"a copy of layer {event['source'] + 1} {then} ({event['score']:.1%} right)"
+            # Before a window has ended there is no best one.
+            if event["row"] < model.settings.window - 1 or np.isnan(event["score"]):
+                origin = f"a copy of layer {event['source'] + 1} as it stood"
+            if event["candidates"] and _forced_drift(run, event["row"]):
+                why = "to keep the old concept"
+            elif event["candidates"] and not event["forced"]:
+                why = "to keep the old concept, since no layer fitted the new one"
+            sentence = f"Layer {layer} was added {why}, as {origin}."
+        case "reuse":
+            assert check is not None
+            numbers = _reuse_numbers(check, 1 - float(event["score"]), float(event["margin"]))
+            was = "as it stood before, it would have been" if event["source"] == event["layer"] else "it was"
+            fit = f"{was} {event['score']:.1%} right since the drift began"
+            sentence = f"Layer {layer} was reused, and none added, because {fit}."
+        case "recall":
+            numbers = {}
+            sentence = (
+                f"Layer {layer} was frozen, and now takes over from layer {event['source'] + 1}: what it "
+                f"learned earlier fits the rows again. It answers {event['score']:.0%} of the next "
+                f"{event['candidates']} rows."
+            )
+        case "rescale":
+            sentence, numbers = _rescale_reason(run, event)
+        case "layer cap":
+            sentence = f"No layer was added: the net is at the cap of {run.settings.max_layers}."
+        case _:
+            sentence = f"You forbade the {cause} event that would have happened here."
+    if event["effective"] > event["row"] + 1:
+        late = model.detector and not event["gauge"]["read"] and event["effective"] <= event["row"] + PACE
+        why = f"since the net hears its detector every {PACE} rows" if late else "once the labels had arrived"
+        sentence += f" It took effect at row {event['effective']:,}, {why}."
+    return Reason(kind, sentence, **numbers)
+
+
+def _forced_drift(run: Run, row: int) -> bool:
+    events = run.record.events
+    return bool(((events["row"] == row) & (events["kind"] == DRIFTED) & events["forced"]).any())
+
+
+def _cause(run: Run, event: np.void, which: int) -> str:
+    gauge = event["gauge"]
+    if event["forced"]:
+        return "you forced it"
+    if gauge["rule"]:
+        name = run.replay.end.check_names[gauge["rule"] - 1]
+        return f"{name} was {gauge['level']:.4g}, which reached its threshold of {gauge['limit']:.4g}"
+    if not gauge["fit"]:
+        signal, fault = ("bias", "underfitting") if which == GROWTH else ("variance", "overfitting")
+        return f"its {signal} rose above its best: it was {fault}"
+    numbers = _fit_numbers(which, gauge)["numbers"]
+    size = f"it needs {int(numbers['need'])} units and had {numbers['size']:.0f}"
+    bend = f"a straight border would answer otherwise on {numbers['value']:.0%} of recent rows"
+    return f"it got this row wrong, and {size}: {bend}" if which == GROWTH else f"{size}: {bend}"
+
+
+def _rise(check: Any) -> str:
+    return (
+        f"the error went from {check['error_before']:.1%} to {check['error_after']:.1%} "
+        f"around row {check['cut_row']:,}"
+    )
+
+
+def _digits(left: float, right: float) -> int:
+    """Enough decimals for the two sides to read differently."""
+    return next((n for n in range(3, 8) if f"{left:.{n}f}" != f"{right:.{n}f}"), 3)
+
+
+def _fit_numbers(which: int, gauge: np.void) -> dict[str, Any]:
+    numbers = {name: float(gauge[name]) for name in FIT_COLUMNS}
+    bend, level, limit = numbers.values()
+    need, units = (level, limit - 1) if which == GROWTH else (limit / SPARE, level)
+    base, n = round(need - UNITS_PER_BEND * bend), _digits(level, limit)
+    formula, sign = f"{base} + {UNITS_PER_BEND:g} × {bend:.{n + 1}f}", "≥" if level >= limit else "<"
+    inequality = (
+        f"{formula} = {level:.{n}f} {sign} {limit:.0f} = {units:.0f} + 1"
+        if which == GROWTH
+        else f"{level:.0f} {sign} {limit:.{n}f} = {SPARE:g} × ({formula})"
+    )
+    numbers |= {"base": base, "need": need, "size": units}
+    return {"rule": FIT_RULES[which], "inequality": inequality, "numbers": numbers, "nearness": level / limit}
+
+
+def _rescale_reason(run: Run, event: np.void) -> tuple[str, dict[str, Any]]:
+    (old_mean, old_sd), (mean, sd) = event["old_scale"].tolist(), event["new_scale"].tolist()
+    name, others = run.replay.end.features[event["source"]], int(event["candidates"]) - 1
+    harm = "flattened them" if sd < NARROW * old_sd else "cut them off"
+    sentence = (
+        f"{quoted(name)} got a new scale. Its recent values lie around {mean:.4g} ± {sd:.3g}, and the old "
+        f"scale of {old_mean:.4g} ± {old_sd:.3g} {harm}."
+    )
+    sentence += f" So did {counted(others, 'other feature')}." if others else ""
+    return sentence, {"numbers": {"old_mean": old_mean, "old_sd": old_sd, "new_mean": mean, "new_sd": sd}}
+
+
+def _reuse_numbers(check: np.void, error: float, margin: float) -> dict[str, Any]:
+    before, bound = float(check["error_before"]), margin or float(check["drift_bound"])
+    n = _digits(error, before + bound)
+    return {
+        "rule": REUSE_RULE if bound == check["drift_bound"] else QUICK_REUSE_RULE,
+        "inequality": f"{before:.{n}f} + {bound:.{n}f} = {before + bound:.{n}f} ≥ {error:.{n}f}",
+        "numbers": {"error_before": before, "drift_bound": float(check["drift_bound"])}
+        | {"margin": bound, "layer_error": error},
+        "nearness": (before + bound) / max(error, 1e-3),
+    }
+
+
+def _own_numbers(name: str, gauge: np.void) -> dict[str, Any]:
+    """The numbers of a Check that a user's rule returned."""
+    value, threshold = float(gauge["level"]), float(gauge["limit"])
+    n = _digits(value, threshold)
+    return {
+        "rule": f"{name} ≥ threshold",
+        "inequality": f"{value:.{n}f} {'≥' if value >= threshold else '<'} {threshold:.{n}f}",
+        "numbers": {"value": value, "threshold": threshold},
+        "nearness": value / threshold if 0 < threshold < np.inf and 0 <= value < np.inf else None,
+    }
+
+
+def _gauge_numbers(run: Run, which: int, gauge: np.void) -> dict[str, Any]:
+    if gauge["rule"]:
+        return _own_numbers(run.replay.end.check_names[gauge["rule"] - 1], gauge)
+    if gauge["fit"]:
+        return _fit_numbers(which, gauge)
+    numbers = {name: float(gauge[name]) for name in GAUGE_COLUMNS}
+    level, limit = numbers["level"], numbers["limit"]
+    text = {name: f"{value:.{_digits(level, limit)}f}" for name, value in numbers.items()}
+    sign = "≥" if level >= limit else "<"
+    inequality = "{mean} + {sd} = {level} {sign} {limit} = {min_mean} + {factor} × {min_sd}".format(
+        sign=sign, **text
+    )
+    nearness = level / limit if limit > 0 else 1.0
+    return {"rule": GAUGE_RULES[which], "inequality": inequality, "numbers": numbers, "nearness": nearness}
+
+
+def _check_numbers(check: np.void, warning: bool) -> dict[str, Any]:
+    numbers = {name: float(check[name]) for name in (*CHECK_COLUMNS, "rows", "cut")}
+    # This can be more than `rows`, since a burst test ends with its worst stretch.
+    numbers["rows_since"] = float(check["row"] + 1 - check["first"])
+    gap, bound = numbers["gap"], numbers["warning_bound" if warning else "drift_bound"]
+    n = _digits(gap, bound)
+    inequality = (
+        f"{numbers['error_after']:.{n}f} − {numbers['error_before']:.{n}f} = {gap:.{n}f} "
+        f"{'>' if gap > bound else '≤'} {bound:.{n}f}"
+    )
+    return {"rule": DRIFT_RULE, "inequality": inequality, "numbers": numbers, "nearness": max(gap, 0) / bound}
+
+
+def _gauge_test(run: Run, row: int, which: int, gauge: np.void) -> Reason:
+    kind, signal, change = ("grow", "bias", "growth") if which == GROWTH else ("prune", "variance", "pruning")
+    numbers = _gauge_numbers(run, which, gauge)
+    if gauge["rule"]:
+        signal = run.replay.end.check_names[gauge["rule"] - 1]
+    elif gauge["fit"]:
+        signal = "need for units" if which == GROWTH else "size"
+    subject = f"Layer {gauge['layer'] + 1}'s {signal}"
+    if not gauge["armed"]:
+        why = f"{change} is off or paused, or the layer is too young or small"
+        why = f"{change} is off, or the check is not armed" if gauge["rule"] else why
+        return Reason(kind, f"{subject} does not count now: {why}.", numbers=numbers["numbers"])
+    if gauge["level"] >= gauge["limit"]:
+        sentence = f"{subject} is over the threshold for {change}, but {_obstacle(run, row, which, gauge)}."
+    elif gauge["rule"]:
+        sentence = (
+            f"{subject} is {gauge['level']:.4g}, and the threshold for {change} is {gauge['limit']:.4g}."
+        )
+    else:
+        sentence = f"{subject} is at {min(numbers['nearness'], 0.999):.1%} of the threshold for {change}."
+    return Reason(kind, sentence, **numbers)
+
+
+def _obstacle(run: Run, row: int, which: int, gauge: np.void) -> str:
+    """Why a test that was over its threshold changed nothing."""
+    events = run.record.events[run.record.events["row"] == row]
+    if (events["source"][events["kind"] == VETO] == (GROW if which == GROWTH else PRUNE)).any():
+        return "you forbade it"
+    if which == PRUNING:
+        return (
+            "growth came first" if np.isin(events["kind"], (GROW, VETO)).any() else "it cannot spare a unit"
+        )
+    if run.sizes[gauge["layer"] + 1].asof(row) == run.settings.max_units:
+        return f"it is at the cap of {run.settings.max_units} units"
+    return "it got this row right" if gauge["waiting"] else "another change came first"
+
+
+def _drift_test(run: Run, row: int) -> Reason:
+    window, check = run.settings.window, run.record.latest_check(row)
+    if detector := run.replay.end.detector:
+        latest = "it has raised no alarm yet"
+        if check is not None:
+            latest = f"its last alarm was a {STATES[check['state']]}, at row {check['row']:,}"
+        return Reason("drift", f"{detector} watches the errors for drift; {latest}.")
+    if check is None and run.settings.quick_test:
+        return Reason("drift", "Drift is tested after every ten labels, and none has been found so far.")
+    if check is None:
+        return Reason(
+            "drift", f"Drift is tested every {window:,} rows, from the second window on; none has run yet."
+        )
+    verdict = f"{STATES[check['state']]}: {_rise(check)}"
+    if check["state"] == STABLE:
+        # The cut of a stable test often leaves a handful of rows, whose error says nothing.
+        rows, cut = int(check["rows"]), int(check["cut"])
+        error = round(check["error_before"] * cut + check["error_after"] * (rows - cut)) / rows
+        verdict = f"stable: {error:.1%} of its {counted(rows, 'row')} were wrong, with no rise beyond chance"
+    sentence = f"The last drift test, at row {check['row']:,}, said {verdict}."
+    return Reason("drift", sentence, **_check_numbers(check, False))
+
+
+def _winner_reasons(run: Run, detail: Record) -> list[Reason]:
+    at = detail.first - run.record.first
+    winners = [*run.record.rows["winner"][at : at + 2], run.replay.end.winner]
+    old, new = int(winners[0]), int(winners[1])
+    if old == new:
+        return []
+    # A drift hands over whatever the scores are, and its own event says so.
+    events = run.record.events
+    handing = np.isin(events["kind"], (NEW_LAYER, REUSE)) & (events["layer"] == new)
+    if len(handed := events[handing & (events["effective"] == detail.first + 1)]):
+        why = "you forced a new layer" if handed["forced"][-1] else "of the drift"
+        return [Reason("winner", f"Layer {new + 1} takes over from layer {old + 1}, because {why}.")]
+    if run.replay.end.overrides("choose_winner"):
+        return [
+            Reason("winner", f"Layer {new + 1} takes over from layer {old + 1}, as choose_winner decided.")
+        ]
+    ahead, behind = float(detail.scores[0, new]), float(detail.scores[0, old])
+    n = _digits(ahead, behind)
+    settings = run.replay.at(detail.first).settings
+    lead = LEAD * settings.epsilon * settings.reuse_layers
+    return [
+        Reason(
+            "winner",
+            f"Layer {new + 1} takes over from layer {old + 1}, because its score is now the highest.",
+            "ψ_new > ψ_old" + (f" + {LEAD:g} ε" if lead else ""),
+            f"{ahead:.{n}f} > {behind:.{n}f}" + (f" + {lead:.{n}f}" if lead else ""),
+            {"new": new + 1, "old": old + 1, "new_score": ahead, "old_score": behind},
+        )
+    ]

@@ -1,0 +1,69 @@
+"""Network significance: the gauges of bias and variance that call for growth and pruning."""
+
+import math
+from typing import Any
+
+from museviz._compiled import inlined
+from museviz.engine.kernel.arithmetic import bounded_exp, copy_into, softmax
+from museviz.engine.kernel.arrays import Net, Work
+from museviz.engine.kernel.forward import activate_sums, read_out
+from museviz.runs.recording.record import GROWTH, PRUNING
+
+
+@inlined
+def read_gauges(net: Net, config: Any, work: Work, layer: int, label: int) -> None:
+    state = net.layers[layer]
+    state.seen += 1
+    bias, variance = _bias_and_variance(net, config, work, layer, label)
+    settled = state.seen > len(work.x) + 1
+    _update(net.gauges[layer, GROWTH], bias, 1.0, state.seen, state.seen <= 2)
+    _update(net.gauges[layer, PRUNING], variance, 2.0, state.seen, not settled)
+    net.gauges[layer, GROWTH].armed = config.grow_units and state.seen > 2
+    net.gauges[layer, PRUNING].armed = config.prune_units and settled and state.units > 2
+    for gauge in range(2):
+        net.gauges[layer, gauge].layer = layer
+
+
+@inlined
+def fires(gauge: Any) -> bool:
+    return gauge.armed and not gauge.waiting and gauge.level >= gauge.limit
+
+
+@inlined
+def _bias_and_variance(net: Net, config: Any, work: Work, layer: int, label: int) -> tuple[float, float]:
+    H, p, q, units = work.H, work.p, work.q, net.layers[layer].units
+    # The mean input standardises to zero.
+    copy_into(work.d, net.b[layer], units)
+    activate_sums(net, config, work, layer)
+    read_out(net, layer, H, p)
+    for i in range(units):
+        H[i] *= H[i]
+    read_out(net, layer, H, q)
+    for j in range(net.clock[0].y_links):
+        for k in range(len(p)):
+            p[k] += net.direct[layer, k, j] * work.y_prev[j]
+            q[k] += net.direct[layer, k, j] * work.y_prev[j]
+    softmax(p)
+    softmax(q)
+    bias = variance = 0.0
+    for k in range(len(p)):
+        bias += (p[k] - (k == label)) ** 4
+        variance += (q[k] - p[k] ** 2) ** 2
+    return math.sqrt(bias), math.sqrt(variance)
+
+
+@inlined
+def _update(gauge: Any, value: float, strictness: float, seen: int, young: bool) -> None:
+    change = value - gauge.mean
+    gauge.value = value
+    gauge.mean += change / seen
+    gauge.squares += change * (value - gauge.mean)
+    gauge.sd = math.sqrt(max(gauge.squares, 0.0) / seen)
+    restart = young or gauge.restart
+    gauge.min_mean = gauge.mean if restart else min(gauge.min_mean, gauge.mean)
+    gauge.min_sd = gauge.sd if restart else min(gauge.min_sd, gauge.sd)
+    gauge.factor = strictness * (1.3 * bounded_exp(-value) + 0.7)
+    gauge.level = gauge.mean + gauge.sd
+    gauge.limit = gauge.min_mean + gauge.factor * gauge.min_sd
+    gauge.restart = gauge.fit = gauge.waiting = False
+    gauge.read = True

@@ -1,0 +1,1 @@
+"""Looking into a run: why it changed, what decided an answer, and the planes that picture it."""

@@ -1,0 +1,1 @@
+"""Measuring a run: its scores, mistakes, alarms and signals, as numbers and tables."""
