@@ -17,6 +17,7 @@ import pandas as pd
 from museviz._errors import InputError
 from museviz.datasets.features import feature_matrix
 from museviz.datasets.labels import code_labels, label_array
+from museviz.datasets.original import Original
 from museviz.datasets.times import order_notes, parse_times
 from museviz.datasets.wording import choices, counted, listed, quoted
 
@@ -38,6 +39,8 @@ class Dataset:
     """
 
     time: pd.DatetimeIndex | None = None
+    # The user's own headers and cells, if the rows were read from a table.
+    original: Original | None = None
     # For each way in which a stream of images is shuffled, the place that each pixel came from.
     _shuffles: np.ndarray | None = None
 
@@ -98,6 +101,10 @@ class Dataset:
         for array in (self.X, self.y, self.codes):
             array.flags.writeable = False
 
+    def __getstate__(self) -> dict[str, Any]:
+        # The original holds columns that the user left out, which should not travel with the numbers.
+        return {name: value for name, value in vars(self).items() if name != "original"}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self._freeze()
@@ -113,6 +120,7 @@ class Dataset:
         part.__dict__.pop("fingerprint", None)
         part.X, part.y, part.codes = (np.ascontiguousarray(a[rows]) for a in (self.X, self.y, self.codes))
         part.time = None if self.time is None else self.time[rows]
+        part.original = self.original and self.original.part(rows)
         part.classes, part.feature_names = list(self.classes), list(self.feature_names)
         part.notes, part.drifts = list(self.notes), []
         if isinstance(rows, slice) and rows.step in (None, 1):

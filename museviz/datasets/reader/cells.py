@@ -8,6 +8,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from museviz.datasets.features import column_names
+from museviz.datasets.original import TextRows
 from museviz.datasets.reader import values
 
 
@@ -34,7 +35,7 @@ class Cells:
     notes: list[str] = dataclasses.field(default_factory=list)
     declared: Declared = dataclasses.field(default_factory=Declared)
     semicolons: bool = False
-    written: Callable[[int], pd.Series] | None = None  # A column of a text file again, as text.
+    text: TextRows | None = None  # The rows as they were written, if the file is text.
 
 
 def frame_cells(frame: pd.DataFrame, index_is_data: bool = False) -> Cells:

@@ -45,6 +45,11 @@ class Column:
     decimals: frozenset[str] = frozenset()  # The decimal marks that its cells prove.
     doubt: tuple[int, np.ndarray] | None = None  # A row such as 1,234, and all rows read with a comma.
 
+    def written(self) -> pd.Series:
+        """The cells before any was read as a number."""
+        text = self.source.text
+        return text.column(self.position) if text and self.raw.dtype.kind in "iuf" else self.raw
+
 
 def understand(cells: Cells, options: Options) -> list[Column]:
     """The columns. One with no name and no content is only a trailing delimiter or a margin, and goes."""

@@ -41,22 +41,18 @@ def read_delimited(
     if again := _repeated_headers(frame, body):
         frame = frame.drop(index=again)
         notes.append(f"Skipped the header where it is repeated, {counted(len(again), 'time')}.")
-    kept = frame.index
-
-    def place(row: int) -> str:
-        return f"line {body.line_of(int(kept[row])):,}"
-
+    body.kept = frame.index
     _check_quotes(frame, body)
     return Cells(
         frame,
         dialect.names,
-        place,
+        lambda row: f"line {body.line_of(int(body.kept[row])):,}",
         typed=False,
         decimal=decimal,
         notes=notes,
         declared=dialect.declared,
         semicolons=dialect.delimiter == ";",
-        written=lambda at: body.written([at])[at].loc[kept].reset_index(drop=True),
+        text=body,
     )
 
 
@@ -110,6 +106,7 @@ class _Body:
 
     def __init__(self, content: bytes, dialect: Dialect) -> None:
         self.content, self.dialect = content, dialect
+        self.kept = pd.RangeIndex(0)  # Which of the parsed rows are data.
         self._cells = dialect.width
 
     def _records(self) -> Iterator[Record]:
@@ -162,11 +159,18 @@ class _Body:
         # Columns that turned out not to be plain numbers are read again, as written.
         mixed = [at for at in range(width) if at not in as_text and frame[at].dtype.kind not in "if"]
         if mixed:
-            frame = pd.concat([frame.drop(columns=mixed), self.written(mixed)], axis=1)[list(range(width))]
+            frame = pd.concat([frame.drop(columns=mixed), self._written(mixed)], axis=1)[list(range(width))]
         return frame
 
-    def written(self, columns: list[int]) -> pd.DataFrame:
-        return self._read(self._cells, usecols=columns, dtype=object, na_values=[""])
+    def column(self, position: int) -> pd.Series:
+        return self._written([position])[position].loc[self.kept].reset_index(drop=True)
+
+    def blocks(self, positions: list[int], rows: int) -> Iterator[pd.DataFrame]:
+        for block in self._written(positions, chunksize=rows):
+            yield block[self.kept.get_indexer(block.index) >= 0]
+
+    def _written(self, columns: list[int], **settings: Any) -> Any:
+        return self._read(self._cells, usecols=columns, dtype=object, na_values=[""], **settings)
 
     def _read(self, cells: int, **settings: Any) -> pd.DataFrame:
         delimiter = self.dialect.delimiter

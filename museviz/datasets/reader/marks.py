@@ -25,7 +25,7 @@ def lost_marks(column: Column, options: Options) -> Counter[str]:
     """How often each mark, other than an empty cell or "?", was read as missing in a text or label column."""
     found = Counter[str]()
     if column.missing and options.missing is None and column.kind in ("text", "number", "boolean"):
-        for cell, count in _written(column)[pd.isna(column.values)].value_counts().items():
+        for cell, count in column.written()[pd.isna(column.values)].value_counts().items():
             mark = values.tidy(str(cell))
             doubtful = column.kind == "text" or mark.lower() in _AMONG_NUMBERS
             if count and doubtful and mark not in ("", "?", "<null>"):
@@ -35,13 +35,8 @@ def lost_marks(column: Column, options: Options) -> Counter[str]:
 
 def with_marks_kept(column: Column) -> Column:
     """The column as text, in which only an empty cell and "?" are missing."""
-    text = as_categories(*distinct(raw := _written(column)), _ALWAYS_MISSING)
+    text = as_categories(*distinct(raw := column.written()), _ALWAYS_MISSING)
     return dataclasses.replace(column, raw=raw, kind="text", values=text, missing=int(text.isna().sum()))
-
-
-def _written(column: Column) -> pd.Series:
-    parsed = column.raw.dtype.kind == "f"
-    return column.source.written(column.position) if parsed and column.source.written else column.raw
 
 
 def mark_warnings(marks: Mapping[str, Counter[str]]) -> list[str]:

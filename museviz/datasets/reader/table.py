@@ -15,6 +15,7 @@ import pandas as pd
 from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.dataset import Dataset
+from museviz.datasets.original import Original, OwnColumn
 from museviz.datasets.reader import notes as say
 from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
@@ -211,7 +212,18 @@ class Table:
             data = Dataset(frame, labels, name=self._title(), time=clock and clock.times)
         notes += [*data.notes, *(clock.notes if clock else [])]
         data.notes = sorted(notes, key=lambda note: not note.startswith(WARNING))
+        data.original = self._original(uses)
         return data
+
+    def _original(self, uses: Uses) -> Original:
+        text, columns = self._cells.text, {}
+        for name, column in self.columns.items():
+            headers, at = column.source.names, column.position
+            cells = at if text and column.source is self._cells else column.written()
+            columns[name] = OwnColumn(name if not headers or headers[at] is None else headers[at], cells)
+        targets = [name for name, (use, _) in uses.items() if use == "target"]
+        left_out = {name: why for name, (use, why) in uses.items() if use in ("left out", "time")}
+        return Original(columns, targets, left_out, text, ";" if self._cells.semicolons else ",", self.rows)
 
     def _labels(
         self, targets: list[Column], others: list[str], guessed: bool, texts: set[str], notes: list[str]
