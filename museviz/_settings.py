@@ -102,6 +102,8 @@ class Settings:
 
     # The settings that shape a model's arrays or its past, so that a fork cannot change them.
     fixed: ClassVar[tuple[str, ...]] = ()
+    # A file saved before one of these settings existed gets this value, so that it replays as it was made.
+    in_older_files: ClassVar[Mapping[str, Any]] = {}
 
     def __post_init__(self) -> None:
         for name, declared in self.declared().items():

@@ -40,6 +40,10 @@ def rows_of(history: tuple[Batch, ...], start: int, stop: int) -> np.ndarray:
     return parts[0].rows if len(parts) == 1 else join_records([part.rows for part in parts])
 
 
+def weights_of(history: tuple[Batch, ...], start: int, stop: int) -> np.ndarray:
+    return np.concatenate([part.weights for part in _parts(history, start, stop)])
+
+
 def gather(history: tuple[Batch, ...], start: int, stop: int, features: int, classes: int) -> Batch:
     """A stretch that is not empty, as one batch of the given width."""
     parts = _parts(history, start, stop)

@@ -124,6 +124,21 @@ class State:
     def gather(self, start: int, stop: int) -> Batch:
         return batches.gather(self.recent, start, stop, len(self.features), len(self.classes))
 
+    def judged(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray | None]:
+        """The ROWs of a stretch as the drift test sees them, and the labelled ones' weights unless all are 1.
+
+        A row of weight 0 is to teach nothing, so it counts as a row without a label.
+        """
+        rows, weights = (
+            batches.rows_of(self.recent, start, stop),
+            batches.weights_of(self.recent, start, stop),
+        )
+        if not self.settings.cautious_alarms or (weights == 1).all():
+            return rows, None
+        rows = rows.copy()
+        rows["label"][weights == 0] = -1
+        return rows, weights[rows["label"] >= 0]
+
     def step(
         self, batch: Batch, phases: int, tracer: Tracer, chunk_size: int = 0, due: Batch | None = None
     ) -> None:

@@ -101,7 +101,7 @@ def _meet_alarm(state: State, tracer: Tracer, scored: int) -> None:
 
 def _onset(state: State, start: int, last: int, check: DriftCheck) -> int:
     """The row at which the errors rose. A tested stretch may begin before it."""
-    rows = batches.rows_of(state.recent, start, last + 1)
+    rows, _ = state.judged(start, last + 1)
     wrong, midway = rows["predicted"] != rows["label"], check.error_before + check.gap / 2
     surplus = (wrong - midway) * (rows["label"] >= 0)
     return start + int((surplus.cumsum() - surplus).argmin())
@@ -118,7 +118,7 @@ def _take_reading(state: State, tracer: Tracer, end: int) -> _Found | None:
 
 
 def _ask_detector(state: State, tracer: Tracer, watch: Watch, end: int) -> None:
-    rows = batches.rows_of(state.recent, end - PACE, end)
+    rows, _ = state.judged(end - PACE, end)
     for alarm in watch.hear(end - PACE, rows["label"].tolist(), rows["predicted"].tolist()):
         tracer.add_check(alarm.row, alarm.first, alarm.cut_row, alarm.check)
         kind = DRIFTED if alarm.check.state == DRIFT else WARNED
@@ -144,7 +144,7 @@ def _vetoed(state: State, tracer: Tracer, row: int, kind: int) -> bool:
 
 def _close_window(state: State, tracer: Tracer, end: int) -> None:
     row, window, reusing = end - 1, state.settings.window, state.settings.reuse_layers
-    rows = batches.rows_of(state.recent, max(end - 2 * window, min(state.watch_from, end - window)), end)
+    rows, weights = state.judged(max(end - 2 * window, min(state.watch_from, end - window)), end)
     errors = batches.mistakes(rows)
     labelled = window if len(errors) == len(rows) else np.count_nonzero(rows["label"][-window:] >= 0)
     latest = errors[len(errors) - labelled :]
@@ -157,7 +157,7 @@ def _close_window(state: State, tracer: Tracer, end: int) -> None:
         found = _take_reading(state, tracer, end)
     else:
         testing = state.watch_from < end and not state.watch
-        found = _test(state, tracer, rows, errors, len(latest), end) if testing else None
+        found = _test(state, tracer, rows, errors, weights, len(latest), end) if testing else None
     if found and found.check.state == WARNING and not _vetoed(state, tracer, row, WARNED):
         tracer.add_event(row=row, effective=state.row, kind=WARNED)
         state.warned_windows = min(state.warned_windows + 1, BUFFERED_WINDOWS)
@@ -175,15 +175,23 @@ def _remember_winner(state: State, accuracy: float) -> None:
 
 
 def _test(
-    state: State, tracer: Tracer, rows: np.ndarray, errors: np.ndarray, latest: int, end: int
+    state: State,
+    tracer: Tracer,
+    rows: np.ndarray,
+    errors: np.ndarray,
+    weights: np.ndarray | None,
+    latest: int,
+    end: int,
 ) -> _Found | None:
     """The drift test over `rows`, if enough have labels. The last window holds `latest` of the `errors`."""
     first, window = end - len(rows), state.settings.window
     length = max(window // 10, 10) if state.settings.burst_test else 1
     if len(errors) < 2 * length or (length > 1 and not latest):
         return None
-    alpha, since = state.settings.alpha, len(errors) - latest
-    check = check_burst(errors, length, since, alpha) if length > 1 else check_drift(errors, alpha)
+    how = state.settings.alpha, weights, state.settings.cautious_alarms
+    check = (
+        check_burst(errors, length, len(errors) - latest, *how) if length > 1 else check_drift(errors, *how)
+    )
     cut = check.cut if len(errors) == len(rows) else int(np.flatnonzero(rows["label"] >= 0)[check.cut])
     tracer.add_check(end - 1, first, first + cut, check)
     return _Found(check, first + cut, check.drift_bound)
@@ -207,7 +215,10 @@ def _meet_drift(
 def _reuse_layer(state: State, tracer: Tracer, found: _Found, row: int, end: int) -> bool:
     """Hand over to the layer that erred least after the cut, if its answers would have shown no drift."""
     since = state.gather(found.cut_row, end)
-    votes, labels = since.votes[:, : len(state.net.layers)].copy(), since.rows["label"]
+    votes, labels = (
+        since.votes[:, : len(state.net.layers)].copy(),
+        state.judged(found.cut_row, end)[0]["label"],
+    )
     if state.best:
         # A layer that fits only because it has since relearned has lost its concept: ask its earlier self.
         votes[:, state.best.layer] = _answers(state, state.best.arrays, since)

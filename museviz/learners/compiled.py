@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from museviz.engine import chunks
+from museviz.engine import batches, chunks
 from museviz.engine.debugger.sentences import MuseExplainer
 from museviz.engine.debugger.snapshot import NetSnapshot
 from museviz.engine.kernel.arrays import INVERSE_SD, MEAN, NEAR, ORDER, OWN, SAME
@@ -48,6 +48,12 @@ class CompiledLearner(NetSnapshot, Learner):
     @property
     def waiting(self) -> int:
         return self.state.row - self.state.learned
+
+    @property
+    def waiting_labels(self) -> np.ndarray:
+        if not self.waiting:
+            return np.empty(0, int)
+        return batches.rows_of(self.state.recent, self.state.learned, self.state.row)["label"]
 
     @property
     def width(self) -> tuple[int, int]:
@@ -91,6 +97,10 @@ class CompiledLearner(NetSnapshot, Learner):
 
     def layer(self, index: int) -> Layer:
         return layer_of(self.state, index)
+
+    @property
+    def blend_weights(self) -> np.ndarray:
+        return self.state.net.blend
 
     def blended(self, raw: np.ndarray) -> np.ndarray | None:
         weights = self.state.net.blend

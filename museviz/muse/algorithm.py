@@ -83,7 +83,7 @@ class Algorithm(Configurable):
     def learn(self, chunk: list[Row]) -> None:
         """Lines 11-39, once the labels of a chunk of tested rows have arrived."""
         for row in chunk:
-            if row.label >= 0:
+            if self.counts(row):
                 self.score(row.answers == row.label)
             self.journal.scores(row.number, [layer.score for layer in self.layers])
         self.choose_winner()
@@ -94,6 +94,9 @@ class Algorithm(Configurable):
         self.last_label = chunk[-1].label
         if self.last_label >= 0 and chunk[-1].number + 1 == self.rows_seen:  # A late label is not fed back.
             self.y_prev = self.one_hot(self.last_label)
+
+    def counts(self, row: Row) -> bool:
+        return row.label >= 0 and (row.weight > 0 or not self.settings.cautious_alarms)
 
     def scale(self, raw: np.ndarray) -> np.ndarray:
         return equations.standardise(raw, self.scaler.mean, self.scaler.sd)
@@ -129,21 +132,27 @@ class Algorithm(Configurable):
 
     def remember_best(self, window: list[Row]) -> None:
         """Line 34: l_M is the winner as it stood at the end of the most accurate window."""
-        hits = [row.prediction == row.label for row in window if row.label >= 0]
+        hits = [row.prediction == row.label for row in window if self.counts(row)]
         if hits and (accuracy := 1 - hits.count(False) / len(hits)) >= (self.best[1] if self.best else 0):
             self.best = copy.deepcopy(self.winner), accuracy
 
     def test_for_drift(self, rows: list[Row]) -> int:
         """Line 23, which is Algorithm 2: has the error risen within the last two windows?"""
-        if len(labelled := [row for row in rows if row.label >= 0]) < 2 or self.detector:
+        if len(labelled := [row for row in rows if self.counts(row)]) < 2 or self.detector:
             return drift.STABLE
-        found = drift.check_drift(np.array([r.prediction != r.label for r in labelled]), self.settings.alpha)
+        errors, weights = (
+            np.array([r.prediction != r.label for r in labelled]),
+            np.array([r.weight for r in labelled]),
+        )
+        found = drift.check_drift(errors, self.settings.alpha, weights, self.settings.cautious_alarms)
         self.journal.drift_test(rows[-1].number, rows[0].number, labelled[found.cut].number, found)
         return found.state
 
     def listen(self, row: Row, untrained: int) -> None:
         """Not in the paper: the alarms of another detector, and the events that a fork forces."""
-        for alarm in self.journal.alarms(self.detector, row.number, row.label, row.prediction):
+        for alarm in self.journal.alarms(
+            self.detector, row.number, row.label if self.counts(row) else -1, row.prediction
+        ):
             warned = range(alarm.warned_from, min(alarm.row + 1, untrained))
             self.meet_drift(alarm.row, [one for one in self.recent if one.number in warned])
         if self.journal.forces("drift", row.number):
@@ -182,7 +191,11 @@ class Algorithm(Configurable):
                 self.scaler.add(row.raw)
             y_prev = self.one_hot(before) if before >= 0 else row.y_prev
             x, y, self.weight = self.scale(row.raw), self.one_hot(row.label), row.weight
-            if len(y) > 1:
+            if len(y) > 1 and (again or row.number < self.winner.born) and self.settings.steady_growth:
+                self.winner.bias.restart()
+                self.winner.variance.restart()
+                self.measure(self.winner, x, y_prev, y)
+            elif len(y) > 1:
                 self.measure(self.winner, x, y_prev, y)
                 self.reshape(self.winner, -1 if again else row.number, x, y_prev, y)
             self.descend(self.winner, x, y_prev, y)
@@ -198,15 +211,18 @@ class Algorithm(Configurable):
         layer.bias.add(bias)
         layer.variance.add(variance)
 
+    def confidence(self, gauge: equations.Gauge) -> float:
+        return equations.confidence(float(gauge.mean) if self.settings.steady_growth else gauge.value)
+
     def should_grow(self, layer: Layer, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray) -> Check:
         """From its third row on, a layer grows when its bias has risen: it is underfitting."""
-        bias, pi = layer.bias, equations.confidence(layer.bias.value)
+        bias, pi = layer.bias, self.confidence(layer.bias)
         limit = bias.min_mean + pi * bias.min_sd
         return Check("bias", float(bias.mean + bias.sd), limit, bool(bias.count > 2), bias.numbers(pi))
 
     def should_prune(self, layer: Layer, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray) -> Check:
         """After D + 1 rows, a layer of over two units is pruned when its variance has risen: it overfits."""
-        variance, chi = layer.variance, equations.confidence(layer.variance.value)
+        variance, chi = layer.variance, self.confidence(layer.variance)
         limit = variance.min_mean + 2 * chi * variance.min_sd
         armed = bool(variance.count > len(x) + 1) and len(layer.units) > 2
         return Check("variance", float(variance.mean + variance.sd), limit, armed, variance.numbers(2 * chi))

@@ -28,7 +28,9 @@ class DriftCheck(NamedTuple):
     drift_bound: float
 
 
-def check_drift(errors: np.ndarray, alpha: float = ALPHA) -> DriftCheck:
+def check_drift(
+    errors: np.ndarray, alpha: float = ALPHA, weights: np.ndarray | None = None, cautious: bool = True
+) -> DriftCheck:
     """Has the error rate risen within `errors`: at least two values, 1 for a mistake and 0 for a hit?
 
     The cut is where the error so far is lowest with confidence, as in Frías-Blanco et al. (2015). The paper
@@ -43,7 +45,26 @@ def check_drift(errors: np.ndarray, alpha: float = ALPHA) -> DriftCheck:
     mistakes = np.cumsum(errors, dtype=np.int32)
     share, margin = _cut_terms(n, alpha)
     cut = int((mistakes[:-1] * share + margin).argmin()) + 1
-    return _compare(mistakes, cut, alpha)
+    widening = math.sqrt(run_factor(errors, cut) * weight_factor(weights)) if cautious else 1.0
+    return _compare(mistakes, cut, alpha, widening)
+
+
+def run_factor(errors: np.ndarray, cut: int) -> float:
+    """How many times more an error rate varies because the errors come in runs: (1 + ρ) / (1 − ρ).
+
+    ρ is the correlation of each error with the next. It is taken about each side's own mean, so that a real
+    rise at the cut does not look like one long run.
+    """
+    centred = errors.astype(np.float64)
+    for side in (centred[:cut], centred[cut:]):
+        side -= side.sum() / len(side)
+    rho = max(float(centred[1:] @ centred[:-1]), 0.0) / max(float(centred @ centred), 1e-9)
+    return (1 + rho) / (1 - rho)
+
+
+def weight_factor(weights: np.ndarray | None) -> float:
+    """How many rows of these weights teach as much as one row of equal weight: Kish's design effect."""
+    return 1.0 if weights is None else float(len(weights) * (weights @ weights) / weights.sum() ** 2)
 
 
 def likeliest_change(errors: np.ndarray, alpha: float = ALPHA) -> DriftCheck:
@@ -55,14 +76,21 @@ def likeliest_change(errors: np.ndarray, alpha: float = ALPHA) -> DriftCheck:
     return _compare(mistakes, int((surplus**2 / (cuts * (n - cuts))).argmax()) + 1, alpha)
 
 
-def _compare(mistakes: np.ndarray, cut: int, alpha: float) -> DriftCheck:
+def _compare(mistakes: np.ndarray, cut: int, alpha: float, widening: float = 1.0) -> DriftCheck:
     n, early = len(mistakes), int(mistakes[cut - 1])
     before, after = early / cut, (int(mistakes[-1]) - early) / (n - cut)
-    warning_bound = hoeffding_bound(cut, n - cut, WARNING_FACTOR * alpha)
-    return _verdict(n, cut, before, after, warning_bound, hoeffding_bound(cut, n - cut, alpha))
+    warning_bound = widening * hoeffding_bound(cut, n - cut, WARNING_FACTOR * alpha)
+    return _verdict(n, cut, before, after, warning_bound, widening * hoeffding_bound(cut, n - cut, alpha))
 
 
-def check_burst(errors: np.ndarray, length: int, since: int = 0, alpha: float = ALPHA) -> DriftCheck:
+def check_burst(
+    errors: np.ndarray,
+    length: int,
+    since: int = 0,
+    alpha: float = ALPHA,
+    weights: np.ndarray | None = None,
+    cautious: bool = True,
+) -> DriftCheck:
     """Is the worst stretch of `length` rows, among those that end after `since`, worse than all before it?
 
     A quick learner has recovered by the end of the window, and `check_drift` misses what it went through. The
@@ -79,9 +107,12 @@ def check_burst(errors: np.ndarray, length: int, since: int = 0, alpha: float = 
     cut = first + int((mistakes[first + length - 1 :] - mistakes[first - 1 : -length]).argmax())
     early = int(mistakes[cut - 1])
     before, after = early / cut, (int(mistakes[cut + length - 1]) - early) / length
+    widening = (
+        math.sqrt(run_factor(errors[: cut + length], cut) * weight_factor(weights)) if cautious else 1.0
+    )
     angle = math.asin(math.sqrt(before))
     warning_bound, drift_bound = (
-        math.sin(min(angle + hoeffding_bound(cut, length, level), math.pi / 2)) ** 2 - before
+        math.sin(min(angle + widening * hoeffding_bound(cut, length, level), math.pi / 2)) ** 2 - before
         for level in (WARNING_FACTOR * alpha, alpha)
     )
     return _verdict(cut + length, cut, before, after, max(warning_bound, 1e-9), max(drift_bound, 1e-9))

@@ -182,7 +182,7 @@ def significance(
 
 
 def confidence(value: float) -> float:
-    """π of this row's bias, or χ of its variance: from 2 at a value of 0, falling towards 0.7."""
+    """π of the mean bias, or χ of the mean variance: from 2 at a value of 0, falling towards 0.7."""
     return float(1.3 * np.exp(-value) + 0.7)
 
 

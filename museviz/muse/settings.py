@@ -17,6 +17,7 @@ class MuseSettings(Settings):
     """The defaults are the paper's model, with the values of its authors' errata."""
 
     fixed: ClassVar = ("seed", "window", "max_layers", "max_units", "detector")
+    in_older_files: ClassVar = {"steady_growth": False, "cautious_alarms": False}
 
     eta: float = setting(
         0.5,
@@ -37,7 +38,7 @@ class MuseSettings(Settings):
         "Learning rate",
         "The size of the winning layer's gradient step on each row.",
         bounds=(0.0, 1.0),
-        slider=(0.001, 0.1, 0.001),
+        slider=(0.001, 0.5, 0.001),
     )
     seed: int = setting(0, "Seed", "Decides the random weights of every new unit.", bounds=(0, 2**32 - 1))
     grow_units: bool = setting(True, "Grow units", "Add a unit to the winning layer when its bias rises.")
@@ -136,6 +137,18 @@ class MuseSettings(Settings):
     )
     quick_test: bool = setting(
         False, "Quick test", "Look for drift after every ten labels, and not only at the end of a window."
+    )
+    steady_growth: bool = setting(
+        True,
+        "Steady growth",
+        "π and χ follow the running means of bias and variance, so that one bad row does not grow a unit. "
+        "A new layer keeps its size while it learns from rows older than itself.",
+    )
+    cautious_alarms: bool = setting(
+        True,
+        "Cautious alarms",
+        "The drift test allows for errors that come in runs and for unequal weights, and it passes over "
+        "rows of weight 0.",
     )
 
     def new_watch(self) -> detectors.Watch | None:

@@ -64,10 +64,10 @@ def texts(values: Any, name: str) -> list[str]:
 
 
 def read_settings(values: dict[str, Any], kind: type[S]) -> S:
-    """A setting that the file lacks takes its default, which is the paper's."""
+    """A setting that the file lacks takes the value under which the model learns as it did then."""
     for name in values.keys() - kind.declared().keys():
         raise newer(f"it has the setting {name[:40]!r}")
-    return kind(**values)
+    return kind(**{**kind.in_older_files, **values})
 
 
 def shaped(array: Any, name: str, dtype: Any, *shape: int | None) -> np.ndarray:

@@ -11,13 +11,14 @@ from museviz.runs.recording.record import GROWTH, PRUNING
 
 
 @inlined
-def read_gauges(net: Net, config: Any, work: Work, layer: int, label: int) -> None:
+def read_gauges(net: Net, config: Any, work: Work, layer: int, label: int, paused: bool) -> None:
+    """While the tests are `paused` the gauges take readings, but their minima do not count yet."""
     state = net.layers[layer]
     state.seen += 1
     bias, variance = _bias_and_variance(net, config, work, layer, label)
     settled = state.seen > len(work.x) + 1
-    _update(net.gauges[layer, GROWTH], bias, 1.0, state.seen, state.seen <= 2)
-    _update(net.gauges[layer, PRUNING], variance, 2.0, state.seen, not settled)
+    _update(net.gauges[layer, GROWTH], config, bias, 1.0, state.seen, paused or state.seen <= 2)
+    _update(net.gauges[layer, PRUNING], config, variance, 2.0, state.seen, paused or not settled)
     net.gauges[layer, GROWTH].armed = config.grow_units and state.seen > 2
     net.gauges[layer, PRUNING].armed = config.prune_units and settled and state.units > 2
     for gauge in range(2):
@@ -53,7 +54,7 @@ def _bias_and_variance(net: Net, config: Any, work: Work, layer: int, label: int
 
 
 @inlined
-def _update(gauge: Any, value: float, strictness: float, seen: int, young: bool) -> None:
+def _update(gauge: Any, config: Any, value: float, strictness: float, seen: int, young: bool) -> None:
     change = value - gauge.mean
     gauge.value = value
     gauge.mean += change / seen
@@ -62,7 +63,7 @@ def _update(gauge: Any, value: float, strictness: float, seen: int, young: bool)
     restart = young or gauge.restart
     gauge.min_mean = gauge.mean if restart else min(gauge.min_mean, gauge.mean)
     gauge.min_sd = gauge.sd if restart else min(gauge.min_sd, gauge.sd)
-    gauge.factor = strictness * (1.3 * bounded_exp(-value) + 0.7)
+    gauge.factor = strictness * (1.3 * bounded_exp(-(gauge.mean if config.steady_growth else value)) + 0.7)
     gauge.level = gauge.mean + gauge.sd
     gauge.limit = gauge.min_mean + gauge.factor * gauge.min_sd
     gauge.restart = gauge.fit = gauge.waiting = False

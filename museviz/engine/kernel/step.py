@@ -72,15 +72,17 @@ def advance(
                 continue
             # While there is one class there is no bias to measure.
             judged = len(work.p) > 1
+            keeps_size = config.steady_growth and (rehearsing or row < net.layers[layer].born)
             if judged and not config.grow_to_fit:
-                read_gauges(net, config, work, layer, label)
+                read_gauges(net, config, work, layer, label, keeps_size)
             if not at_hand:
                 _forward(net, config, work, layer, work.logits)
             if judged and config.grow_to_fit:
                 read_fit(net, config, work, layer, label)
-            if judged and not rehearsing:
+            if judged and not (rehearsing or keeps_size):
                 trace_gauges(net, trace, layer, row)
-            if judged and may_reshape(net, layer) and reshape(net, config, work, trace, layer, row):
+            may_change = judged and not keeps_size and may_reshape(net, layer)
+            if may_change and reshape(net, config, work, trace, layer, row):
                 _forward(net, config, work, layer, work.logits)
             descend(net, config, work, layer, label, due.weights[i])
         if phases & TRAIN:
@@ -120,8 +122,9 @@ def _score(net: Net, config: Any, work: Work, batch: Batch, trace: Trace, start:
     for i in range(start, stop):
         label = batch.rows[i].label
         if label >= 0:
-            rescore(net, config, batch.votes[i], label)
             update_baselines(net, batch.first + i, label)
+        if label >= 0 and (batch.weights[i] > 0 or not config.cautious_alarms):
+            rescore(net, config, batch.votes[i], label)
             watch(net, config, batch.first + i, batch.rows[i].predicted != label)
             if len(net.blend):
                 learn_blend(net, work, batch.opinions[i], label, batch.weights[i])
