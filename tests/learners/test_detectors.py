@@ -5,7 +5,7 @@ import pytest
 from river import drift
 
 import museviz as mv
-from museviz.engine import detectors
+from museviz.muse import detectors
 from museviz.muse.algorithm import Algorithm
 from museviz.plots.stream.tracks import draw_tracks
 from tests.muse.helpers import drifting

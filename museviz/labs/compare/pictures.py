@@ -11,13 +11,13 @@ from museviz.datasets import Dataset
 from museviz.datasets.export import to_csv
 from museviz.datasets.wording import counted
 from museviz.drawings.palette import MUTED
-from museviz.engine import detectors
 from museviz.experiments.cells import Cell, Result
 from museviz.experiments.models import MODELS, PRESETS, WHOLE
 from museviz.experiments.statistics import spread
 from museviz.experiments.sweeps import runs_table, windows_table
 from museviz.labs.compare.question import MAX_RIVER_FEATURES, Question
 from museviz.learners.baselines import BASELINES, INSTALL_PEERS
+from museviz.muse import detectors
 from museviz.plots import sweep_charts
 from museviz.plots.series import RAMP, axis_label, looks, shown_scale
 from museviz.runs.measuring.detections import WITHIN

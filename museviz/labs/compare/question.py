@@ -9,7 +9,6 @@ from typing import Any
 
 from museviz._settings import Setting
 from museviz.datasets import Dataset
-from museviz.engine import detectors
 from museviz.engine.model import MuseRNN
 from museviz.experiments.cells import Cell
 from museviz.experiments.models import PRESETS, WATCHABLE, ablations
@@ -18,6 +17,7 @@ from museviz.labs.shared.address import read_query, write_query
 from museviz.labs.shared.own_data import OWN
 from museviz.labs.stream.recipe import CATALOGUE, MODEL_SETTINGS, PRESET, PROTOCOL_SETTINGS, ROWS
 from museviz.learners.baselines import BASELINES
+from museviz.muse import detectors
 from museviz.runs.measuring.metrics import MEASURES
 
 # A grid takes the model's default and the first few others, so a finer one reuses a coarser one's runs.
