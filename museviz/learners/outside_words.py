@@ -10,6 +10,7 @@ import pandas as pd
 from museviz.datasets.wording import counted
 from museviz.runs.explaining.explanation import Explainer, Explanation, Reason
 from museviz.runs.explaining.inspection import Inspection
+from museviz.runs.explaining.new_class import new_class_reason
 from museviz.runs.recording.record import GROW, KINDS, PRUNE
 from museviz.runs.run import Run
 
@@ -21,6 +22,8 @@ class OutsideExplainer(Explainer):
         part, unit = f"{model.part_name} {event['layer'] + 1}", event["unit"] + 1
         nodes = counted(int(event["units"]), "node")
         match kind:
+            case "new class":
+                return new_class_reason(run, event)
             case "split" if event["source"] < 0:
                 sentence = f"{title} grew by {counted(count, 'node')}, and now has {nodes}."
             case "split":

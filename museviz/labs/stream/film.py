@@ -19,6 +19,7 @@ from museviz.runs.run import Run
 MAX_POINTS, RECENT_POINTS = 6000, 140
 # A unit's picture is sent again when its shades have moved by this much on average, out of 255.
 TILE_CHANGE = 5
+MOST_PICTURED_PARTS = 12
 Json = dict[str, Any]
 
 
@@ -49,10 +50,13 @@ class SharedItems:
 
 
 class Camera:
-    """Takes the frames of one film. Without `parts` it takes the surface alone."""
+    """Takes the frames of one film. Without `parts` it takes the surface alone.
 
-    def __init__(self, run: Run, planes: Planes | None, grid: int, parts: bool) -> None:
-        self.run, self.planes, self.grid, self.parts = run, planes, grid, parts
+    A `brief` frame has only what is on the screen while nothing is pointed at.
+    """
+
+    def __init__(self, run: Run, planes: Planes | None, grid: int, parts: bool, brief: bool) -> None:
+        self.run, self.planes, self.grid, self.parts, self.brief = run, planes, grid, parts, brief
         self.sketches, self.surfaces = SharedItems(), SharedItems()
         self.tiles: list[np.ndarray] = []
         self._latest: dict[tuple[int, int], int] = {}  # each unit's last tile
@@ -71,7 +75,7 @@ class Camera:
             # What a frozen layer remembers is drawn once, not each time that the scaler moves.
             frame["memories"] = [
                 None
-                if index == model.winner
+                if index == model.winner or self.brief
                 else self.surfaces.place(sketch, self._memory, model, index, plane)
                 for index, sketch in enumerate(layers)
             ]
@@ -93,6 +97,8 @@ class Camera:
         )
         edges = np.hstack([127 * side / (np.abs(side).max() or 1) for side in (inputs, outputs)])
         has_links = part.direct is not None and part.direct.size
+        too_small = self.brief and len(model.sizes) > MOST_PICTURED_PARTS
+        tiles = None if too_small else unit_tiles(run, model, index, part, plane)
         return {
             "units": part.units.tolist(),
             "activations": rounded(part.mean_activations, 2),
@@ -102,7 +108,7 @@ class Camera:
             "edges": packed(edges.round().astype(np.int8)),
             "feedback": layout.feedback_strength(part),
             "direct": round(float(np.abs(np.asarray(part.direct)).mean()), 3) if has_links else None,
-            "tiles": self._tiles_of(index, part, unit_tiles(run, model, index, part, plane)),
+            "tiles": self._tiles_of(index, part, tiles),
         }
 
     def _tiles_of(self, index: int, part: Part, tiles: np.ndarray | None) -> list[int] | None:
@@ -124,10 +130,17 @@ class Camera:
 
 
 def film(
-    run: Run, planes: Planes | None, rows: list[int], grid: int, check: Callable[[], None], parts: bool = True
+    run: Run,
+    planes: Planes | None,
+    rows: list[int],
+    grid: int,
+    check: Callable[[], None],
+    parts: bool = True,
+    dots: int = MAX_POINTS,
+    brief: bool = False,
 ) -> Json:
     """The net that predicted each of `rows`. A frame shows at the row before, once that row is dealt with."""
-    camera, frames = Camera(run, planes, grid, parts), []
+    camera, frames = Camera(run, planes, grid, parts, brief), []
     ends = np.array(rows) - run.record.first
     so_far = metrics.rates(run.record.rows, np.zeros_like(ends), ends)
     for at, model in enumerate(run.replay.keyframes(rows)):
@@ -142,7 +155,7 @@ def film(
         "surfaces": camera.surfaces.things,
         "tiles": packed(np.array(camera.tiles)),
         "tile_shape": camera.tiles[0].shape if camera.tiles else None,
-        "planes": _planes(run, planes, frames) if planes else {},
+        "planes": _planes(run, planes, frames, dots) if planes else {},
     }
 
 
@@ -156,11 +169,11 @@ def cells(p: np.ndarray) -> str:
     return packed(found)
 
 
-def _planes(run: Run, planes: Planes, frames: list[Json]) -> dict[int, Json]:
+def _planes(run: Run, planes: Planes, frames: list[Json], dots: int) -> dict[int, Json]:
     """The axes of each plane that the frames use, and the rows to dot on it while they do."""
     starts = {frame["plane"]: frame["row"] + 1 for frame in reversed(frames)}
     starts, stop = dict(sorted(starts.items())), frames[-1]["row"] + 1
-    step = -(-(stop - frames[0]["row"]) // MAX_POINTS)
+    step = -(-(stop - frames[0]["row"]) // dots)
     return {
         at: {
             "names": (plane := planes.planes[at]).names,

@@ -11,10 +11,12 @@ from museviz.runs.measuring import metrics
 from museviz.runs.recording.record import (
     GROW,
     KINDS,
+    NEW_CLASS,
     NEW_LAYER,
     PRUNE,
     RECALL,
     RESCALE,
+    RESET,
     SHRINK,
     SPLIT,
     STATES,
@@ -59,10 +61,9 @@ def events_table(run: Run) -> pd.DataFrame:
         }
     )
     causes = checks_table(run).set_index("row")[["cut_row", *CHECK_COLUMNS]].reindex(table["row"])
+    tested = ~gauge["read"] & ~events["forced"] & ~np.isin(kind, (RECALL, RESCALE, NEW_CLASS, RESET))
     for name, values in causes.items():
-        table[name] = only(
-            ~gauge["read"] & ~events["forced"] & ~np.isin(kind, (RECALL, RESCALE)), values.to_numpy(float)
-        )
+        table[name] = only(tested, values.to_numpy(float))
     return table
 
 

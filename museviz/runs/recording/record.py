@@ -53,9 +53,12 @@ KINDS = (
     "shrink",
     "recall",
     "rescale",
+    "new class",
+    "reset",
 )
 GROW, PRUNE, UNIT_CAP, WARNED, DRIFTED, NEW_LAYER, LAYER_CAP, VETO, REUSE, SPLIT, SHRINK = range(11)
 RECALL, RESCALE = KINDS.index("recall"), KINDS.index("rescale")
+NEW_CLASS, RESET = KINDS.index("new class"), KINDS.index("reset")
 EVENT = fields(
     row="i8",
     effective="i8",  # the first row that was predicted after it
