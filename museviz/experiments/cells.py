@@ -14,8 +14,11 @@ from typing import Any
 
 import cloudpickle
 
+from museviz._errors import InputError
 from museviz._progress import Progress
+from museviz._settings import Setting
 from museviz.datasets import Dataset
+from museviz.datasets.wording import quoted
 from museviz.engine.model import MuseRNN
 from museviz.experiments.ial_scoring import score_ial
 from museviz.experiments.scoring import score_baseline, score_model, score_muse
@@ -28,11 +31,15 @@ from museviz.runs.recording.protocol import Protocol
 # What a cell measured, in JSON's types; or {"error": text} if it failed.
 Outcome = dict[str, Any]
 
+SKIP = Setting(
+    "skip", 0, "Rows skipped", "The measures leave out this many rows at the start.", bounds=(0, 10**9)
+)
+
 _PACKAGE = Path(__file__).parent.parent
 _WINDOWS = 60
 _RUNNING = (
     "experiments/scoring.py",
-    "muse/*.py",
+    "muse/**/*.py",
     "engine/**/*.py",
     "runs/**/*.py",
     "learners/*.py",
@@ -56,6 +63,7 @@ class Cell:
             self.score.__name__,
             self.options,
             self.data.fingerprint,
+            self.data.drifts,
             _code(self.sources, self.libraries),
         ]
         return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_fingerprint).encode()).hexdigest()[
@@ -92,8 +100,13 @@ def _fingerprint(thing: Any) -> str:
 class Terms(Protocol):
     """A protocol, and how its runs are scored."""
 
-    skip: int = 0  # Rows at the start that the accuracy leaves out.
+    skip: int = SKIP.default
     window: int | None = None  # Rows for each point of a curve; else as many as suit the stream.
+
+    def check(self, data: Dataset) -> None:
+        super().check(data)
+        if self.skip >= len(data):
+            raise InputError(f"skip is {self.skip:,}, and {quoted(data.name)} has only {len(data):,} rows.")
 
     def options(self, data: Dataset) -> dict[str, Any]:
         options = {"chunk_size": self.chunk_size, **self.differences()}

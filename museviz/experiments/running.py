@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import logging
 import numbers
 import warnings
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ from typing import Any
 from museviz._errors import InputError
 from museviz._files import atomic_write
 from museviz._progress import Progress
+from museviz.datasets.wording import counted
 from museviz.experiments.cells import Cell, Outcome, Result
 
 _CONNECT_SECONDS = 10
@@ -34,13 +36,25 @@ def run_cells(
     outcomes = {key: kept for key in distinct if folder and (kept := _read(folder / f"{key}.json"))}
     report = progress or (lambda done, total: None)
     report(len(outcomes), len(distinct))
+    unkept: list[Exception] = []
     if waiting := {key: cell for key, cell in distinct.items() if key not in outcomes}:
         with _arrivals(waiting, jobs, cluster, threads) as arrivals:
             for key, outcome in arrivals:
                 outcomes[key] = outcome
                 if folder and "error" not in outcome:
-                    _write(folder / f"{key}.json", outcome)
+                    try:
+                        _write(folder / f"{key}.json", outcome)
+                    except (OSError, InputError) as error:
+                        unkept.append(error)
                 report(len(outcomes), len(distinct))
+    if unkept:
+        # A warning may be set to raise, and that too must cost no results.
+        logging.getLogger("museviz").warning(
+            "%s could not be kept in the cache %s, and would be made again: %s",
+            counted(len(unkept), "run"),
+            folder,
+            unkept[0],
+        )
     return [(cell, outcomes[key]) for cell, key in zip(cells, keys, strict=True)]
 
 

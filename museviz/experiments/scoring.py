@@ -16,9 +16,9 @@ from museviz.learners.baselines import BASELINES, naive, rnn
 from museviz.learners.baselines.answers import Answers
 from museviz.learners.prequential import prequential
 from museviz.runs.measuring import metrics
-from museviz.runs.measuring.detections import detection_scores
+from museviz.runs.measuring.detections import WITHIN, clock_scores, detection_scores, detections_of
 from museviz.runs.measuring.metrics import Tally
-from museviz.runs.recording.protocol import Protocol
+from museviz.runs.recording.protocol import SETTINGS, Protocol
 from museviz.runs.recording.record import ROW
 from museviz.runs.recording.source import labels_of
 from museviz.runs.run import Run
@@ -36,12 +36,11 @@ def score_model(
     data: Dataset, progress: Progress, *, window: int, skip: int, model: Any, **protocol: Any
 ) -> dict[str, Any]:
     def work(rows: Dataset, given: Protocol, report: Progress) -> Run:
-        return prequential(copy.deepcopy(model), rows, **vars(given), progress=report)
+        return prequential(copy.deepcopy(model), rows, **_keywords(given), progress=report)
 
     run, seconds = _timed(work, data, _protocol(protocol), progress)
     scores = _scores(run.record.rows, run.probabilities, window, skip, seconds)
-    if run.drifts:
-        scores |= detection_scores(run.detections())
+    scores |= _detection(run)
     if not run.replay.end.has_parts:
         return scores
     sizes = run.sizes.reindex(np.array(scores["windows"]["row"]) - 1, method="ffill").to_numpy()
@@ -76,6 +75,19 @@ def _protocol(options: dict[str, Any]) -> Protocol:
     if isinstance(weights, list):
         options = options | {"class_weight": dict(weights)}
     return Protocol(**options)
+
+
+def _keywords(protocol: Protocol) -> dict[str, Any]:
+    return {name: getattr(protocol, name) for name in (*SETTINGS, "sample_weight")}
+
+
+def _detection(run: Run) -> dict[str, float]:
+    """Where no drift is known, every alarm counts as false."""
+    scores = detection_scores(detections_of(run, run.drifts, WITHIN.default))
+    if not run.drifts:
+        return {"false_alarms": scores["false_alarms"]}
+    clock = clock_scores(run.rows, tuple(run.drifts))
+    return scores | {"clock_f1": clock["detection_f1"], "clock_score": clock["detection_score"]}
 
 
 def _as_told(data: Dataset, protocol: Protocol) -> Dataset:

@@ -20,19 +20,22 @@ from museviz._settings import Settings, unknown_setting
 from museviz.datasets import Dataset
 from museviz.datasets.wording import choices, quoted
 from museviz.engine.model import MuseRNN
-from museviz.experiments.cells import Cell, Result, Terms, baseline_cell, ial_cell, model_cell
+from museviz.experiments.cells import SKIP, Cell, Result, Terms, baseline_cell, ial_cell, model_cell
 from museviz.experiments.models import MODELS, NAMED
 from museviz.experiments.running import run_cells
 from museviz.ial import IALSettings
 from museviz.learners.baselines import BASELINES, INSTALL_PEERS
 from museviz.learners.kinds import declared_settings, is_model, keywords_of, kind_of, remade, title_of
+from museviz.learners.seeding import seeded, seeds_of
 from museviz.muse.settings import MuseSettings
 from museviz.runs.recording import protocol
 from museviz.runs.recording.protocol import CHUNK_SIZE
 
 IAL = "ial"
 MAX_CELLS = 100_000
-_PROTOCOL = (*protocol.SETTINGS, "sample_weight")
+# The keywords that every stream model takes.
+TERMS = {**protocol.SETTINGS, SKIP.name: SKIP}
+_PROTOCOL = (*TERMS, "sample_weight")
 # Compiled work on fewer values than this is over in about the time that processes take to start.
 _THREAD_VALUES = 10**8
 
@@ -49,17 +52,47 @@ def sweep(
     progress: Progress | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
-    """A row for each run. `data`, `model` and every setting may be one value or a list of them.
+    """Run every combination of some data sets, models, settings and seeds.
 
-    `data` is a Dataset or a catalogue name. `model` is a name from `museviz.experiments.MODELS`, any model
-    that `prequential` takes, a dict of labels and those, or "ial". Each run starts from an untrained model.
-    A setting is varied in each model that has it. All take the keywords of `prequential`, such as
-    `chunk_size` and `delay`, and the baselines take no others. The table has a column for each measure, and
-    for the detections where the data knows its drifts.
-    `seeds` is a count or a list. With `windows`, each run gives a row for each stretch of its stream.
+    Each run starts from an untrained model. `data`, `model` and every setting may be one value or a list.
 
-    Runs go to `jobs` cores, or to the Dask scheduler at the address `cluster`, with the same results. Those
-    already in the folder `cache` are not run again. A run that fails has its cause in the column `error`.
+    Parameters
+    ----------
+    data : Dataset or str
+        A Dataset, or a name from the catalogue.
+    model : object, default "paper"
+        A name from `museviz.experiments.MODELS`, any model that `prequential` takes, a dict of labels and
+        those, or "ial".
+    seeds : int or list of int, optional
+        How many seeds, from 0, or which. They reach every seed inside a wrapper or a pipeline. A model that
+        draws no random numbers is run once, and has False in the column `seeded`.
+    windows : bool, default False
+        Give a row for each of about 60 stretches of each run.
+    jobs : int, default -1
+        How many cores to use, or -1 for all.
+    cluster : str, optional
+        The address of a Dask scheduler to run on. The results are the same.
+    cache : path, optional
+        A folder that keeps finished runs, so that they are not made again.
+    progress : callable, optional
+        It is called with (done, total) as runs end.
+    **settings
+        A setting is varied in each model that has it. Every stream model takes the keywords of
+        `prequential`, such as `delay`, and `skip`, which leaves the first rows out of a run's measures.
+
+    Returns
+    -------
+    DataFrame
+        A row for each run, with a column for each measure and for the detections. `seconds` is processor
+        time after compiling. A run that failed has its cause in `error`.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> data = mv.datasets.load("lines", rows=1000)
+    >>> table = mv.sweep(data, ["paper", "no-change"], seeds=2, jobs=1)
+    >>> table[["model", "seed"]].values.tolist()
+    [['paper', 0], ['paper', 1], ['no-change', 0]]
     """
     cells = plan(data, model, seeds, settings)
     if windows and "window" not in cells[0].options:
@@ -94,8 +127,8 @@ def plan(data: Any, model: Any, seeds: Any, settings: Mapping[str, Any]) -> list
         axes = {name: _checked(IALSettings(), name, values) for name, values in axes.items()}
     else:
         axes = {"chunk_size": [CHUNK_SIZE.default], **axes}
-        for name in axes.keys() & protocol.SETTINGS.keys():
-            checked = list(map(protocol.SETTINGS[name].check, axes[name]))
+        for name in axes.keys() & TERMS.keys():
+            checked = list(map(TERMS[name].check, axes[name]))
             axes[name] = [value for at, value in enumerate(checked) if value not in checked[:at]]
     own_axes = dict.fromkeys(models, axes) if is_ial else _axes_by_model(models, axes)
     return [
@@ -133,14 +166,16 @@ def _axes_by_model(models: dict[str, Any], axes: dict[str, list]) -> dict[str, d
 
 
 def _takes(model: Any, name: str) -> bool:
-    return name == "seed" if isinstance(model, str) else name in keywords_of(model)
+    if isinstance(model, str):
+        return name == "seed"
+    return bool(seeds_of(model)) if name == "seed" else name in keywords_of(model)
 
 
 def _unknown_setting(name: str, models: list[Any]) -> InputError:
     known = list(dict.fromkeys(known for model in models for known in keywords_of(model)))
     if not models and name in MuseSettings.declared():
         return InputError(f"The baselines have no setting {name}. Add the model paper or tuned.")
-    return unknown_setting(name, [*(known or MuseSettings.declared()), *protocol.SETTINGS])
+    return unknown_setting(name, [*(known or MuseSettings.declared()), *TERMS])
 
 
 def _cells(labels: dict[str, Any], data: Dataset, model: Any, axes: dict[str, list]) -> Iterator[Cell]:
@@ -157,13 +192,14 @@ def _cells(labels: dict[str, Any], data: Dataset, model: Any, axes: dict[str, li
         terms = Terms(**{name: point.pop(name) for name in _PROTOCOL if name in point})
         terms.check(data)
         if is_baseline:
+            shown["seeded"] = BASELINES[model].seeded
             yield baseline_cell({**labels, **shown}, data, model, point["seed"], terms)
         else:
-            one = remade(model, **point)
-            seed = keywords_of(one).get("seed")
-            yield model_cell(
-                {**labels, **shown, "seed": seed if isinstance(seed, int) else 0}, data, one, terms
-            )
+            seed = point.pop("seed", None)
+            one = seeded(remade(model, **point), seed)
+            seeds = seeds_of(one)
+            shown |= {"seed": next((int(s) for s in seeds if isinstance(s, int)), 0), "seeded": bool(seeds)}
+            yield model_cell({**labels, **shown}, data, one, terms)
 
 
 def _values(name: str, given: Any) -> list[Any]:
@@ -247,6 +283,8 @@ def windows_table(results: Sequence[Result]) -> pd.DataFrame:
 
 def _labelled(labels: list[Mapping[str, Any]], figures: pd.DataFrame) -> pd.DataFrame:
     left = pd.DataFrame(labels)
+    if "seeded" in left:
+        figures["seeded"] = left.pop("seeded")
     left = left.reindex(columns=[*left.columns.drop("seed", errors="ignore"), "seed"])
     errors = figures.pop("error") if "error" in figures else np.nan
     return left.join(figures).assign(error=errors).astype({"error": object})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
@@ -34,19 +35,45 @@ def prequential(
 ) -> Run:
     """Test, then train: predict `chunk_size` rows, learn from their labels, and so on to the end.
 
-    With a `delay`, row t is predicted knowing only the labels of rows before t - delay. The labels that are
-    still on their way at the end are learned then. With a `label_share` below 1 the model learns from that
-    share of the labels, drawn by `label_seed`, and is still scored on every row. The baselines get the same
-    labels at the same time.
+    It trains `model`, and a second call carries on from there: calls in sequence equal one call. Labels that
+    are not yet due at the end stay on their way, and arrive during the next call. Rows that are predicted
+    before the first label has arrived are not scored.
 
-    `sample_weight` has a number for each row, and `class_weight` is a dict of one for each label, or
-    "balanced" to weigh a class by how rare it has been so far. Weights change learning, not scoring.
+    Parameters
+    ----------
+    model : object
+        A `MuseRNN`, an `Algorithm`, a `Network`, a River classifier or pipeline, or a scikit-learn classifier
+        with `partial_fit`. If its code raises an error, `error.run` is the run up to that row.
+    data : Dataset
+        The stream.
+    chunk_size : int, default 1
+        How many rows are predicted before their labels are given.
+    delay : int, default 0
+        Row t is predicted knowing only the labels of the rows before t - delay.
+    label_share : float, default 1.0
+        The share of the labels that the model learns from. It is still scored on all of them, and the
+        baselines get the same labels at the same time.
+    label_seed : int, default 0
+        Decides which labels those are.
+    class_weight : dict or "balanced", optional
+        A weight for each label, or "balanced" to weigh a class by how rare it has been so far.
+    sample_weight : array, optional
+        A weight for each row. Weights change the learning, and never the scoring.
+    progress : callable, optional
+        It is called with (done, total) every few thousand rows. If it raises, or the call is interrupted,
+        the model is left as it was.
 
-    It trains `model`, so a second call carries on from there. `progress(done, total)` is called every few
-    thousand rows; if it raises, or the call is interrupted, the model is left as it was.
+    Returns
+    -------
+    Run
 
-    `model` is a MuseRNN, an `Algorithm`, a `Network`, a River classifier or pipeline, or a scikit-learn
-    classifier with `partial_fit`. If its code raises an error, `error.run` is the run up to that row.
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> data = mv.datasets.load("lines", rows=2000)
+    >>> run = mv.prequential(mv.MuseRNN(), data, delay=100)
+    >>> run.accuracy > run.metrics()["no_change"]
+    True
     """
     protocol = Protocol(chunk_size, delay, label_share, label_seed, class_weight, sample_weight)
     with _alone_with(model):
@@ -76,6 +103,8 @@ def begin(model: Any, data: Dataset, protocol: Protocol, progress: Progress | No
     if (source.features, source.classes) != (learner.features, learner.classes):
         learner.features, learner.classes = source.features, source.classes
         learner.widen(len(source.features), len(source.classes))
+    if protocol.class_weight == "balanced" and learner.row:
+        protocol = dataclasses.replace(protocol, earlier_counts=learner.labels_so_far())
     return Training(learner, source, protocol, progress)
 
 

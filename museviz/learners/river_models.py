@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 from dataclasses import dataclass
 from typing import Any
@@ -65,7 +66,10 @@ class RiverLearner(OutsideLearner):
         self.has_detectors = hasattr(last_step(net), "drift_detector")
         self._teach = Teaching(net)
         # Most models answer with their likeliest class, and need not be asked twice.
-        self._plain = last_step(net).predict_one.__qualname__ == "Classifier.predict_one"
+        asked = last_step(net).predict_one.__qualname__
+        self._plain = asked in ("Classifier.predict_one", "ActiveLearningClassifier.predict_one")
+        # An active learner also says whether it wants the row's label, and draws a random number for that.
+        self._active = hasattr(last_step(net), "_ask_for_label")
 
     @property
     def sizes(self) -> list[int]:
@@ -75,17 +79,17 @@ class RiverLearner(OutsideLearner):
         self._name_classes(classes)
         super().widen(features, classes)
 
-    def predict(self, x: np.ndarray) -> tuple[int, np.ndarray, dict[str, float]]:
+    def predict(self, x: np.ndarray) -> tuple[int, np.ndarray, dict[str, float] | None]:
         row = self._row(x)
-        shares = self._shares(row)
+        shares, wants_label = self._ask(self.net, row)
         label = (
             max(shares, key=shares.__getitem__, default=None) if self._plain else self.net.predict_one(row)
         )
-        return self._codes.get(label, -1), self._as_array(shares), row
+        return self._codes.get(label, -1), self._as_array(shares), row if wants_label else None
 
     def learn(self, chunk: list[Lesson], tracer: Tracer) -> None:
         for row, (x, label, weight) in enumerate(chunk, self.learned - len(chunk)):
-            if label >= 0 and weight:
+            if label >= 0 and weight and x is not None:
                 self._teach(self.net, x, self._labels[label], weight)
                 for kind, count, feature in self._meter.changes():
                     size = {"layer": 0, "units": self._meter.nodes} if kind in (SPLIT, SHRINK) else {}
@@ -95,13 +99,16 @@ class RiverLearner(OutsideLearner):
                     )
 
     def answers(self, X: np.ndarray) -> np.ndarray:
-        return np.array([self._as_array(self._shares(self._row(x))) for x in X])
+        net = copy.deepcopy(self.net) if self._active else self.net
+        return np.array([self._as_array(self._ask(net, self._row(x))[0]) for x in X])
 
-    def _shares(self, row: dict[str, float]) -> dict[Any, float]:
+    def _ask(self, net: Any, row: dict[str, float]) -> tuple[dict[Any, float], bool]:
+        """The probability of each label, and whether the model wants to learn from this row."""
         try:
-            return self.net.predict_proba_one(row)
+            answer = net.predict_proba_one(row)
         except NotImplementedError:
-            return {self.net.predict_one(row): 1.0}
+            return {net.predict_one(row): 1.0}, True
+        return answer if self._active else (answer, True)
 
     def _as_array(self, shares: dict[Any, float]) -> np.ndarray:
         return np.array([shares.get(label, 0.0) for label in self._labels], float)

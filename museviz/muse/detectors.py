@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import array
 import copy
 import importlib.util
+import math
 import operator
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -14,12 +16,12 @@ from museviz._errors import InputError
 from museviz.muse.drift import DRIFT, WARNING, DriftCheck, likeliest_change
 
 HOEFFDING = "hoeffding"
-# Each name, and its class in `river.drift`. KSWIN is too slow for the list, and FHDDM looks for a fall in
-# its input. Either can still be given as an object.
+# Each name, and its class in `river.drift`. KSWIN is too slow for the list, but can be given as an object.
 RIVERS = {
     "adwin": "ADWIN",
     "ddm": "binary.DDM",
     "eddm": "binary.EDDM",
+    "fhddm": "binary.FHDDM",
     "hddm-a": "binary.HDDMA",
     "hddm-w": "binary.HDDMW",
     "page-hinkley": "PageHinkley",
@@ -27,6 +29,10 @@ RIVERS = {
 NAMES = (HOEFFDING, *RIVERS)
 # The net hears of alarms after every so many rows, so that the compiled step can take that many at once.
 PACE = 10
+# An alarm is explained by the errors since the last change, but from no more than this many windows.
+_WINDOWS_KEPT = 10
+# After a fall, a later rise is believed if it makes the errors this many times as likely as no change does.
+_LIKELIHOOD_RATIO = 1000
 
 
 def available() -> tuple[str, ...]:
@@ -76,26 +82,33 @@ class Alarm(NamedTuple):
 
 
 class Watch:
-    """One model's detector. It is told 1 for each mistake and 0 for each right answer."""
+    """One model's detector. It is told 1 for each mistake and 0 for each right answer.
 
-    def __init__(self, detector: Any, window: int, alpha: float) -> None:
-        self.detector, self.window, self.alpha = detector, window, alpha
-        self._rows: list[int] = []  # the labelled rows of the last two windows
-        self._errors: list[bool] = []
+    Some detectors raise an alarm at any change, and a model that gets better has not drifted. So with
+    `rises_only`, an alarm counts only if the error has risen. Runs in files of format 2 took every alarm.
+    """
+
+    def __init__(self, detector: Any, window: int, alpha: float, rises_only: bool = True) -> None:
+        self.detector, self.window, self.alpha, self.rises_only = detector, window, alpha, rises_only
+        # River's FHDDM is the other way round: it expects 1 for a right answer.
+        self._inverted = rises_only and any(kind.__name__ == "FHDDM" for kind in type(detector).__mro__)
+        self._kept = window * (_WINDOWS_KEPT if rises_only else 2)
+        self._rows = array.array("q")  # the latest labelled rows
+        self._errors = array.array("b")
         self._warned_from: int | None = None
         self._alarms: list[Alarm] = []
 
     @staticmethod
-    def of(chosen: str | Given, window: int, alpha: float) -> Watch | None:
+    def of(chosen: str | Given, window: int, alpha: float, rises_only: bool = True) -> Watch | None:
         if isinstance(chosen, Given):
-            return Watch(copy.deepcopy(chosen.detector), window, alpha)
+            return Watch(copy.deepcopy(chosen.detector), window, alpha, rises_only)
         if chosen == HOEFFDING:
             return None
         if chosen not in available():
             raise InputError(f'The detector {chosen} comes from River: pip install "museviz[peers]".')
         from river import drift
 
-        return Watch(operator.attrgetter(RIVERS[chosen])(drift)(), window, alpha)
+        return Watch(operator.attrgetter(RIVERS[chosen])(drift)(), window, alpha, rises_only)
 
     def __deepcopy__(self, memo: Any) -> Watch:
         twin = copy.copy(self)
@@ -110,8 +123,8 @@ class Watch:
             if label < 0:
                 continue
             self._rows.append(row)
-            self._errors.append(label != prediction)
-            detector.update(int(label != prediction))
+            self._errors.append(wrong := int(label != prediction))
+            detector.update(1 - wrong if self._inverted else wrong)
             if detector.drift_detected:
                 self._raise(DRIFT, row)
                 self._warned_from = None
@@ -122,16 +135,50 @@ class Watch:
                 self._warned_from = row
         if (row + 1) % PACE:
             return []
-        del self._rows[: -2 * self.window], self._errors[: -2 * self.window]
+        del self._rows[: -self._kept], self._errors[: -self._kept]
         alarms, self._alarms = self._alarms, []
         return alarms
 
     def _raise(self, state: int, row: int) -> None:
-        rows, errors = self._rows[-2 * self.window :], self._errors[-2 * self.window :]
-        check = likeliest_change(np.array(errors), self.alpha)._replace(state=state)
+        rows, errors = self._rows[-self._kept :], self._errors[-self._kept :]
+        if self.rises_only:
+            start, check = rise_in(np.array(errors), self.alpha)
+        else:
+            start, check = 0, likeliest_change(np.array(errors), self.alpha)
+        cut = start + (check.cut if check else 0)
+        if state == DRIFT:
+            self._rows, self._errors = rows[cut:], errors[cut:]
+        if check is None:
+            return
         # The model keeps no rows from before the last whole window.
         oldest = (row // PACE + 1) * PACE // self.window * self.window - self.window
         since = row + 1 if self._warned_from is None else max(self._warned_from, oldest)
-        self._alarms.append(Alarm(row, rows[0], rows[min(check.cut, len(rows) - 1)], check, since))
-        if state == DRIFT:
-            self._rows, self._errors = rows[check.cut :], errors[check.cut :]
+        cut_row = rows[min(cut, len(rows) - 1)]
+        self._alarms.append(Alarm(row, rows[start], cut_row, check._replace(state=state), since))
+
+
+def rise_in(errors: np.ndarray, alpha: float) -> tuple[int, DriftCheck | None]:
+    """The rise in `errors` that an alarm at their end is about, or None if they have only fallen.
+
+    That is their likeliest change. But a model learns first and drifts later, so if that change is a fall,
+    the search goes on after it. The first value is the place from which it last looked.
+    """
+    start, check = 0, likeliest_change(errors, alpha)
+    while check.gap <= 0 and check.cut:
+        start += check.cut
+        check = likeliest_change(errors[start:], alpha)
+        if _log_likelihood_ratio(check) < math.log(_LIKELIHOOD_RATIO):
+            return start, None
+    return start, check if check.gap > 0 else None
+
+
+def _log_likelihood_ratio(check: DriftCheck) -> float:
+    """Of two error rates, one on each side of the cut, against one rate for all the rows."""
+
+    def entropy(p: float) -> float:
+        return -sum(share * math.log(share) for share in (p, 1 - p) if share > 0)
+
+    before, after = check.cut, check.rows - check.cut
+    overall = (before * check.error_before + after * check.error_after) / check.rows
+    apart = before * entropy(check.error_before) + after * entropy(check.error_after)
+    return check.rows * entropy(overall) - apart

@@ -27,7 +27,7 @@ def test_a_sweep_scores_as_a_run_does():
         assert table.loc[name, list(MEASURES)].tolist() == pytest.approx([run.metrics()[m] for m in MEASURES])
     assert table["accuracy"].tolist()[2:] == [ours.metrics()["no_change"], ours.metrics()["majority"]]
     assert np.isnan(table.loc["majority", "auc"])
-    assert table.loc["tuned", "hits"] + table.loc["tuned", "misses"] == 1
+    assert table.loc["tuned", ["hits", "recalled", "misses"]].sum() == 1
 
 
 def test_protocols_are_axes_of_a_sweep():

@@ -37,7 +37,7 @@ def test_a_late_label_acts_exactly_when_it_arrives(make, chunk_size, last_blind)
         guesses = [run.record.rows[baseline][: last_blind + 1].tolist() for run in runs]
         assert guesses[0] == guesses[1]
     if chunk_size == 1:
-        assert runs[0].metrics()["no_change"] == np.sum(data.y[14:] == data.y[:-14]) / 90
+        assert runs[0].metrics()["no_change"] == np.mean(data.y[14:] == data.y[:-14])
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,8 @@ def test_the_compiled_model_equals_the_algorithm(protocol):
 def test_a_run_with_late_labels_replays_forks_and_saves(delay, tmp_path, monkeypatch):
     data, protocol = flipping(9000), {"delay": delay, "label_share": 0.5, "class_weight": {1: 2}}
     run = mv.prequential(mv.MuseRNN.tuned(), data, 3, **protocol)
-    assert not np.isnan(run.signals().scores[1]).any()
+    scores = run.signals().scores[1]
+    assert scores.loc[: 8900 - delay].notna().all() and scores.loc[9050 - delay :].isna().all()
     assert run.explain(4321).row == run.inspect(4321).row == 4321
     np.testing.assert_allclose(
         run.inspect(8000).probabilities.max(axis=1).iloc[run.record.rows["winner"][8000]],
@@ -88,7 +89,7 @@ def test_a_share_of_labels_is_learned_and_every_row_is_scored(make):
     assert 40 < told.sum() < 80
     by_hand = mv.prequential(make(), relabelled(data, np.where(told, data.y, None)))
     assert run.predictions.tolist() == by_hand.predictions.tolist()
-    assert run.accuracy == np.mean(run.predictions == data.y)
+    assert run.accuracy == np.mean((run.predictions == data.y)[told.argmax() + 1 :])
     assert run.record.rows["no_change"].tolist() == by_hand.record.rows["no_change"].tolist()
 
 

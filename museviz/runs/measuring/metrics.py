@@ -1,4 +1,4 @@
-"""The measures of a stretch of rows, from their ROW records and probabilities. Unlabelled rows do not count.
+"""The measures of a stretch of rows, from their ROW records and probabilities.
 
 Runs, sweeps and labs are all scored here. The definitions are scikit-learn's.
 """
@@ -21,9 +21,18 @@ CALIBRATION_BINS = 10
 _EPSILON = float(np.finfo(float).eps)
 
 
+def scored(rows: np.ndarray) -> np.ndarray:
+    """Which rows count: those that have a label, and were predicted after the first label had arrived.
+
+    Before that, some models guess and others give no answer, so scoring those rows would favour a guess.
+    They are the rows on which no-change has no label to repeat.
+    """
+    return (rows["label"] >= 0) & (rows["no_change"] >= 0)
+
+
 @dataclass
 class Tally:
-    """The labelled rows of a stretch. A guess of -1 is no answer, and counts as wrong."""
+    """The scored rows of a stretch. A guess of -1 is no answer, and counts as wrong."""
 
     labels: np.ndarray
     guesses: np.ndarray
@@ -32,8 +41,8 @@ class Tally:
 
     @staticmethod
     def of(rows: np.ndarray, probabilities: np.ndarray | None = None, guess: str = "predicted") -> Tally:
-        labelled = rows["label"] >= 0
-        keep = slice(None) if labelled.all() else labelled
+        counting = scored(rows)
+        keep = slice(None) if counting.all() else counting
         columns = (np.ascontiguousarray(rows[name][keep]) for name in ("label", guess, "no_change"))
         labels, guesses, no_change = columns
         return Tally(labels, guesses, no_change, None if probabilities is None else probabilities[keep])
@@ -157,7 +166,7 @@ def normalised(shares: np.ndarray) -> np.ndarray:
 
 
 def hits(rows: np.ndarray, field: str) -> np.ndarray:
-    return (rows[field] == rows["label"]) & (rows["label"] >= 0)
+    return (rows[field] == rows["label"]) & scored(rows)
 
 
 def score(rows: np.ndarray, probabilities: np.ndarray | None = None) -> dict[str, float]:
@@ -200,5 +209,5 @@ def rate(rows: np.ndarray, guess: str, starts: np.ndarray, stops: np.ndarray) ->
         np.cumsum(flags, out=so_far[1:])
         return so_far[stops - low] - so_far[starts - low]
 
-    labelled = count(rows["label"] >= 0)
-    return count(hits(rows, guess)) / np.where(labelled > 0, labelled, np.nan)
+    counting = count(scored(rows))
+    return count(hits(rows, guess)) / np.where(counting > 0, counting, np.nan)

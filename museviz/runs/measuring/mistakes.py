@@ -26,7 +26,7 @@ def wrong(
     rows: np.ndarray, turn: np.ndarray, label: int | None, predicted: int | None, changed: bool | None
 ) -> np.ndarray:
     """The places of the mistakes that fit all that is not None."""
-    fits = (rows["label"] >= 0) & (rows["label"] != rows["predicted"])
+    fits = metrics.scored(rows) & (rows["label"] != rows["predicted"])
     for values, wanted in ((rows["label"], label), (rows["predicted"], predicted)):
         if wanted is not None:
             fits &= values == wanted
@@ -42,8 +42,12 @@ def confusion_counts(tally: Tally, classes: int) -> np.ndarray:
 
 
 def confusion_table(tally: Tally, classes: Sequence[Any]) -> pd.DataFrame:
-    counts = confusion_counts(tally, len(classes))
-    return pd.DataFrame(counts, _index(classes, "label"), _index(classes, "predicted"))
+    """If the model gave no answer on some rows, a last column called None counts them."""
+    counts, answers = confusion_counts(tally, len(classes)), _index(classes, "predicted")
+    if (unanswered := tally.labels[tally.guesses < 0]).size:
+        counts = np.column_stack([counts, np.bincount(unanswered, minlength=len(classes))])
+        answers = pd.Index([*classes, None], object, name="predicted", tupleize_cols=False)
+    return pd.DataFrame(counts, _index(classes, "label"), answers)
 
 
 def class_table(tally: Tally, classes: Sequence[Any]) -> pd.DataFrame:
@@ -63,7 +67,7 @@ def class_table(tally: Tally, classes: Sequence[Any]) -> pd.DataFrame:
 
 
 def change_table(rows: np.ndarray, turn: np.ndarray) -> pd.DataFrame:
-    counts = np.bincount(turn, minlength=3)[[CHANGED, REPEATED]]
+    counts = np.bincount(turn[metrics.scored(rows)], minlength=3)[[CHANGED, REPEATED]]
     right = np.bincount(turn[metrics.hits(rows, "predicted")], minlength=3)[[CHANGED, REPEATED]]
     table = {"rows": counts, "mistakes": counts - right, "accuracy": right / np.where(counts, counts, np.nan)}
     return pd.DataFrame(table, pd.Index(["changed", "repeated"], name="label"))

@@ -40,6 +40,23 @@ class Learner(Snapshot):
         return self.row - self.waiting
 
     @property
+    def class_counts(self) -> np.ndarray:
+        """How many labels of each class have arrived."""
+        return np.zeros(0, int)
+
+    @property
+    def waiting_labels(self) -> np.ndarray:
+        """The labels that are on their way to it, with -1 for a row that has none."""
+        return np.zeros(0, int)
+
+    def labels_so_far(self) -> tuple[int, ...]:
+        """How many labels of each class have arrived or are on their way."""
+        waiting, arrived = self.waiting_labels, self.class_counts
+        counts = np.bincount(waiting[waiting >= 0], minlength=len(arrived))
+        counts[: len(arrived)] += arrived
+        return tuple(counts.tolist())
+
+    @property
     @abstractmethod
     def width(self) -> tuple[int, int]:
         """How many of the features, and of the classes, the model has room for."""

@@ -40,6 +40,7 @@ CLASS_WEIGHT = Setting(
     adopt=lambda weights: _class_weights(weights),
 )
 SETTINGS = {one.name: one for one in (CHUNK_SIZE, DELAY, LABEL_SHARE, LABEL_SEED, CLASS_WEIGHT)}
+_COUNT = Setting("earlier_counts", 0, "", "", bounds=(0, 2**53))
 
 # One row must not undo all that was learned, nor be repeated without end for a model that takes no weights.
 MAX_BALANCED = 50.0
@@ -56,12 +57,15 @@ class Protocol:
     label_seed: int = LABEL_SEED.default
     class_weight: str | dict[Any, float] = CLASS_WEIGHT.default
     sample_weight: np.ndarray | None = None  # one for each row of the data
+    # How many labels of each class a trained model has had. Balanced weights go on counting from there.
+    earlier_counts: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():
             object.__setattr__(self, name, setting.check(getattr(self, name)))
         if self.sample_weight is not None:
             object.__setattr__(self, "sample_weight", checked_weights(self.sample_weight))
+        object.__setattr__(self, "earlier_counts", tuple(map(_COUNT.check, self.earlier_counts)))
 
     def check(self, data: Dataset) -> None:
         """Raise InputError if the weights do not fit the data."""
@@ -93,7 +97,7 @@ class Protocol:
         if isinstance(self.class_weight, dict):
             by_class = np.array([*(self.class_weight.get(label, 1.0) for label in classes), 1.0])[told]
         elif self.class_weight == "balanced":
-            by_class = _balanced(told)
+            by_class = _balanced(told, self.earlier_counts)
         else:
             return own
         return by_class if own is None else np.minimum(by_class * own, MAX_WEIGHT)
@@ -135,12 +139,15 @@ def _class_weights(weights: Any) -> str | dict[Any, float]:
     return {label: float(weight) for label, weight in weights.items()}
 
 
-def _balanced(told: np.ndarray) -> np.ndarray:
+def _balanced(told: np.ndarray, earlier_counts: Sequence[int]) -> np.ndarray:
     """scikit-learn's rows / (classes × rows of the class), counted only up to each row."""
     weights, labels = np.ones(len(told)), told[told >= 0]
     order = np.argsort(labels, kind="stable")
     of_class = np.empty(len(labels))
     of_class[order] = np.arange(1, len(labels) + 1) - np.searchsorted(labels[order], labels[order])
-    so_far = np.arange(1, len(labels) + 1) / (np.cumsum(of_class == 1) * of_class)
+    earlier = np.pad(np.array(earlier_counts, float), (0, labels.max(initial=0) + 1))
+    of_class += earlier[labels]
+    classes = np.count_nonzero(earlier) + np.cumsum(of_class == 1)
+    so_far = (earlier.sum() + np.arange(1, len(labels) + 1)) / (classes * of_class)
     weights[told >= 0] = np.minimum(so_far, MAX_BALANCED)
     return weights

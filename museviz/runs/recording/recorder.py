@@ -75,6 +75,14 @@ class PythonLearner(Learner):
         return len(self.position.waiting)
 
     @property
+    def class_counts(self) -> np.ndarray:
+        return np.array([self.position.class_counts[code] for code in range(self.width[1])], int)
+
+    @property
+    def waiting_labels(self) -> np.ndarray:
+        return np.array([lesson.label for lesson in self.position.waiting], int)
+
+    @property
     def width(self) -> tuple[int, int]:
         return self.position.width
 

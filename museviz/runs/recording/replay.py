@@ -130,8 +130,9 @@ class Replay:
 
     def told(self, row: int) -> bool:
         """Whether the model was given that row's label."""
-        withheld = self.recording.protocol.withheld(row + self.rows_before, row + self.rows_before + 1)[0]
-        return not withheld and self.record.rows["label"][row - self.record.first] >= 0
+        own = row + self.rows_before
+        arrived = own < self.recording.end.learned and not self.recording.protocol.withheld(own, own + 1)[0]
+        return arrived and self.record.rows["label"][row - self.record.first] >= 0
 
     def fork(
         self, row: int, settings: Any | None, orders: list[tuple[int, int]], progress: Progress | None
@@ -176,6 +177,9 @@ class Replay:
         while (row := learner.row) < stop:
             end = min(stop, row + stretch_of(learner, source))
             said = self._teacher.feed(learner, end, tracer)
+            if end == source.end and not recording.end.waiting:
+                # A live stream's last short chunk is learned at once, as all late labels were in format 2.
+                learner.settle(tracer)
             recorded = recording.record.between(row, end)
             if not self.differs and not np.array_equal(said["predicted"], recorded["predicted"]):
                 self.differs = True

@@ -49,8 +49,6 @@ class Teacher:
         weights = None if self._weights is None else self._weights[row - source.first : stop - source.first]
         told = labels if protocol.label_share == 1 else self._told(row, stop)
         said = learner.feed(X, told, protocol.chunk_size, tracer, protocol.delay, weights)
-        if stop == source.end:
-            learner.settle(tracer)
         if told is not labels:
             said = join_records([said])  # The learner may still hold these records.
             said["label"] = labels
@@ -84,7 +82,9 @@ class Training:
                 learner, stop, tracer.predicting(row, (stop - row) * keeps_probabilities, classes)
             )
             self._checkpoints.offer(learner)
-            self._parts.append(tracer.record(said, len(learner.sizes), learner.learned))
+            # The next stretch makes the bins of the rows that still wait. After the last, they stay empty.
+            binned = learner.learned if stop < source.end else None
+            self._parts.append(tracer.record(said, len(learner.sizes), binned))
             if self._progress:
                 self._progress(stop - source.first, len(source.data))
             yield
