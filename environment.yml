@@ -33,4 +33,5 @@ dependencies:
   - pip
   - pip:
       - panel-material-ui>=0.16,<0.17
+      - latex2mathml>=3.77,<4
       - -e .

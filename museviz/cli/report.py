@@ -20,6 +20,10 @@ def report(
     ],
     reading: dict[str, Any],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path("replay.html"),
+    with_rows: Annotated[
+        bool,
+        typer.Option("--with-rows", help="Dot the rows of your own table on the surface, for all to read."),
+    ] = False,
     tuned: Tuned = False,
     model: OwnModel = None,
     **flags: Any,
@@ -33,12 +37,14 @@ def report(
     def write(run: mv.Run) -> None:
         from museviz.labs.stream.report import report_html
 
-        write_text(output, report_html(run))
+        write_text(output, report_html(run, with_rows=with_rows))
         print(f"Wrote {output}")
 
     if data.endswith(".museviz"):
         if reading or tuned or model or typed or common.typed(flags):
-            raise mv.InputError("A saved run is reported as it is, so it takes no flag but --output.")
+            raise mv.InputError(
+                "A saved run is reported as it is, so it takes only --output and --with-rows."
+            )
         run = mv.load(data)
         if not isinstance(run, mv.Run):
             raise mv.InputError(f"{data} does not hold a MUSE-RNN run. Save one with `museviz run --save`.")

@@ -140,4 +140,6 @@ def compose(spec: str | Sequence[Segment], seed: int = 0) -> Dataset:
         labels.append(y ^ (draws[:, 3] < segment.noise))
         start += segment.rows
     y = np.concatenate(labels).astype(np.int64)
-    return Dataset(np.concatenate(points), y, classes=[0, 1], drifts=drifts, name=format_segments(segments))
+    data = Dataset(np.concatenate(points), y, classes=[0, 1], drifts=drifts, name=format_segments(segments))
+    data.is_public = True
+    return data

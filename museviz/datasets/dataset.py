@@ -41,6 +41,8 @@ class Dataset:
     time: pd.DatetimeIndex | None = None
     # The user's own headers and cells, if the rows were read from a table.
     original: Original | None = None
+    # Whether the rows are the catalogue's or a generator's. Only those go into a page for others unasked.
+    is_public = False
     # For each way in which a stream of images is shuffled, the place that each pixel came from.
     _shuffles: np.ndarray | None = None
 

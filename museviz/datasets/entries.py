@@ -128,7 +128,7 @@ def load(name: str, *, rows: int | None = None, progress: Progress | None = None
     entry = _ENTRIES[key]
     rows = entry.shape[0] if rows is None else min(generators.ROWS.check(rows), entry.shape[0])
     data = entry.origin.load(rows, progress)[:rows]
-    data.name = key
+    data.name, data.is_public = key, True
     return data
 
 

@@ -129,11 +129,15 @@ class MuseRNN:
         """An independent model with the same settings and all that this one has learned."""
         return MuseRNN._of(self._state.copy()) if self._state else MuseRNN(**self.settings.as_dict())
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the model to a file that `museviz.load` opens."""
+    def save(self, path: str | PathLike[str], *, data: bool = True) -> None:
+        """Write the model to a file that `museviz.load` opens.
+
+        With `data=False` the file holds no row of features. That model predicts and goes on learning, but it
+        has forgotten its latest rows, so its vote of near rows starts empty and waiting labels are lost.
+        """
         from museviz import storage
 
-        storage.save(self, path)
+        storage.save(self, path, data=data)
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         self.__dict__.update(attributes)

@@ -15,7 +15,7 @@ from numpy.lib.recfunctions import repack_fields
 from museviz._errors import InputError
 from museviz.storage.checks import Refusal, newer, refusing, require, whole
 
-VERSION = 2
+VERSION = 3
 HEADER = "museviz.json"
 MAX_HEADER_BYTES = 32 * 2**20
 # Larger contents are written uncompressed, so only a zip bomb unpacks to more than this and its own size.

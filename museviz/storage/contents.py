@@ -15,9 +15,15 @@ from museviz.runs.recording.record import KINDS
 from museviz.runs.run import Run
 from museviz.storage import labels, runs, states
 from museviz.storage.checks import newer, read_settings, refusing, texts
+from museviz.storage.without_data import without_data
 
 
 def to_tree(thing: Any, with_data: bool) -> dict[str, Any]:
+    tree = _tree_of(thing, with_data)
+    return tree if with_data else without_data(tree)
+
+
+def _tree_of(thing: Any, with_data: bool) -> dict[str, Any]:
     if isinstance(thing, MuseRNN):
         detector = thing.settings.detector
         if not isinstance(detector, str) or (thing._state and thing._state.watch):

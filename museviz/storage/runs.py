@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import copy
+import dataclasses
+import re
 from typing import Any
 
 import numpy as np
@@ -24,9 +27,11 @@ from museviz.storage import labels, states, stills, times
 from museviz.storage.checks import require, shaped, table, texts, whole, within
 
 MAX_UNITS = 10**7  # in one part of a model that sets no limit of its own
+_ROW_AND_TIME = re.compile(r"([Rr]ow (\d[\d,]*)) \(([^)]*)\)")
 
 
 def to_tree(run: Run, with_data: bool) -> dict[str, Any]:
+    run = run if with_data else _without_times(run)
     recording = run.replay.recording
     start, end = recording.checkpoints.kept[0], recording.end
     tree = {
@@ -48,6 +53,22 @@ def to_tree(run: Run, with_data: bool) -> dict[str, Any]:
         "end": states.to_tree(end.state, data is not None),
         "data": None if data is None else _data_tree(data),
     }
+
+
+def _without_times(run: Run) -> Run:
+    """Sentences name a row's time too. Those that came from a file are worded already, so it is cut out."""
+    explainer = run.replay.explainer
+    if run.time is None or not isinstance(explainer, StoredReasons):
+        return dataclasses.replace(run, time=None)
+
+    def cut(found: re.Match[str]) -> str:
+        return found[1] if found[3] == run.time_at(int(found[2].replace(",", ""))) else found[0]
+
+    bare = dataclasses.replace(run, time=None, replay=copy.copy(run.replay))
+    bare.replay.explainer = StoredReasons(
+        [dataclasses.replace(one, sentence=_ROW_AND_TIME.sub(cut, one.sentence)) for one in explainer.reasons]
+    )
+    return bare
 
 
 def _can_restart(start: CompiledLearner) -> bool:
@@ -151,6 +172,7 @@ def _data_tree(data: Dataset) -> dict[str, Any]:
         "image_shape": data.image_shape,
         "notes": data.notes,
         "shuffles": data._shuffles,
+        "public": data.is_public,
     }
 
 
@@ -170,5 +192,6 @@ def _read_data(tree: dict[str, Any], time: pd.DatetimeIndex | None) -> Dataset:
     if (shuffles := tree.get("shuffles")) is not None:
         data._shuffles = shaped(shuffles, "shuffles", np.int64, None, data.X.shape[1])
         within(data._shuffles, "shuffles", 0, data.X.shape[1] - 1)
+    data.is_public = tree.get("public") is True
     data.notes = texts(tree["notes"], "notes")
     return data

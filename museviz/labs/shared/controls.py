@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
-import io
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -111,12 +109,3 @@ def code_block() -> pn.pane.Str:
         "white-space: pre-wrap; background: color-mix(in srgb, currentColor 6%, transparent); }"
     )
     return pn.pane.Str(stylesheets=[style], **WIDE)
-
-
-def download(file_name: str, label: str, help: str, make: Callable[[], str | bytes]) -> pmui.FileDownload:
-    async def content() -> io.BytesIO:
-        made = await asyncio.to_thread(make)
-        return io.BytesIO(made.encode() if isinstance(made, str) else made)
-
-    look = {"variant": "outlined", "size": "small", "margin": (5, 10), **WIDE}
-    return pmui.FileDownload(callback=content, filename=file_name, label=label, description=help, **look)

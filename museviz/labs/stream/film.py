@@ -139,7 +139,10 @@ def film(
     dots: int = MAX_POINTS,
     brief: bool = False,
 ) -> Json:
-    """The net that predicted each of `rows`. A frame shows at the row before, once that row is dealt with."""
+    """The net that predicted each of `rows`. A frame shows at the row before, once that row is dealt with.
+
+    With 0 `dots`, the film holds no single row of the data.
+    """
     camera, frames = Camera(run, planes, grid, parts, brief), []
     ends = np.array(rows) - run.record.first
     so_far = metrics.rates(run.record.rows, np.zeros_like(ends), ends)
@@ -173,13 +176,15 @@ def _planes(run: Run, planes: Planes, frames: list[Json], dots: int) -> dict[int
     """The axes of each plane that the frames use, and the rows to dot on it while they do."""
     starts = {frame["plane"]: frame["row"] + 1 for frame in reversed(frames)}
     starts, stop = dict(sorted(starts.items())), frames[-1]["row"] + 1
-    step = -(-(stop - frames[0]["row"]) // dots)
+    step = -(-(stop - frames[0]["row"]) // max(dots, 1))
     return {
         at: {
             "names": (plane := planes.planes[at]).names,
             "features": plane.features,
             "ranges": plane.ranges,
-            "points": _points(run, plane, max(run.rows.start, start - RECENT_POINTS * step), end, step),
+            "points": _points(run, plane, max(run.rows.start, start - RECENT_POINTS * step), end, step)
+            if dots and run.data is not None
+            else [[]] * 5,
         }
         for (at, start), end in zip(starts.items(), [*list(starts.values())[1:], stop], strict=True)
     }
@@ -187,8 +192,6 @@ def _planes(run: Run, planes: Planes, frames: list[Json], dots: int) -> dict[int
 
 def _points(run: Run, plane: Plane, start: int, stop: int, step: int) -> list[list[float]]:
     """Columns of row, u, v, class and the model's answer."""
-    if run.data is None:
-        return [[]] * 5
     points, said = (
         plane.points(run.replay.source.rows(start, stop, step)[0]),
         run.record.between(start, stop)[::step],

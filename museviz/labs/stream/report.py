@@ -16,14 +16,22 @@ from museviz.runs.recording.forks import describe_forks
 from museviz.runs.run import Run
 
 
-def report_html(run: Run, other_runs: OtherRuns | None = None, title: str = "") -> str:
-    """The page for a run, with any other runs. The run behind it goes by its `title` in the headline."""
+def has_private_rows(run: Run) -> bool:
+    return run.data is not None and not run.data.is_public
+
+
+def report_html(
+    run: Run, other_runs: OtherRuns | None = None, title: str = "", with_rows: bool = False
+) -> str:
+    """The page for a run, with any other runs. The run behind it goes by its `title` in the headline.
+
+    The page is made to be sent to others, so it dots the rows of a user's own table only `with_rows`.
+    """
     other_runs, ends = other_runs or OtherRuns(), (run.rows.start, run.rows.stop)
     tabs = [tab for tab in CHART_TABS if run.data is not None or tab != "features"]
+    staged = scene.StagedRun(run, planes_of(run), other_runs.rivals, with_rows or not has_private_rows(run))
     contents = {
-        "scene": scene.scene(
-            scene.StagedRun(run, planes_of(run), other_runs.rivals), keyframes=400, reasons=3000
-        ),
+        "scene": scene.scene(staged, keyframes=400, reasons=3000),
         "facts": {"behind": scene.behind(other_runs.behind, title), "play": True},
         "charts": [charts(tab, run, other_runs, *ends, points=1500) for tab in tabs],
         "mistakes": mistakes_in(run, *ends),

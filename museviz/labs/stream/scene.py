@@ -10,7 +10,7 @@ import numpy as np
 from museviz.drawings import palette
 from museviz.drawings.sketch import sketch
 from museviz.experiments.feature_drift import ranking_sentence
-from museviz.labs.stream.film import Json, film, finite, rounded
+from museviz.labs.stream.film import MAX_POINTS, Json, film, finite, rounded
 from museviz.plots.stream import layout
 from museviz.runs.explaining.drift_drawing import draw_drift_test
 from museviz.runs.explaining.explanation import Reason
@@ -33,18 +33,26 @@ Check = Callable[[], None]
 
 @dataclass(frozen=True)
 class StagedRun:
-    """A run, the planes that it is drawn over, and the runs whose surfaces stand `beside` its own."""
+    """A run, the planes that it is drawn over, and the runs whose surfaces stand `beside` its own.
+
+    Without `with_rows`, nothing that is made from it holds a single row of the data.
+    """
 
     run: Run
     planes: Planes | None
     beside: Sequence[Rival] = ()
+    with_rows: bool = True
+
+    @property
+    def dots(self) -> int:
+        return MAX_POINTS if self.with_rows else 0
 
     def films_beside(self, rows_of: Callable[[Run], list[int]], grid: int, check: Check) -> list[Json]:
         planes = [
             self.planes if one.run.data is not None else one.run.replay.end.planes for one in self.beside
         ]
         return [
-            {"film": film(one.run, own, rows_of(one.run), grid, check, parts=False)}
+            {"film": film(one.run, own, rows_of(one.run), grid, check, parts=False, dots=self.dots)}
             for one, own in zip(self.beside, planes, strict=True)
         ]
 
@@ -57,8 +65,10 @@ def scene(staged: StagedRun, keyframes: int, check: Check = lambda: None, reason
     dominant = dominant_class(run)
     return {
         **whole,
-        **_names(Rival(title_of_run(run), run, palette.ACCENT)),
-        "others": [_names(one) | films for one, films in zip(staged.beside, whole["others"], strict=True)],
+        **_names(Rival(title_of_run(run), run, palette.ACCENT), staged),
+        "others": [
+            _names(one, staged) | films for one, films in zip(staged.beside, whole["others"], strict=True)
+        ],
         "name": run.name,
         "model": model.title,
         "part_name": model.part_name,
@@ -89,10 +99,11 @@ def scene(staged: StagedRun, keyframes: int, check: Check = lambda: None, reason
     }
 
 
-def _names(one: Rival) -> Json:
+def _names(one: Rival, staged: StagedRun) -> Json:
     return {
         "title": one.title,
         "colour": one.colour,
+        "with_rows": staged.with_rows,
         "unit_name": one.run.replay.end.unit_name,
         "features": one.run.feature_names,
         "classes": [str(label) for label in one.run.classes],
@@ -113,7 +124,7 @@ def stretch(
     inside = np.flatnonzero((events["row"] >= start) & (events["row"] < stop))
     chosen = inside[np.argsort(np.isin(events["kind"][inside], (GROW, PRUNE)), kind="stable")[:reasons]]
     return {
-        "film": film(run, staged.planes, rows, 32, check),
+        "film": film(run, staged.planes, rows, 32, check, dots=staged.dots),
         "others": staged.films_beside(lambda other: keyframe_rows(other, start, stop, keyframes), 32, check),
         "reasons": {
             int(at): _reason(run, run.replay.explainer.reason(run, events[at]), events[at]["row"])
@@ -131,7 +142,7 @@ def glimpse(staged: StagedRun, row: int) -> Json:
 
     return {
         "row": row,
-        "film": film(staged.run, staged.planes, rows, 64, lambda: None),
+        "film": film(staged.run, staged.planes, rows, 64, lambda: None, dots=staged.dots),
         "others": staged.films_beside(rows_of, 32, lambda: None),
     }
 
@@ -142,7 +153,7 @@ def moment(staged: StagedRun, row: int) -> Json:
     explanation, seen = run.explain(row), run.inspect(row)
     inputs = seen.inputs if len(seen.inputs) <= MAX_LISTED else seen.inputs.iloc[:0]
     drifted = any(reason.kind == "drift" for reason in explanation.events)
-    return {
+    said = {
         **glimpse(staged, row),
         "events": [_reason(run, reason, row) for reason in explanation.events],
         "tests": [_reason(run, reason, row) for reason in explanation.tests],
@@ -151,6 +162,11 @@ def moment(staged: StagedRun, row: int) -> Json:
         "label": None if seen.label is None else str(seen.label),
         "prediction": None if seen.prediction is None else str(seen.prediction),
         "told": bool(run.replay.told(row)),
+    }
+    if not staged.with_rows:
+        return said
+    return {
+        **said,
         "inputs": [
             [name, *map(finite, pair)] for name, pair in zip(inputs.index, inputs.to_numpy(), strict=True)
         ],

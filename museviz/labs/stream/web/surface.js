@@ -33,7 +33,10 @@ export class SurfaceView {
     context.clip();
     const [plane, surface] = [reel.plane(frame, row), subject?.surface ?? frame.surface];
     context.globalAlpha = subject?.picture ? 0.75 : 1;
-    context.drawImage(subject?.picture ?? this.paint(reel, surface), box.x, box.y, box.width, box.height);
+    const picture = subject?.picture ?? this.paint(reel, surface);
+    context.drawImage(picture, box.x, box.y, box.width, box.height);
+    // The surface is faint so that dots stand out on it. With no dots, a second coat gives it their colour.
+    if (!reel.scene.with_rows && !subject?.picture) context.drawImage(picture, box.x, box.y, box.width, box.height);
     const units = frame.sketches[frame.winner - 1]?.units ?? [];
     Object.assign(context, { strokeStyle: this.sheet.ink, lineWidth: 1, globalAlpha: units.length > 12 ? 0.06 : 0.13 });
     context.beginPath();
@@ -49,7 +52,7 @@ export class SurfaceView {
     }
     const dots = recentDots(plane.points, row);
     this.drawPoints(context, reel, box, dots, row);
-    if (reel.scene.classes.length > MOST_IN_KEY) this.nameClasses(context, reel, box, dots);
+    if (reel.scene.classes.length > MOST_IN_KEY) this.nameClasses(context, reel, box, reel.scene.with_rows ? dots : cellsAsDots(surface));
     context.restore();
     this.drawLabels(context, reel, box, plane);
     const measured = !subject && reel.scene.features.length > 2 && dots.length > 9;
@@ -132,7 +135,7 @@ export class SurfaceView {
       label(shorten(name, 10), x + 7, 9, "left");
       x += context.measureText(shorten(name, 10)).width + 19;
     }
-    if (x > this.sheet.width - 56) return;
+    if (x > this.sheet.width - 56 || !reel.scene.with_rows) return;
     traceMarker(context, 0, x, 9, 3.5);
     Object.assign(context, { globalAlpha: 1, strokeStyle: this.sheet.ink, lineWidth: 1.4 });
     context.stroke();
@@ -144,6 +147,13 @@ function recentDots([rows, u, v, labels, answers], row) {
   const stop = countUpTo(rows, row);
   const start = Math.max(0, stop - RECENT_POINTS);
   return rows.slice(start, stop).map((at, n) => ({ at, u: u[start + n], v: v[start + n], label: labels[start + n], answer: answers[start + n] }));
+}
+
+/** Where there are no dots, each class is named in the middle of the cells that it wins. */
+function cellsAsDots({ bytes = [] }) {
+  const grid = Math.sqrt(bytes.length / 2);
+  const place = (at) => (at + 0.5) / grid;
+  return Array.from({ length: grid * grid }, (_, cell) => ({ u: place(cell % grid), v: place(Math.floor(cell / grid)), label: bytes[cell] }));
 }
 
 function faithfulness({ bytes }, dots) {
