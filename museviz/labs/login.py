@@ -15,11 +15,18 @@ from tornado.web import RequestHandler
 
 from museviz._errors import InputError
 from museviz.labs.shared import assets, kept_uploads
+from museviz.labs.shared.base_lab import log_out
 
 # Panel looks in this cookie for who has logged in.
-_COOKIE, _DAYS = "user", 1
+_COOKIE, _DAYS = kept_uploads.LOGIN_COOKIE, 1
 # After the login a visitor goes to a page of this server, and nowhere else.
 _OUR_PAGE = re.compile(r"/\w+(\?[!-~]*)?")
+
+
+def end_visit(request: RequestHandler) -> None:
+    """At each login and logout: the next person at this computer must not find the last one's uploads."""
+    log_out(request.get_cookie(kept_uploads.COOKIE))
+    request.clear_cookie(kept_uploads.COOKIE)
 
 
 class Login(AuthProvider):
@@ -71,6 +78,7 @@ class _LoginPage(RequestHandler):
             self.set_status(403)
             self._show(name, wrong=True)
             return
+        end_visit(self)
         self.set_signed_cookie(_COOKIE, name or "visitor", expires_days=_DAYS, httponly=True, samesite="Lax")
         wanted = self.get_argument("next", "")
         self.redirect(f".{wanted}" if _OUR_PAGE.fullmatch(wanted) else "./stream")
@@ -84,7 +92,6 @@ class _LoginPage(RequestHandler):
 
 class _Logout(RequestHandler):
     def get(self) -> None:
-        # The next person at this computer must not find the upload.
-        kept_uploads.forget(self.get_cookie(kept_uploads.COOKIE))
+        end_visit(self)
         self.clear_cookie(_COOKIE)
         self.redirect("./login?left")

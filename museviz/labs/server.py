@@ -8,6 +8,7 @@ import sys
 import webbrowser
 from typing import Any
 
+import panel as pn
 from panel.io.server import get_server
 from tornado.web import RedirectHandler
 
@@ -50,8 +51,14 @@ def serve(
     server_patches.return_freed_memory()
     server_patches.serve_in_order()
     warmup.start(rehearse)
+
+    def stream_page() -> Any:
+        # A link that names its data, as a Compare cell or a lesson does, is not of the followed stream.
+        follows = live is not None and not {"data", "lesson"} & pn.state.session_args.keys()
+        return StreamLab.page(live) if follows else StreamLab.page(model=own)
+
     pages: dict[str, Any] = {
-        "/stream": lambda: StreamLab.page(live, model=None if live else own),
+        "/stream": stream_page,
         "/attributes": AttributeLab.page,
         "/compare": lambda: CompareLab.page(models=model),
     }

@@ -1,6 +1,7 @@
 """Starting a server on loopback, and watching a page for faults."""
 
 import contextlib
+import os
 import socket
 import subprocess
 import sys
@@ -11,8 +12,10 @@ from pathlib import Path
 import psutil
 
 # Milliseconds. Generous, because the first test may have to wait for the compiler.
-PATIENCE = 120_000
+PATIENCE = int(os.environ.get("MUSEVIZ_TEST_PATIENCE", 120_000))
 SERVE = (sys.executable, "-m", "museviz", "serve", "--no-browser")
+APPS = sorted((Path(__file__).parents[2] / "apps").glob("*.py"))
+PANEL_SERVE = (sys.executable, "-m", "panel", "serve", *APPS, "--address", "127.0.0.1")
 
 
 @dataclass

@@ -66,16 +66,11 @@ class AttributeLab(Lab):
         self._body[:] = [viewer.player, self._dialogs]
 
         given = {**(query or {}), **{name: _as_text(name, value) for name, value in fields.items()}}
-        state, complaints = self._read(given)
+        state, complaints = self._state_of(given)
         if source is not None:
-            own = _as_own(source, "...  # yours")
+            own = self._as_own(source, "...  # yours")
             recipe = Recipe(OWN, own.result.settings) if own.result else replace(state.recipe, data=OWN)
             state = replace(state, recipe=recipe, own=own)
-        elif earlier := self._earlier_upload():
-            own = _as_own(*earlier)
-            if own.result and state.recipe.data == OWN:
-                state = replace(state, recipe=Recipe(OWN, own.result.settings))
-            state = replace(state, own=own)
         self._begin(state, complaints)
 
     @property
@@ -85,8 +80,10 @@ class AttributeLab(Lab):
 
     # From the state to the page
 
-    def _read(self, query: Mapping[str, str]) -> tuple[State[Recipe], list[str]]:
+    def _read(self, query: Mapping[str, str], own: Own[IALResult] | None) -> tuple[State[Recipe], list[str]]:
         (recipe, complaints), (place, more) = Recipe.from_query(query), read_place(query)
+        if own and own.result and recipe.data == OWN:
+            recipe = Recipe(OWN, own.result.settings)
         return State(recipe, place), complaints + more
 
     def _draw(self, before: State[Recipe] | None) -> None:
@@ -163,14 +160,14 @@ class AttributeLab(Lab):
         if name != "data":
             self._store.change(recipe=state.recipe.changed(name, value))
         elif value == OWN and state.own:
-            self._show_own(state.own)
+            self._open(state.own)
         else:
             self._store.change(recipe=state.recipe.changed(name, value), place=_without_cursor(state.place))
 
-    def _open(self, brought: Dataset | IALResult, code: str) -> None:
-        self._show_own(_as_own(brought, code))
+    def _as_own(self, brought: Dataset | IALResult, code: str) -> Own[IALResult]:
+        return Own(brought, code) if isinstance(brought, Dataset) else Own(None, code.removesuffix(".data"), brought)
 
-    def _show_own(self, own: Own[IALResult]) -> None:
+    def _open(self, own: Own[IALResult]) -> None:
         state = self._store.state
         recipe = Recipe(OWN, own.result.settings if own.result else state.recipe.settings)
         self._store.change(recipe=recipe, own=own, place=_without_cursor(state.place))
@@ -222,12 +219,6 @@ class AttributeLab(Lab):
 def _without_cursor(place: Mapping[str, Any]) -> dict[str, Any]:
     """Other data plays from the start."""
     return {name: value for name, value in place.items() if name not in ("step", "final")}
-
-
-def _as_own(brought: Dataset | IALResult, code: str) -> Own[IALResult]:
-    return (
-        Own(brought, code) if isinstance(brought, Dataset) else Own(None, code.removesuffix(".data"), brought)
-    )
 
 
 def _as_text(name: str, value: Any) -> str:

@@ -98,11 +98,11 @@ class CompareLab(Lab):
         self._ready = datasets.catalogue().set_index("name")["ready"][list(STREAMS)]
         self._lay_out_sidebar()
 
-        state, complaints = self._read({**(query or {}), **{k: str(v) for k, v in fields.items()}})
+        given = {**(query or {}), **{name: str(value) for name, value in fields.items()}}
+        self._chose_model = "preset" in given
+        state, complaints = self._state_of(given)
         if source is not None:
             state = State(state.recipe.changed("data", OWN), own=Own(source))
-        elif earlier := self._earlier_upload():
-            state = replace(state, own=Own(*earlier))
         self._begin(state, complaints)
 
     @property
@@ -164,7 +164,7 @@ class CompareLab(Lab):
                 text(f"Not downloaded yet: {absent}. The stream lab can fetch data.", **_SOFT)
             )
 
-    def _read(self, query: Mapping[str, str]) -> tuple[State[Question], list[str]]:
+    def _read(self, query: Mapping[str, str], own: Own[Any] | None) -> tuple[State[Question], list[str]]:
         question, complaints = Question.from_query(query)
         if not self._ready.get(name := question["data"], True):
             complaints.append(f"{IGNORED}{name} is not downloaded yet. Open it once in the stream lab.")
@@ -192,7 +192,7 @@ class CompareLab(Lab):
 
     def _answer(self, state: State[Question]) -> None:
         """Make the state's runs. After Cancel, those that have ended stay, and Resume makes the others."""
-        question, board = state.recipe, self._board
+        question, board = replace(state.recipe, table=state.own.table if state.own else ""), self._board
         own_code = state.own.code if state.own else ""
         self._status.clear()
         self._results, board.busy = [], True
@@ -216,11 +216,13 @@ class CompareLab(Lab):
         self._worker.submit(answer, done, lambda: setattr(board, "busy", False))
 
     def _change(self, name: str, value: Any) -> None:
+        self._chose_model |= name == "preset"
         self._store.change(recipe=self._store.state.recipe.changed(name, value))
 
-    def _open(self, brought: Dataset, code: str) -> None:
-        self._store.change(recipe=self._store.state.recipe.changed("data", OWN), own=Own(brought, code))
-        self._complain(brought.notes)
+    def _open(self, own: Own[Any]) -> None:
+        question = self._store.state.recipe.changed("data", OWN)
+        self._store.change(recipe=question if self._chose_model else question.changed("preset", "tuned"), own=own)
+        self._complain(own.data.notes if own.data else [])
 
     def _receive(self, message: dict[str, Any]) -> None:
         state = self._store.state

@@ -14,7 +14,7 @@ from museviz.experiments.cells import Cell
 from museviz.experiments.models import PRESETS, WATCHABLE, ablations
 from museviz.experiments.sweeps import plan
 from museviz.labs.shared.address import read_query, write_query
-from museviz.labs.shared.own_data import OWN
+from museviz.labs.shared.own_data import OWN, TABLE
 from museviz.labs.stream.recipe import CATALOGUE, MODEL_SETTINGS, PRESET, PROTOCOL_SETTINGS, ROWS
 from museviz.learners.baselines import BASELINES
 from museviz.muse import detectors
@@ -62,6 +62,7 @@ FIELDS = {setting.name: setting for setting in (
 class Question:
     chosen: Mapping[str, Any]  # Checked values; the other fields are at their defaults.
     own_models: Mapping[str, Any] = field(default_factory=dict)  # A user's, by title, for the race.
+    table: str = ""  # the upload that its links must name
 
     @staticmethod
     def from_query(query: Mapping[str, str]) -> tuple[Question, list[str]]:
@@ -144,6 +145,7 @@ class Question:
             "epsilon": settings["epsilon"],
             "preset": preset,
         }
+        fields |= {TABLE: self.table} if self.table and self["data"] == OWN else {}
         fields |= {"chunk_size": self["chunk_size"], "seed": settings["seed"], **self._late_or_few()}
         if len(cell.data) < length:
             fields["rows"] = len(cell.data)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -22,10 +23,22 @@ from museviz.labs.shared.notebook_output import Embedded, widgets_script
 from museviz.labs.shared.page import SIDEBAR_WIDTH, THEME, frame
 from museviz.labs.shared.state import State, Store
 from museviz.labs.shared.status import Status
-from museviz.labs.shared.upload import Upload, for_lab
+from museviz.labs.shared.upload import Upload
+from museviz.labs.shared.page_uploads import PageUploads
+from museviz.labs.shared.own_data import TABLE, Own, names_own_data
 from museviz.plots import panel_patches
 
 _OPEN_PAGES: set[Lab] = set()
+_TOO_LARGE = "This is too large for the server to keep, so a reload or another lab needs it again."
+_ANOTHER_TABLE = "This is not the table that the link was made with, or it was read with other choices."
+
+
+def log_out(ticket: str | None) -> None:
+    """Drop a browser's uploads and empty its open pages, so that the next person there finds nothing."""
+    kept_uploads.forget(ticket)
+    for lab in list(_OPEN_PAGES):
+        if lab._uploads.visitor and lab._uploads.visitor.ticket == ticket:
+            lab._uploader.on_page(lab._empty)
 
 
 def _is_served() -> bool:
@@ -39,9 +52,10 @@ def _page_in(query: Mapping[str, str]) -> int:
 
 
 class Lab(Viewer):
-    """A subclass has a `_route`, `_read` and `_draw`. It fills `_sidebar` and `_body`, and calls `_begin`.
+    """A subclass has a `_route`, `_read`, `_draw` and `_open`.
 
-    Its constructor takes `query`, the fields of a link as text. All changes then go through `_store`.
+    Its constructor takes `query`, the fields of a link as text. It fills `_sidebar` and `_body`, and calls
+    `_begin`. All changes then go through `_store`.
     """
 
     _route: ClassVar[str]
@@ -55,10 +69,13 @@ class Lab(Viewer):
         self._sidebar = pn.Column(sizing_mode="stretch_width", margin=(8, 0), css_classes=[NEEDS_PYTHON])
         self._body = pn.Column(sizing_mode="stretch_width", margin=0, css_classes=[NEEDS_PYTHON])
         self._dialogs = pn.Column(margin=0)
-        self._connection = Connection(in_notebook=not _is_served())
+        visitor = kept_uploads.Visitor.of(pn.state.cookies) if _is_served() else None
+        self._connection = Connection(visitor)
+        self._uploads = PageUploads(visitor, self._saved_kind, self._as_own)
+        self._handed: Own[Any] | None = None  # what code gave the lab, which a link calls just "own"
+        self._awaited_link: Mapping[str, str] = {}
         self._workers: list[Worker] = []
         self._uploader = self._new_worker()
-        self._ticket = None if self._connection.in_notebook else pn.state.cookies.get(kept_uploads.COOKIE)
         self._fields: Mapping[str, Any] = {}
         self._query, self._address = query, Address(self._travel)
         self._dark = (query or {}).get("theme") == "dark"
@@ -101,7 +118,7 @@ class Lab(Viewer):
         self._workers.append(Worker(self._status, quiet))
         return self._workers[-1]
 
-    def _read(self, query: Mapping[str, str]) -> tuple[State[Any], list[str]]:
+    def _read(self, query: Mapping[str, str], own: Own[Any] | None) -> tuple[State[Any], list[str]]:
         """The recipe and the place that a link gives, and a sentence for each bad value in it."""
         raise NotImplementedError
 
@@ -109,33 +126,42 @@ class Lab(Viewer):
         """Bring the lab up to `_store.state`, and start its work unless that is the `same_work` as before."""
         raise NotImplementedError
 
-    def _open(self, brought: Any, code: str) -> None:
-        """Show an upload: a Dataset or a result of the `_saved_kind`, which the Python `code` reads."""
+    def _as_own(self, brought: Any, code: str) -> Own[Any]:
+        """`brought` is a Dataset or a result of the `_saved_kind`, which the Python `code` reads."""
+        return Own(brought, code)
+
+    def _open(self, own: Own[Any]) -> None:
+        """Show a new upload."""
         raise NotImplementedError
+
+    def _state_of(self, query: Mapping[str, str]) -> tuple[State[Any], list[str]]:
+        """All that a link gives. It finds only the table that it names, never another of the visitor's."""
+        table = query.get(TABLE, "") if re.fullmatch(r"[0-9a-f]{16}", query.get(TABLE, "")) else ""
+        if not names_own_data(query):
+            own = self._store.state.own if hasattr(self, "_store") else self._uploads.latest()
+        else:
+            own = self._uploads.find(table) if table else self._handed
+        self._awaited_link = query if own is None and table else {}
+        state, complaints = self._read(query, own)
+        return replace(state, own=own, awaited="" if own else table), complaints
 
     def _upload(self) -> None:
         """Open the upload dialog."""
         self._uploader.cancel()
-        self._dialogs[:] = [Upload(self._uploader, self._saved_kind, self._open, self._keep).dialog]
+        self._dialogs[:] = [Upload(self._uploader, self._saved_kind, self._take).dialog]
 
-    def _keep(self, upload: kept_uploads.Kept) -> None:
-        if self._connection.in_notebook:
-            return
-        kept_uploads.forget(self._ticket)
-        self._ticket = kept_uploads.keep(upload)
-        self._connection.cookie = f"{kept_uploads.COOKIE}={self._ticket or ''}"
-        pn.state.schedule_task("museviz-uploads", kept_uploads.drop_expired, period="1m")
-        if self._ticket is None:
-            self._complain(
-                ["This is too large for the server to keep, so a reload or another lab needs it again."]
-            )
-
-    def _earlier_upload(self) -> tuple[Any, str] | None:
-        """The arguments of `_open` for this browser's last upload, if the lab can use it."""
-        try:
-            return (upload := kept_uploads.find(self._ticket)) and for_lab(upload, self._saved_kind)
-        except InputError:
-            return None
+    def _take(self, upload: kept_uploads.Kept) -> None:
+        """Show an upload. If it is the table that a link was waiting for, show that link's whole view."""
+        link, self._awaited_link = self._awaited_link, {}
+        own, is_kept = self._uploads.add(upload)
+        self._connection.uploads += 1
+        if link.get(TABLE) == upload.table:
+            state, complaints = self._state_of(link)
+            self._store.change(recipe=state.recipe, place=state.place, own=own)
+        else:
+            complaints = [_ANOTHER_TABLE] if link and self._store.state.own is None else []
+            self._open(own)
+        self._complain(complaints if is_kept else [*complaints, _TOO_LARGE])
 
     def _begin(self, state: State[Any], complaints: list[str]) -> None:
         """Open in a state. A complaint about a link is a note, and one about a keyword is an error."""
@@ -144,6 +170,7 @@ class Lab(Viewer):
         query = self._query or {}
         state = replace(state, lesson=self._lesson_in(query, state), page=_page_in(query))
         self._store = Store(state, self._changed)
+        self._handed = state.own if state.own and not state.own.table else None
         self._status.param.watch(self._drop_dismissed_lesson, "lesson")
         self._changed(None, new_entry=False)
         self._complain(complaints)
@@ -160,14 +187,14 @@ class Lab(Viewer):
 
     def _travel(self, query: Mapping[str, str]) -> None:
         """Back or Forward has brought the browser to another link."""
-        state, complaints = self._read(query)
-        lesson = self._lesson_in(query, state)
-        self._store.amend(recipe=state.recipe, place=state.place, lesson=lesson, page=_page_in(query))
+        state, complaints = self._state_of(query)
+        link = {name: getattr(state, name) for name in ("recipe", "place", "own", "awaited")}
+        self._store.amend(**link, lesson=self._lesson_in(query, state), page=_page_in(query))
         self._complain(complaints)
 
     def _turn_to(self, page: int) -> None:
         if (lesson := LESSONS.get(self._store.state.lesson)) and 1 <= page <= len(lesson.steps):
-            state, _ = self._read({**lesson.steps[page - 1].fields, "lesson": lesson.name})
+            state, _ = self._state_of({**lesson.steps[page - 1].fields, "lesson": lesson.name})
             self._store.change(recipe=state.recipe, place=state.place, page=page)
 
     def _complain(self, complaints: list[str]) -> None:
@@ -203,6 +230,11 @@ class Lab(Viewer):
         _OPEN_PAGES.discard(self)
         if not _OPEN_PAGES:
             CACHE.drop_large()
+
+    def _empty(self) -> None:
+        self._leave()
+        self._uploads.clear()
+        self._body[:] = self._sidebar[:] = self._dialogs[:] = []
 
     def _keep_theme(self, event: param.parameterized.Event) -> None:
         self._dark = event.new

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Protocol, TypeVar
 
 from museviz.labs.shared.lessons import LESSONS
-from museviz.labs.shared.own_data import Own
+from museviz.labs.shared.own_data import TABLE, Own, names_own_data
 
 
 class Linkable(Protocol):
@@ -19,7 +19,7 @@ R = TypeVar("R", bound=Linkable)
 
 @dataclass(frozen=True, eq=False)
 class State(Generic[R]):
-    """All that a link holds, and the visitor's `own` data, which a link cannot hold.
+    """All that a link holds, and the visitor's `own` data, which a link can only name.
 
     The `recipe` decides what is computed. The `place` is where the visitor looks, such as the cursor and the
     open tab, as fields of the link. `jumps` counts the times that the place was set by something other than
@@ -32,6 +32,7 @@ class State(Generic[R]):
     lesson: str = ""
     page: int = 1  # the lesson's step
     jumps: int = 0
+    awaited: str = ""  # the table that the link names, while the visitor has yet to upload it
 
     def same_work(self, other: State[R] | None) -> bool:
         """Whether a result that was computed for `other` is this state's result too."""
@@ -39,7 +40,9 @@ class State(Generic[R]):
 
     def fields(self) -> dict[str, Any]:
         lesson = {"lesson": self.lesson, **({"page": self.page} if self.page > 1 else {})}
-        return {**self.recipe.fields(), **self.place, **(lesson if self.lesson else {})}
+        recipe, table = self.recipe.fields(), self.own.table if self.own else self.awaited
+        named = {TABLE: table} if table and names_own_data(recipe) else {}
+        return {**recipe, **named, **self.place, **(lesson if self.lesson else {})}
 
     @property
     def controls(self) -> list[str] | None:

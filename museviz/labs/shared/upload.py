@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
@@ -59,16 +60,14 @@ def for_lab(upload: Kept, saved_kind: type | None) -> tuple[Any, str]:
 
 
 class Upload:
-    """Calls `on_open(thing, code)` with what `for_lab` makes of a file, and `keep` with all of it."""
+    """Calls `on_open` with what it makes of a file. A saved file must suit a lab of the `saved_kind`."""
 
     def __init__(
         self,
         worker: Worker,
         saved_kind: type | None,
-        on_open: Callable[[Any, str], None],
-        keep: Callable[[Kept], None] = lambda upload: None,
+        on_open: Callable[[Kept], None]
     ) -> None:
-        self._keep = keep
         # Progress and failures belong in the dialog, which covers the lab's own line.
         self._status = worker.status = Status()
         self._worker, self._saved_kind, self._on_open = worker, saved_kind, on_open
@@ -148,7 +147,7 @@ class Upload:
     def _load_saved(self, name: str, content: bytes) -> Kept:
         found = storage.loads(content)
         size = found.replay.size if isinstance(found, Run) else _BYTES_PER_BYTE * len(content)
-        upload = Kept(found, f"mv.load({name!r}).data", size)
+        upload = Kept(found, f"mv.load({name!r}).data", size, _name_in_links(content))
         for_lab(upload, self._saved_kind)
         return upload
 
@@ -243,21 +242,25 @@ class Upload:
         def work() -> Kept:
             data = table.to_dataset(**choices)
             data.notes[:] = map(in_dialog_words, data.notes)
-            return Kept(
-                data, f"mv.read_table({table.file_name!r}, {keywords})", data.X.nbytes + data.y.nbytes
-            )
+            size = data.X.nbytes + data.y.nbytes + (data.original.nbytes if data.original else 0)
+            times = b"" if data.time is None else data.time.to_numpy("datetime64[us]").tobytes()
+            name = _name_in_links(data.fingerprint.encode() + times)
+            return Kept(data, f"mv.read_table({table.file_name!r}, {keywords})", size, name)
 
         self._submit("Reading the columns", self._file[1], work, self._close)
 
     def _close(self, upload: Kept) -> None:
         self.dialog.open = False
-        self._on_open(*for_lab(upload, self._saved_kind))
-        self._keep(upload)
+        self._on_open(upload)
 
     def _let_go(self, _: object) -> None:
         """The dialog has closed, so its work stops and its file's memory goes."""
         self._worker.cancel()
         self._file = self._labels = self._table = None
+
+
+def _name_in_links(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _grid(*controls: Any, least: int = 165) -> pn.Row:

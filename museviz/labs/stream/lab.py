@@ -72,7 +72,9 @@ class StreamLab(Lab):
         self._follower: Follower | None = None
         self._controls: Sidebar | None = None
 
-        state, complaints = self._read({**(query or {}), **{name: str(v) for name, v in fields.items()}})
+        given = {**(query or {}), **{name: str(value) for name, value in fields.items()}}
+        self._chose_model = "preset" in given
+        state, complaints = self._state_of(given)
         if source is None or isinstance(source, Dataset | Run):
             actions = {
                 "Upload": ("Learn from a table of your own, or open a saved run.", self._upload),
@@ -82,13 +84,10 @@ class StreamLab(Lab):
             self._sidebar[:] = self._controls.objects
             if source is not None:
                 state = _opened(state, _as_own(source))
-            elif earlier := self._earlier_upload():
-                given = {**(query or {}), **{name: str(v) for name, v in fields.items()}}
-                state, complaints = self._read_with(given, _as_own(*earlier))
             self._begin(state, complaints)
             self._complain(source.notes if isinstance(source, Dataset) else [])
         else:
-            self._begin(replace(state, recipe=Lineup(Recipe(OWN), followed=True)), complaints)
+            self._begin(replace(state, recipe=Lineup(Recipe(OWN), followed=True), own=None), complaints)
             self._follow(source, state.recipe.main)
 
     @property
@@ -112,10 +111,7 @@ class StreamLab(Lab):
 
     # From the state to the page
 
-    def _read(self, query: Mapping[str, str]) -> tuple[State[Lineup], list[str]]:
-        return self._read_with(query, self._store.state.own if hasattr(self, "_store") else None)
-
-    def _read_with(self, query: Mapping[str, str], own: Own[Run] | None) -> tuple[State[Lineup], list[str]]:
+    def _read(self, query: Mapping[str, str], own: Own[Run] | None) -> tuple[State[Lineup], list[str]]:
         """A link to the visitor's own run is read against that run, whose model no link can name."""
         brought = recipe_of(own) if own and query.get("data") == OWN else None
         offered = (brought and brought.model) or self._model
@@ -218,6 +214,7 @@ class StreamLab(Lab):
     def _change(self, name: str, value: Any) -> None:
         state = self._store.state
         main, offered = state.recipe.main, state.recipe.offered
+        self._chose_model |= name == "preset"
         if name == "data" and offered and offered.template is None:
             # A saved run's model cannot meet other data.
             main, offered = main.changed("preset", "paper") if main.model else main, self._model
@@ -231,10 +228,17 @@ class StreamLab(Lab):
         place = {"place": for_other_data(state.place)} if name == "data" else {}
         self._store.change(recipe=replace(state.recipe, main=main, offered=main.model or offered), **place)
 
-    def _open(self, brought: Dataset | Run, code: str = Own.code) -> None:
-        state = _opened(self._store.state, _as_own(brought, code))
-        self._ask(state.recipe, state.own, place=for_other_data(state.place))
-        self._complain(brought.notes if isinstance(brought, Dataset) else [])
+    def _as_own(self, brought: Dataset | Run, code: str) -> Own[Run]:
+        return _as_own(brought, code)
+
+    def _open(self, own: Own[Run]) -> None:
+        state = _opened(self._store.state, own)
+        lineup, is_table = state.recipe, own.result is None
+        # The tuned model does far better on most people's data.
+        if is_table and not self._chose_model and lineup.main.preset == "paper":
+            lineup = replace(lineup, main=lineup.main.changed("preset", "tuned"))
+        self._ask(lineup, own, place=for_other_data(state.place))
+        self._complain(own.data.notes if own.data and is_table else [])
 
     def _ask(self, lineup: Lineup, own: Own[Run] | None, **place: Any) -> None:
         """Change to a lineup that may use other rows of the visitor's. A pin on the earlier rows goes."""

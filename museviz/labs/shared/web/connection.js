@@ -44,6 +44,28 @@ function disabler(root) {
   };
 }
 
+/** Keeps the cookie by which the server finds this browser's uploads. Returns the timer that watches it. */
+function keepTicket(model, view) {
+  function write() {
+    // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS, which a classroom lacks.
+    document.cookie = `${model.ticket}; Path=/; SameSite=Lax`;
+  }
+  if (!document.cookie.includes(`${model.ticket.split("=")[0]}=`)) write();
+  model.on("uploads", () => {
+    write();
+    // On a phone the drawer, from which the upload began, would cover its result.
+    if (matchMedia("(max-width: 899px)").matches) view.root.model.data.sidebar_open = false;
+  });
+  // A logout or another login, in any tab, takes the cookie away. This page is then someone else's.
+  const timer = setInterval(() => {
+    if (!model.logged_in || document.cookie.includes(model.ticket)) return;
+    clearInterval(timer);
+    document.body.replaceChildren();
+    location.replace(location.pathname);
+  }, 250);
+  return timer;
+}
+
 export function render({ model, el, view }) {
   const root = view.root.el;
   const onPage = !model.in_notebook;
@@ -98,10 +120,7 @@ export function render({ model, el, view }) {
   model.on("msg:custom", () => {
     answered = true;
   });
-  model.on("cookie", () => {
-    // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS, which a classroom lacks.
-    document.cookie = `${model.cookie}; SameSite=Lax`;
-  });
+  if (onPage) timers.push(keepTicket(model, view));
   view.model.document.on_event("connection_lost", () => {
     closed = true;
   });

@@ -3,12 +3,19 @@ import { currentLink } from "./link.js";
 
 export function render({ model, el, view }) {
   function link(href, text, attributes = {}) {
-    const keepTheme = ({ currentTarget }) => {
-      const url = new URL(href, location.href);
-      if (new URLSearchParams(location.search).get("theme") === "dark") url.searchParams.set("theme", "dark");
+    const complete = ({ currentTarget }) => {
+      const [url, here] = [new URL(href, location.href), new URLSearchParams(location.search)];
+      if (here.get("theme") === "dark") url.searchParams.set("theme", "dark");
+      if ("aria-current" in attributes && here.get("data") === "own" && here.has("table")) {
+        for (const name of ["data", "table"]) url.searchParams.set(name, here.get(name));
+        // An upload opens with the tuned model, unless the visitor has come from a lab that shows another.
+        const preset = model.current === "attributes" ? "tuned" : here.get("preset");
+        if (preset === "tuned" && href !== "attributes") url.searchParams.set("preset", preset);
+      }
       currentTarget.href = url;
     };
-    return h("a", { href, onclick: keepTheme, ...attributes }, text);
+    // A link may also be opened in a new tab, or copied, and neither is a click.
+    return h("a", { href, onclick: complete, onpointerdown: complete, onfocus: complete, ...attributes }, text);
   }
 
   async function share({ currentTarget: button }) {
