@@ -1,5 +1,6 @@
-"""The stream lab, for `panel serve --glob "apps/*.py" --index stream`."""
+"""The stream lab, for `panel serve --glob "apps/*.py"`."""
 
-from museviz.labs import StreamLab
+from museviz.labs import StreamLab, server_patches
 
+server_patches.apply()
 StreamLab.page().servable(title="museviz")

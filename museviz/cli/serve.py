@@ -1,6 +1,5 @@
 """`museviz serve`."""
 
-import gc
 import secrets
 from pathlib import Path
 from typing import Annotated, Any
@@ -59,13 +58,9 @@ def serve(
     if basic_auth:
         options |= {"basic_auth": basic_auth, "cookie_secret": secrets.token_hex(32)}
 
-    # Panel's classes live as long as the server, so searching them for garbage only slows it down.
-    gc.disable()
     from museviz.labs import server
     from museviz.labs.course import read_course
 
-    gc.freeze()
-    gc.enable()
     server.serve(
         port, address, browser, live, own, read_course(course, load_model) if course else None, **options
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import errno
-import sys
 import webbrowser
 from typing import Any
 
@@ -16,10 +15,8 @@ from museviz._errors import InputError
 from museviz.labs import AttributeLab, CompareLab, StreamLab, server_patches
 from museviz.labs.course import Course
 from museviz.labs.login import Login
-from museviz.labs.shared import warmup
 from museviz.labs.shared.lessons import LESSONS
 from museviz.labs.stream.models import OwnModel
-from museviz.labs.stream.work import rehearse
 from museviz.live.live_run import LiveRun
 
 # A closed tab's work stops, and its memory goes, this many milliseconds later at most.
@@ -45,12 +42,7 @@ def serve(
         LESSONS.update(course.lessons)
     if secret := options.pop("basic_auth", None):
         options["auth_provider"] = Login(secret)
-    # After each read or write, the server waits this long for a worker to give up the interpreter.
-    sys.setswitchinterval(0.001)
-    server_patches.cheapen_pages()
-    server_patches.return_freed_memory()
-    server_patches.serve_in_order()
-    warmup.start(rehearse)
+    server_patches.apply()
 
     def stream_page() -> Any:
         # A link that names its data, as a Compare cell or a lesson does, is not of the followed stream.

@@ -86,18 +86,26 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
+def link_styles_locally() -> None:
+    """Have the current page take Panel's styles from this server.
+
+    Panel notes that address only as it writes the page's HTML. A page that is built for its socket, because
+    it loaded slowly or reached another process, would link `loading.css` to a CDN.
+    """
+    if pn.state.curdoc is not None:
+        pn.state.curdoc.template_variables.setdefault("dist_url", resources.LOCAL_DIST)
+
+
 def share_page_between_processes(widgets_script: Callable[[], str]) -> None:
     """Let any process of `panel serve --num-procs` answer for the current page.
 
-    A page's socket may reach another process than the page did, which would link its styles to a CDN. And a
-    process that has shown no lab yet cannot serve the widgets' files. So the page does without their font,
+    A process that has shown no lab yet cannot serve the widgets' files. So the page does without their font,
     and carries `widgets_script`, which stands in for their script's address.
     """
     from panel_material_ui.base import CDN_DIST, MaterialComponent
 
     if process.task_id() is None or pn.state.curdoc is None:
         return
-    pn.state.curdoc.template_variables.setdefault("dist_url", resources.LOCAL_DIST)
     drop_material_fonts()
     MaterialComponent._bundle_css = []
     MaterialComponent._render_esm = classmethod(lambda *_, **__: CDN_DIST)

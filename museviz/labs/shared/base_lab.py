@@ -20,12 +20,12 @@ from museviz.labs.shared.connection import NEEDS_PYTHON, Connection
 from museviz.labs.shared.jobs import Worker
 from museviz.labs.shared.lessons import LESSONS, following
 from museviz.labs.shared.notebook_output import Embedded, widgets_script
+from museviz.labs.shared.own_data import TABLE, Own, names_own_data
 from museviz.labs.shared.page import SIDEBAR_WIDTH, THEME, frame
+from museviz.labs.shared.page_uploads import PageUploads
 from museviz.labs.shared.state import State, Store
 from museviz.labs.shared.status import Status
 from museviz.labs.shared.upload import Upload
-from museviz.labs.shared.page_uploads import PageUploads
-from museviz.labs.shared.own_data import TABLE, Own, names_own_data
 from museviz.plots import panel_patches
 
 _OPEN_PAGES: set[Lab] = set()
@@ -83,6 +83,7 @@ class Lab(Viewer):
     @classmethod
     def page(cls, *arguments: Any, **keywords: Any) -> pmui.Page:
         """The lab as a page for the current visitor, in the state that their link gives."""
+        panel_patches.link_styles_locally()
         panel_patches.share_page_between_processes(widgets_script)
         given = pn.state.session_args or {}
         query = {name: values[-1].decode(errors="replace") for name, values in given.items() if values}
