@@ -42,7 +42,7 @@ PAINT, PAINT_SIDE = "paint", 16
 _PAINTED = re.compile(rf"{PAINT}[0-9a-f]{{{PAINT_SIDE**2 // 4}}}")
 
 
-def _rule_of(concept: str) -> _Rule:
+def rule_of(concept: str) -> _Rule:
     if concept in _CONCEPTS:
         return _CONCEPTS[concept][1]
     bits = np.unpackbits(np.frombuffer(bytes.fromhex(concept.removeprefix(PAINT)), np.uint8))
@@ -131,11 +131,11 @@ def compose(spec: str | Sequence[Segment], seed: int = 0) -> Dataset:
         # A generator each, so that editing one segment leaves the rows of the others as they were.
         draws = np.random.default_rng([seed, index]).random((segment.rows, 4))
         X = draws[:, :2] * 2 - 1
-        y = _rule_of(segment.concept)(*X.T)
+        y = rule_of(segment.concept)(*X.T)
         if index and (before := segments[index - 1].concept) != segment.concept:
             drifts.append(start)
             old = np.flatnonzero(draws[: segment.transition, 2] > np.linspace(0, 1, segment.transition))
-            y[old] = _rule_of(before)(*X[old].T)
+            y[old] = rule_of(before)(*X[old].T)
         points.append(X)
         labels.append(y ^ (draws[:, 3] < segment.noise))
         start += segment.rows

@@ -9,7 +9,7 @@ import pandas as pd
 
 from museviz._errors import InputError
 from museviz._progress import Progress
-from museviz.datasets import diabetes, generators, mnist, published, susy
+from museviz.datasets import diabetes, generators, lesson_streams, mnist, published, susy
 from museviz.datasets.dataset import Dataset
 from museviz.datasets.wording import choices, quoted
 
@@ -64,6 +64,13 @@ _ENTRIES = {
     "markov": _Entry(
         "Markov", "stream", (30_000, 3, 3), _generated(generators.markov),
         "Three classes follow each other in a cycle, so the last label says more than the features.",
+        "museviz"),
+    "shift": _Entry(
+        "Shift", "stream", (lesson_streams.SHIFT_ROWS, 2, 2), _generated(lesson_streams.shift),
+        "The rows move halfway through, while the border between the classes stays where it is.", "museviz"),
+    "streaks": _Entry(
+        "Streaks", "stream", (lesson_streams.STREAKS_ROWS, 2, 2), _generated(lesson_streams.streaks),
+        "The border never moves, but the wrong labels come in streaks, so errors are not independent.",
         "museviz"),
     "electricity": _Entry(
         "Electricity", "stream", (45_312, 8, 2), _downloaded(published.ELECTRICITY),

@@ -27,9 +27,9 @@ def markov() -> Dataset:
     return Dataset(np.eye(3)[y] + rng.standard_normal((rows, 3)), y)
 
 
-def sea() -> Dataset:
+def sea(seed: int = 0) -> Dataset:
     """Street and Kim's concepts, twice over. As in the MUSE-RNN authors' file, the noise ends halfway."""
-    block, rng = 12_500, np.random.default_rng(0)
+    block, rng = 12_500, np.random.default_rng(seed)
     threshold = np.repeat([0.8, 0.9, 0.7, 0.95] * 2, block)
     X = rng.random((len(threshold), 3))
     y = X[:, 0] + X[:, 1] > threshold

@@ -37,7 +37,7 @@ def ready() -> bool:
 
 def rotated(rows: int, progress: Progress | None) -> Dataset:
     """Five equal blocks, each turned by its own angle from [0°, 180°]."""
-    angles = np.random.default_rng(0).uniform(0, 180, 5)
+    angles = _angles()
     data = _stream([_rotation(angle) for angle in angles], ROTATED_ROWS, rows, progress)
     data.notes.append(f"The blocks are turned by {', '.join(f'{angle:.0f}°' for angle in angles)}.")
     return data
@@ -45,12 +45,36 @@ def rotated(rows: int, progress: Progress | None) -> Dataset:
 
 def permuted(rows: int, progress: Progress | None) -> Dataset:
     """Four equal blocks with their pixels shuffled; the last shuffle is the first again."""
-    rng = np.random.default_rng(0)
-    orders = np.array([rng.permutation(PIXELS) for _ in range(3)])
+    orders = _orders()
     a, b, c = map(_shuffle, orders)
     data = _stream([a, b, c, a], IMAGES, rows, progress)
     data._shuffles = orders
     return data
+
+
+def unseen_rotated(block: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Up to 5,000 of the images that `rotated` leaves over, turned as its `block` is, and their labels."""
+    return _changed(_rotation(_angles()[block]), slice(ROTATED_ROWS, ROTATED_ROWS + rows))
+
+
+def unseen_permuted(block: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Images that `permuted` shows only under another shuffle, shuffled as its `block` is."""
+    first = IMAGES // 4 * (2 if block == 1 else 1)
+    return _changed(_shuffle(_orders()[block % 3]), slice(first, first + min(rows, IMAGES // 4)))
+
+
+def _angles() -> np.ndarray:
+    return np.random.default_rng(0).uniform(0, 180, 5)
+
+
+def _orders() -> np.ndarray:
+    rng = np.random.default_rng(0)
+    return np.array([rng.permutation(PIXELS) for _ in range(3)])
+
+
+def _changed(change: _Change, rows: slice) -> tuple[np.ndarray, np.ndarray]:
+    images, labels = _digits(None)
+    return (change(images[rows]) / 255).astype(np.float32), labels[rows].astype(np.int64)
 
 
 def _shuffle(order: np.ndarray) -> _Change:

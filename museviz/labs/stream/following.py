@@ -8,7 +8,8 @@ from collections.abc import Callable
 from museviz.labs.shared import warmup
 from museviz.labs.shared.controls import WIDE, button, text
 from museviz.labs.shared.jobs import Job, Worker
-from museviz.labs.stream.viewer import PreparedRun, RunViewer
+from museviz.labs.stream.prepared_run import PreparedRun
+from museviz.labs.stream.viewer import RunViewer
 from museviz.labs.stream.work import rehearse
 from museviz.live.live_run import LiveRun
 from museviz.runs.run import Run
@@ -89,7 +90,7 @@ class Follower:
         ]
         # While rows pour in, only the newest picture matters; the player asks for any other.
         return (
-            (self._viewer.prepare(run, None, job) if ended else self._viewer.prepare(run, None, job, 2)),
+            self._viewer.prepare(run, None, job, growing=not ended),
             summary,
             ended,
             [int(past.sum()), *earlier],
