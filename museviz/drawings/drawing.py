@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,6 +35,7 @@ class Drawing:
     ticks: dict[float, str]
     parts: dict[str, dict[str, list[Any]]] = field(default_factory=_empty)
     axis_label: str = "row"
+    _unwritten: list[tuple[Any, Any, Iterator[str]]] = field(default_factory=list, repr=False)
 
     def add(self, part: str, **columns: Any) -> None:
         count = max((len(v) for v in columns.values() if np.ndim(v)), default=1)
@@ -59,6 +61,17 @@ class Drawing:
         start = keys["x"][-1] + _LETTER_WIDTH * len(keys["text"][-1]) if keys["x"] else 6.6 * len(self.title)
         self.add("keys", x=start + gap, text=text, colour=colour)
 
-    def note(self, left: Any, right: Any, text: list[str]) -> None:
-        """Text for the tooltip, over the whole height."""
-        self.add("notes", left=left, right=right, bottom=self.low, top=self.high, text=text)
+    def note(self, left: Any, right: Any, text: Iterable[str]) -> None:
+        """Text for the tooltip, over the whole height.
+
+        Making hundreds of texts is slow, so those that come from a generator wait for `write_notes`.
+        """
+        if isinstance(text, Iterator):
+            self._unwritten.append((left, right, text))
+        else:
+            self.add("notes", left=left, right=right, bottom=self.low, top=self.high, text=text)
+
+    def write_notes(self) -> None:
+        while self._unwritten:
+            left, right, texts = self._unwritten.pop(0)
+            self.note(left, right, list(texts))

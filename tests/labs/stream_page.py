@@ -5,12 +5,18 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
+# The stream lab paints its own charts. The attribute lab's and the library's are Bokeh's.
 _CHART_DATA = """([track, part]) => {
+  const under = (node) =>
+    [...node.querySelectorAll("*")].flatMap((one) => (one.shadowRoot ? under(one.shadowRoot) : one));
+  const painted = under(document).flatMap((node) => node.painted?.plots ?? []).map(({ drawing }) => drawing);
   const models = (window.Bokeh?.documents ?? []).flatMap((d) => [...d.all_models]);
   const plots = models.filter((m) => m.type === "Plot");
   const plot = plots.find((p) => p.center.some((m) => m.type === "Label" && m.text.startsWith(track)));
-  const data = plot?.renderers[["bands", "rules", "lines", "marks", "notes"].indexOf(part)].data_source.data;
-  return data ? JSON.parse(JSON.stringify(data)) : null;
+  const source = plot?.renderers[["bands", "rules", "lines", "marks", "notes"].indexOf(part)].data_source;
+  const data = painted.find(({ title }) => title.startsWith(track))?.[part] ?? source?.data;
+  const plain = (_, value) => (ArrayBuffer.isView(value) ? [...value] : value);
+  return data ? JSON.parse(JSON.stringify(data, plain)) : null;
 }"""
 
 

@@ -30,7 +30,7 @@ class Guest:
         request = HTTPRequest(address, headers={"Origin": url}, request_timeout=300)
         self._socket = await websocket_connect(request, subprotocols=["bokeh", token], max_message_size=2**28)
         await self._socket.read_message()  # The server's greeting.
-        self._scenes, self._charts, self._document = asyncio.Queue(), asyncio.Queue(), asyncio.Future()
+        self._scenes, self._document = asyncio.Queue(), asyncio.Future()
         self._listening = asyncio.create_task(self._listen())
         await self._send("PULL-DOC-REQ", {})
         self._models = [node for node in _walk(await self._document) if "attributes" in node]
@@ -38,15 +38,10 @@ class Guest:
         return self
 
     async def scene(self):
-        """The next run that the stream lab is sent. Like a page, it then waits for the tracks too."""
-        scene = json.loads(await asyncio.wait_for(self._scenes.get(), 300))
-        player = next(
-            model for model in self._models if model["attributes"].get("class_name") == "StreamPlayer"
-        )
-        question = _map(ask="view", start=0, stop=0)
-        await self._event("data_event", model={"id": player["id"]}, data=question)
-        await asyncio.wait_for(self._charts.get(), 300)
-        return scene
+        """The next run that the stream lab is sent. Its tracks come in the same message."""
+        message = json.loads(await asyncio.wait_for(self._scenes.get(), 300))
+        assert message["answers"]["charts"]["drawings"]
+        return message["scene"]
 
     async def release_slider(self, label, value):
         slider = next(model for model in self._models if model["attributes"].get("label") == label)
@@ -70,8 +65,6 @@ class Guest:
 
     async def _listen(self):
         while (text := await self._socket.read_message()) is not None:
-            if isinstance(text, str) and '["kind","charts"]' in text:
-                self._charts.put_nowait(None)
             if isinstance(text, bytes) or not ('"scene"' in text or text.startswith('{"doc"')):
                 continue
             content = json.loads(text)

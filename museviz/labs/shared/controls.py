@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -14,14 +15,18 @@ from museviz.labs.shared.status import Status
 from museviz.plots import panel_patches
 
 WIDE: dict[str, Any] = {"sizing_mode": "stretch_width"}
+OnChange = Callable[[str, Any], None]
 
 
 class Controls:
-    """Makes a widget for each setting, and calls `on_change(name, value)` with checked values only."""
+    """Makes a widget for each setting, and calls `on_change(name, value)` with checked values only.
 
-    def __init__(self, status: Status, on_change: Callable[[str, Any], None]) -> None:
+    A slider does so when it is released. Until then it calls `on_drag` in the same way, if that is given.
+    """
+
+    def __init__(self, status: Status, on_change: OnChange, on_drag: OnChange | None = None) -> None:
         self.widgets: dict[str, Any] = {}
-        self._status, self._on_change = status, on_change
+        self._status, self._on_change, self._on_drag = status, on_change, on_drag
         self._showing = False
 
     def add(self, setting: Setting, value: Any = None, widget: type | None = None, **options: Any) -> Any:
@@ -31,10 +36,13 @@ class Controls:
         made = (widget or usual)(label=setting.label, description=setting.help, **options)
         self.widgets[setting.name] = made
         self.show({setting.name: setting.default if value is None else value})
-        if "Slider" in type(made).__name__:
-            panel_patches.on_release(made, lambda value: self._changed(setting, value))
-        else:
-            made.param.watch(lambda event: self._changed(setting, event.new), "value")
+        # Panel would wait 50 ms for further changes before it told of this one.
+        made._debounce = 0
+        is_slider = "Slider" in type(made).__name__
+        if is_slider:
+            panel_patches.on_release(made, lambda value: self._changed(setting, value, self._on_change))
+        if tell := self._on_drag if is_slider else self._on_change:
+            made.param.watch(lambda event: self._changed(setting, event.new, tell), "value")
         return made
 
     def show(self, values: Mapping[str, Any], options: Mapping[str, Any] | None = None) -> None:
@@ -52,11 +60,13 @@ class Controls:
                     widget.options = sorted({*widget.options, value})
                 elif isinstance(widget, pmui.FloatSlider | pmui.IntSlider):
                     widget.param.update(start=min(widget.start, value), end=max(widget.end, value))
-                widget.value = value
+                # A value that only lacks its rounding error would pull back a slider that is being dragged.
+                if not (isinstance(value, float) and math.isclose(value, widget.value or 0, rel_tol=1e-12)):
+                    widget.value = value
         finally:
             self._showing = False
 
-    def _changed(self, setting: Setting, value: Any) -> None:
+    def _changed(self, setting: Setting, value: Any, tell: OnChange) -> None:
         if self._showing or value is None:
             return
         try:
@@ -64,7 +74,7 @@ class Controls:
         except InputError as error:
             self._status.fail(str(error))
         else:
-            self._on_change(setting.name, checked)
+            tell(setting.name, checked)
 
 
 def _widget_for(setting: Setting) -> tuple[type, dict[str, Any]]:

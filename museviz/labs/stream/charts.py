@@ -1,31 +1,21 @@
-"""The lab's charts, as the browser gets them: blank ones, and the drawings to put in them.
-
-They are the charts of `museviz.plots`, but no visitor's document holds them: making and walking their
-Bokeh models would take most of the server's time for each page.
-"""
+"""The lab's charts as the browser gets them: the Drawings of `museviz.plots`, which it paints on a canvas."""
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from bokeh.embed import json_item
-from bokeh.models import Column
-from cachetools import cached
+import numpy as np
 
-from museviz.labs.stream.film import Json
-from museviz.plots.charts.track_chart import TrackChart, row_range, stacked
+from museviz.drawings.drawing import Drawing
+from museviz.labs.stream.film import Json, packed
 from museviz.plots.stream.details import draw_features, draw_lives
-from museviz.plots.stream.figures import NAME_MARGIN
 from museviz.plots.stream.tracks import draw_tracks
 from museviz.runs.explaining.rivals import Rival
 from museviz.runs.run import Run
 
 CHART_TABS = ("tracks", "lives", "features")
-TRACK_HEIGHT = 68
-TAB_HEIGHT = 350
+POINTS = 400
 
 
 @dataclass(frozen=True)
@@ -44,34 +34,37 @@ def charts(
     start: int,
     stop: int,
     measure: str = "accuracy",
-    points: int = 400,
+    points: int = POINTS,
+    notes: bool = True,
 ) -> Json:
+    """A tab's charts for some rows. The tooltips' `notes` are most of the message, and may be left out."""
     if tab == "tracks":
-        drawings = draw_tracks(
-            run, other_runs.behind, start, stop, points, other_runs.role, measure, other_runs.rivals
-        )
+        behind, role, rivals = other_runs.behind, other_runs.role, other_runs.rivals
+        drawings = draw_tracks(run, behind, start, stop, points, role, measure, rivals, notes)
     else:
         drawings = [(draw_lives if tab == "lives" else draw_features)(run, start, stop)]
-    blanks, item = blank(tab, len(drawings))
-    changes = [
-        change for chart, drawing in zip(blanks, drawings, strict=True) for change in chart.changes(drawing)
-    ]
     return {
         "tab": tab,
-        "blank": item,
-        "plots": [chart.plot.id for chart in blanks],
-        "scales": [[drawing.title, drawing.low, drawing.high] for drawing in drawings],
-        "changes": [[model.id, values] for model, values in changes],
+        "start": start,
+        "stop": stop,
+        "measure": measure,
+        "points": points,
+        "has_notes": notes,
+        "drawings": [_as_message(drawing, start, notes) for drawing in drawings],
     }
 
 
-# A page knows the models by their ids, so there must only ever be one set.
-@cached({}, lock=threading.Lock())
-def blank(tab: str, count: int) -> tuple[list[TrackChart], Any]:
-    rows = row_range(0, 1)
-    if tab == "tracks":
-        blanks, column = stacked(rows, count, TRACK_HEIGHT)
-    else:
-        blanks = [TrackChart(rows, TAB_HEIGHT, axis=True, margin=NAME_MARGIN if tab == "features" else 46)]
-        column = Column(children=[blanks[0].plot], sizing_mode="stretch_width")
-    return blanks, json_item(column)
+def _as_message(drawing: Drawing, start: int, notes: bool) -> Json:
+    parts = {name: columns for name, columns in drawing.parts.items() if notes or name != "notes"}
+    lines = parts["lines"]
+    # Single precision would round a long stream's row numbers, so they are counted from the first in view.
+    xs = [packed((rows - start).astype(np.float32)) for rows in lines["xs"]]
+    return {
+        "title": drawing.title,
+        "low": drawing.low,
+        "high": drawing.high,
+        "ticks": list(drawing.ticks.items()),
+        "axis_label": drawing.axis_label,
+        **parts,
+        "lines": lines | {"xs": xs, "ys": [packed(values) for values in lines["ys"]]},
+    }

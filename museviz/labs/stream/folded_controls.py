@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 
 from museviz._settings import Setting
-from museviz.labs.shared.controls import WIDE, Controls
+from museviz.labs.shared.controls import WIDE, Controls, OnChange
 from museviz.labs.shared.status import Status
 from museviz.labs.stream.recipe import PROTOCOL_STOPS
 
@@ -20,12 +20,14 @@ class FoldedControls:
     def __init__(
         self,
         status: Status,
-        on_change: Callable[[str, Any], None],
+        on_change: OnChange,
         settings: Iterable[Setting],
         main: Sequence[str],
         title: str,
+        on_drag: OnChange | None = None,
     ) -> None:
-        self._controls, self._values, self._title = Controls(status, on_change), dict[str, Any](), title
+        self._controls, self._title = Controls(status, on_change, on_drag), title
+        self._values: dict[str, Any] = {}
         named = {setting.name: setting for setting in settings}
         self._folded = {name: setting for name, setting in named.items() if name not in main}
         self._content = pn.Column(**WIDE, margin=0)

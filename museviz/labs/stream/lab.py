@@ -13,16 +13,19 @@ from museviz.labs.shared.jobs import Job
 from museviz.labs.shared.lessons import LESSONS
 from museviz.labs.shared.own_data import OWN, Own, cache_key
 from museviz.labs.shared.state import State, Store
+from museviz.labs.stream.charts import OtherRuns
 from museviz.labs.stream.composer import FIRST_OFFER, Composer
 from museviz.labs.stream.downloads import export_tab
+from museviz.labs.stream.drag import Drag
 from museviz.labs.stream.following import Follower
 from museviz.labs.stream.lineup import DisplayedRuns, Lineup, lineup_fields
 from museviz.labs.stream.models import OwnModel
 from museviz.labs.stream.place import PLACE_FIELDS, cursor_of, for_other_data, read_place, tab_of, view_of
+from museviz.labs.stream.prepared_run import PreparedRun
 from museviz.labs.stream.recipe import Fork, Recipe
 from museviz.labs.stream.script import script
 from museviz.labs.stream.sidebar import Sidebar
-from museviz.labs.stream.viewer import PreparedRun, RunViewer
+from museviz.labs.stream.viewer import RunViewer
 from museviz.labs.stream.whatif import WhatIf
 from museviz.labs.stream.work import FAILURES, Runner, recipe_of
 from museviz.live.live_run import LiveRun
@@ -71,6 +74,7 @@ class StreamLab(Lab):
         self._started: LiveRun | None = None
         self._follower: Follower | None = None
         self._controls: Sidebar | None = None
+        self._drag = Drag(self._worker, self._change)
 
         given = {**(query or {}), **{name: str(value) for name, value in fields.items()}}
         self._chose_model = "preset" in given
@@ -80,7 +84,7 @@ class StreamLab(Lab):
                 "Upload": ("Learn from a table of your own, or open a saved run.", self._upload),
                 "Compose": ("Make your own drift from segments.", self._compose),
             }
-            self._controls = Sidebar(self._status, self._change, actions)
+            self._controls = Sidebar(self._status, self._drag.release, self._drag.move, actions)
             self._sidebar[:] = self._controls.objects
             if source is not None:
                 state = _opened(state, _as_own(source))
@@ -143,17 +147,19 @@ class StreamLab(Lab):
         """Compute a state's runs and show them. Until that succeeds, the last good picture stays, dimmed."""
         good, viewer = self._shown, self._viewer
         known = good.reusable_for(state) if good else {}
+        self._drag.work_began()
 
         def work(job: Job) -> tuple[DisplayedRuns, PreparedRun, list[str]]:
             def show_partial(run: Run) -> None:
-                picture = viewer.prepare(run, None, job, keyframes=2)
+                picture = viewer.prepare(run, None, job, growing=True, other_runs=OtherRuns())
                 job.show(lambda: self._present(DisplayedRuns(self._store.state, run, partial=True), picture))
 
             runner = Runner(state.own, job, known)
             lineup, run, behind = runner.lineup(state.recipe, show_partial)
             rivals = tuple(rival for rival in self._rivals if same_rows(run, rival.run))
             shown = DisplayedRuns(replace(state, recipe=lineup), run, behind, rivals=rivals)
-            picture = viewer.prepare(run, cache_key(lineup.main.in_row_order()), job, beside=shown.beside)
+            key = cache_key(lineup.main.in_row_order())
+            picture = viewer.prepare(run, key, job, other_runs=shown.other_runs, beside=shown.beside)
             return shown, picture, runner.complaints
 
         def done(made: tuple[DisplayedRuns, PreparedRun, list[str]]) -> None:
@@ -168,6 +174,7 @@ class StreamLab(Lab):
                     self._complain(complaints)
             if failure := FAILURES.get(shown.run):
                 self._status.fail(failure)
+            self._drag.work_ended()
 
         self._worker.submit(work, done, lambda: self._go_back_to(good))
 
@@ -211,7 +218,8 @@ class StreamLab(Lab):
 
     # From the visitor to the state
 
-    def _change(self, name: str, value: Any) -> None:
+    def _change(self, name: str, value: Any, new_entry: bool = True) -> bool:
+        """Set one field. Returns whether that asks for another run."""
         state = self._store.state
         main, offered = state.recipe.main, state.recipe.offered
         self._chose_model |= name == "preset"
@@ -226,7 +234,9 @@ class StreamLab(Lab):
         if name == "data" and value == OWN and state.own:
             main = recipe_of(state.own) or main
         place = {"place": for_other_data(state.place)} if name == "data" else {}
-        self._store.change(recipe=replace(state.recipe, main=main, offered=main.model or offered), **place)
+        lineup = replace(state.recipe, main=main, offered=main.model or offered)
+        (self._store.change if new_entry else self._store.amend)(recipe=lineup, **place)
+        return lineup != state.recipe
 
     def _as_own(self, brought: Dataset | Run, code: str) -> Own[Run]:
         return _as_own(brought, code)

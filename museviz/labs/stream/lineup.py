@@ -8,6 +8,7 @@ from typing import Any
 
 from museviz.drawings.palette import OTHER
 from museviz.labs.shared.state import State
+from museviz.labs.stream.charts import OtherRuns
 from museviz.labs.stream.models import OwnModel
 from museviz.labs.stream.recipe import LINK_FIELDS, Recipe
 from museviz.runs.explaining.rivals import MAX_RIVALS, Rival, same_rows
@@ -67,6 +68,10 @@ class DisplayedRuns:
     @property
     def behind_role(self) -> str:
         return "pinned run" if self.state.recipe.pinned else "before the fork"
+
+    @property
+    def other_runs(self) -> OtherRuns:
+        return OtherRuns(self.behind, self.behind_role, self.rivals)
 
     @property
     def behind_title(self) -> str:

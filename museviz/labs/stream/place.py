@@ -15,7 +15,9 @@ from museviz.runs.run import Run
 
 Place = Mapping[str, Any]
 PLACE_FIELDS = {
-    **{name: replace(ROW, name=name) for name in ("row", "start", "stop", "x", "y", "unshuffle")},
+    **{name: replace(ROW, name=name) for name in ("row", "start", "stop", "x", "y")},
+    # 0 leaves an image's pixels shuffled, a task's number puts them back, and -1 follows the cursor's task.
+    "unshuffle": replace(ROW, name="unshuffle", default=-1, bounds=(-1, 1000)),
     "measure": MEASURE,
     "tab": Setting("tab", TABS[0], "Tab", "The open tab.", choices=TABS),
     "halt": Setting("halt", "", "Stop at", "Kinds of event at which playback stops."),
@@ -43,6 +45,14 @@ def as_moves(values: Place) -> Place:
 
 def tab_of(place: Place) -> str:
     return place.get("tab", TABS[0])
+
+
+def measure_of(place: Place) -> str:
+    return place.get("measure", MEASURE.default)
+
+
+def rows_in_view(place: Place, run: Run) -> tuple[int, int]:
+    return view_of(place, run) or (run.rows.start, run.rows.stop)
 
 
 def cursor_of(place: Place, run: Run) -> int:

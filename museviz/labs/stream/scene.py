@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -26,7 +27,10 @@ from museviz.runs.recording.replay import DIFFERS
 from museviz.runs.run import Run
 
 KEYFRAMES = 160
+# A server sends a film in pieces, each with this many keyframes and at most this many reasons.
+PIECE_KEYFRAMES, PIECE_REASONS = 12, 60
 MAX_REASONS = 400
+REASONS_A_ROW = 3  # Why? shows no more while the run plays
 MAX_LISTED = 40
 Check = Callable[[], None]
 
@@ -47,17 +51,21 @@ class StagedRun:
     def dots(self) -> int:
         return MAX_POINTS if self.with_rows else 0
 
-    def films_beside(self, rows_of: Callable[[Run], list[int]], grid: int, check: Check) -> list[Json]:
+    def films_beside(self, rows_of: Callable[[Run], list[int]], check: Check) -> list[Json | None]:
+        """The surfaces of each run beside this one, or None where `rows_of` gives no rows."""
         planes = [
             self.planes if one.run.data is not None else one.run.replay.end.planes for one in self.beside
         ]
         return [
-            {"film": film(one.run, own, rows_of(one.run), grid, check, parts=False, dots=self.dots)}
+            {"film": film(one.run, own, rows, 32, check, parts=False, dots=self.dots)}
+            if (rows := rows_of(one.run))
+            else None
             for one, own in zip(self.beside, planes, strict=True)
         ]
 
 
 def scene(staged: StagedRun, keyframes: int, check: Check = lambda: None, reasons: int = MAX_REASONS) -> Json:
+    """What holds for a whole run, and its film. With no `keyframes` that is only the net at the start."""
     run, data = staged.run, staged.run.data
     events, lives, model = run.events, run.lives, run.replay.end
     by_layer = lives.assign(place=layout.places(lives)).groupby("layer")
@@ -81,6 +89,7 @@ def scene(staged: StagedRun, keyframes: int, check: Check = lambda: None, reason
         "outputs": layout.node_names([str(label) for label in run.classes], "classes"),
         "image": data and data.image_shape,
         "shuffles": [] if data is None or data._shuffles is None else data._shuffles.tolist(),
+        "drifts": list(run.drifts),
         "colours": {"classes": palette.CLASSES, "layers": palette.LAYERS},
         "axes": staged.planes and staged.planes.planes[0].features,
         "replays": data is not None,
@@ -118,32 +127,63 @@ def stretch(
     keyframes: int = KEYFRAMES,
     reasons: int = MAX_REASONS,
 ) -> Json:
-    """The film of some rows, and the reasons for their events: all of them, or the rarer kinds first."""
+    """The film of some rows, and the reasons for their events."""
+
+    def rows_of(run: Run) -> list[int]:
+        # A run without its data cannot be filmed later, so all that it has goes now.
+        return keyframe_rows(run, start, stop, keyframes) if keyframes or run.data is None else [start]
+
     run = staged.run
-    rows, events = keyframe_rows(run, start, stop, keyframes), run.record.events_by_row()
-    inside = np.flatnonzero((events["row"] >= start) & (events["row"] < stop))
-    chosen = inside[np.argsort(np.isin(events["kind"][inside], (GROW, PRUNE)), kind="stable")[:reasons]]
     return {
-        "film": film(run, staged.planes, rows, 32, check, dots=staged.dots),
-        "others": staged.films_beside(lambda other: keyframe_rows(other, start, stop, keyframes), 32, check),
-        "reasons": {
-            int(at): _reason(run, run.replay.explainer.reason(run, events[at]), events[at]["row"])
-            for at in chosen
-        },
+        "view": [start, stop],
+        "film": film(run, staged.planes, rows_of(run), 32, check, dots=staged.dots),
+        "others": staged.films_beside(rows_of, check),
+        "reasons": _reasons(run, start, stop, reasons) if keyframes or run.data is None else {},
     }
 
 
-def glimpse(staged: StagedRun, row: int) -> Json:
-    """The exact picture at a row."""
-    rows = [staged.run.checked_row(row) + 1]
+def piece_at(run: Run, start: int, stop: int, row: int) -> list[int]:
+    """The keyframes of the piece that plays at `row`, when the rows from `start` up to `stop` are in view."""
+    rows = keyframe_rows(run, start, stop, KEYFRAMES)
+    # The net that predicted a row is shown at the row before.
+    latest = min(bisect.bisect_right(rows, row + 1) - 1, len(rows) - 2)
+    first = max(latest, 0) // PIECE_KEYFRAMES * PIECE_KEYFRAMES
+    return rows[first : first + PIECE_KEYFRAMES + 1]
+
+
+def piece(staged: StagedRun, view: tuple[int, int], rows: list[int], check: Check) -> Json:
+    """A part of `stretch`, with the keyframes that `piece_at` gives. It `covers` some of the view's rows."""
+    run, start, stop = staged.run, rows[0], rows[-1]
+    dots = -(-staged.dots * (stop - start) // (view[1] - view[0]))
 
     def rows_of(other: Run) -> list[int]:
-        return rows if other.data is not None else keyframe_rows(other, row, row + 1, 2)
+        return [] if other.data is None else keyframe_rows(other, start, stop, PIECE_KEYFRAMES)
 
     return {
+        "view": view,
+        "covers": [start - 1, stop if stop == view[1] else stop - 1],
+        "film": film(run, staged.planes, rows, 32, check, dots=dots),
+        "others": staged.films_beside(rows_of, check),
+        "reasons": _reasons(run, start, stop, PIECE_REASONS),
+    }
+
+
+def glimpse(staged: StagedRun, row: int, brief: bool = False) -> Json:
+    """The exact picture at a row. A `brief` one is coarser, and lacks what only pointing would show."""
+    rows = [staged.run.checked_row(row) + 1]
+    return {
         "row": row,
-        "film": film(staged.run, staged.planes, rows, 64, lambda: None, dots=staged.dots),
-        "others": staged.films_beside(rows_of, 32, lambda: None),
+        "film": film(
+            staged.run, staged.planes, rows, 32 if brief else 64, lambda: None, dots=staged.dots, brief=brief
+        ),
+        "others": staged.films_beside(lambda other: [] if other.data is None else rows, lambda: None),
+    }
+
+
+def opening(staged: StagedRun, row: int) -> Json:
+    """What the stage shows of a row until the film or the `moment` comes."""
+    return glimpse(staged, row, brief=True) | {
+        "reasons": _reasons(staged.run, row + 1, row + 1, REASONS_A_ROW)
     }
 
 
@@ -189,6 +229,20 @@ def moment(staged: StagedRun, row: int) -> Json:
 def behind(run: Run | None, title: str) -> Json | None:
     """What the headline says of the run that is drawn behind."""
     return None if run is None else {"title": title, "accuracy": finite(run.accuracy)}
+
+
+def _reasons(run: Run, start: int, stop: int, most: int) -> dict[int, Json]:
+    """Why the events of some rows happened, and the latest before them. The rarer kinds are kept first."""
+    events = run.record.events_by_row()
+    since = events["row"][events["row"] < start].max(initial=-1)
+    inside = np.flatnonzero((events["row"] >= since) & (events["row"] < stop))
+    place_in_row = inside - np.searchsorted(events["row"], events["row"][inside])
+    inside = inside[place_in_row < REASONS_A_ROW]
+    chosen = inside[np.argsort(np.isin(events["kind"][inside], (GROW, PRUNE)), kind="stable")[:most]]
+    return {
+        int(at): _reason(run, run.replay.explainer.reason(run, events[at]), events[at]["row"])
+        for at in chosen
+    }
 
 
 def _reason(run: Run, reason: Reason, row: int) -> Json:

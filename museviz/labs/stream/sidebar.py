@@ -8,7 +8,7 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
-from museviz.labs.shared.controls import WIDE, Controls, button, text
+from museviz.labs.shared.controls import WIDE, Controls, OnChange, button, text
 from museviz.labs.shared.status import Status
 from museviz.labs.stream.folded_controls import FoldedControls
 from museviz.labs.stream.lineup import Lineup
@@ -25,16 +25,17 @@ class Sidebar:
     def __init__(
         self,
         status: Status,
-        on_change: Callable[[str, Any], None],
+        on_change: OnChange,
+        on_drag: OnChange,
         actions: dict[str, tuple[str, Callable[[], None]]],
     ) -> None:
         self._controls = controls = Controls(status, on_change)
-        self._status, self._on_change = status, on_change
+        self._status, self._on_change, self._on_drag = status, on_change, on_drag
         self._about = text(**_SOFT)
         self._models: dict[OwnModel | None, FoldedControls] = {}
         self._model_place = pn.Column(margin=0, **WIDE)
         self._protocol = FoldedControls(
-            status, on_change, PROTOCOL_STOPS, ["chunk_size"], "Late or few labels"
+            status, on_change, PROTOCOL_STOPS, ["chunk_size"], "Late or few labels", on_drag
         )
         buttons = (button(label, *action, margin=(2, 4), **WIDE) for label, action in actions.items())
         self._actions = pn.Row(*buttons, margin=(0, 8), **WIDE)
@@ -73,7 +74,7 @@ class Sidebar:
             main = recipe.model.main if recipe.model else MAIN_SETTINGS
             settings = recipe.model_settings.values()
             self._models[recipe.model] = FoldedControls(
-                self._status, self._on_change, settings, main, "Mechanisms"
+                self._status, self._on_change, settings, main, "Mechanisms", self._on_drag
             )
         model = self._models[recipe.model]
         model.show(values, in_link(recipe.differences))

@@ -50,7 +50,7 @@ def measure_track(signals: Signals, name: str, others: Sequence[Rival]) -> Drawi
         drawing.mark(own.index, own, ACCENT, "circle", 3)
     titles = ["model", *(other.title for other in others), *(key[2:] for key, _, _ in baselines.values())]
     table = np.transpose([one.reindex(own.index) for one in (own, *beside, *guessed.values())]).tolist()
-    texts = ["\n".join(map("{} {}".format, titles, map(measure.text, line))) for line in table]
+    texts = ("\n".join(map("{} {}".format, titles, map(measure.text, line))) for line in table)
     add_notes(drawing, signals, own.index, texts, stride)
     return drawing
 

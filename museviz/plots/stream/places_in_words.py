@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -15,7 +17,9 @@ def axis_label(run: Run, start: int, stop: int) -> str:
     return f"row ({first} to {last})" if first and last else "row"
 
 
-def add_notes(drawing: Drawing, signals: Signals, rows: pd.Index, texts: list[str], stride: int = 0) -> None:
+def add_notes(
+    drawing: Drawing, signals: Signals, rows: pd.Index, texts: Iterable[str], stride: int = 0
+) -> None:
     """A tooltip for the bin that holds each of `rows`."""
     stride, run = stride or signals.stride, signals.run
     firsts = rows.to_numpy() - (rows.to_numpy() - signals.start) % stride
@@ -24,4 +28,4 @@ def add_notes(drawing: Drawing, signals: Signals, rows: pd.Index, texts: list[st
         (f"row {a:,}" if b == a + 1 else f"rows {a:,}–{b - 1:,}", run.time_at(a), text)
         for a, b, text in zip(firsts.tolist(), stops.tolist(), texts, strict=True)
     )
-    drawing.note(firsts - 0.5, stops - 0.5, ["\n".join(filter(None, parts)) for parts in lines])
+    drawing.note(firsts - 0.5, stops - 0.5, ("\n".join(filter(None, parts)) for parts in lines))

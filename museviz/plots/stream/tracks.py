@@ -33,10 +33,12 @@ def draw_tracks(
     role: str = "other run",
     measure: str = "accuracy",
     rivals: Sequence[Rival] = (),
+    notes: bool = True,
 ) -> list[Drawing]:
     """Rows from `start` up to `stop`. The `other` run is drawn behind, where it has those rows.
 
     The legend calls that run by its `role`. The first track shows the `measure`, for the `rivals` too.
+    Without `notes` the tooltips' texts are not written.
     """
     signals, behind = run.signals(start, stop, points), None
     if other is not None and (low := max(start, other.rows.start)) < (high := min(stop, other.rows.stop)):
@@ -50,6 +52,8 @@ def draw_tracks(
     for drawing in drawings:
         drawing.rule(np.array(run.drifts) - 0.5, MUTED, "dashed")
         drawing.rule(np.array([row for row, _ in run.replay.forks]) - 0.5, OTHER, "solid")
+        if notes:
+            drawing.write_notes()
     if run.drifts:
         drawings[0].key("┆ true drift")
     if run.replay.forks:
@@ -68,22 +72,22 @@ def _marks(signals: Signals, *kinds: str) -> pd.DataFrame:
 
 
 def _steps(sizes: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    present = sizes[sizes > 0]
-    return np.repeat(present.index, 2)[1:], np.repeat(present.to_numpy(), 2)[:-1]
+    rows, units = sizes.index.to_numpy(), sizes.to_numpy()
+    return np.repeat(rows[units > 0], 2)[1:], np.repeat(units[units > 0], 2)[:-1]
 
 
 def size_track(signals: Signals, other: Signals | None) -> Drawing:
     sizes, model, part = signals.sizes, signals.model, signals.model.part_name.lower()
     layers = (sizes > 0).sum(axis=1)
     behind = other.sizes if other and other.model.unit_name == model.unit_name else sizes.iloc[:, :0]
-    top = int(max(4, sizes.max().max(), layers.max(), behind.to_numpy().max(initial=0)))
+    top = int(max(4, sizes.to_numpy().max(initial=0), layers.max(), behind.to_numpy().max(initial=0)))
     title = f"Units per {part}" if model.has_parts else f"{model.unit_name.capitalize()}s"
     drawing = Drawing(title, 0, top, {0: "0", top: str(top)})
     for _, units in behind.items():
         drawing.line(*_steps(units), OTHER, width=1)
     if model.has_parts:
         drawing.line(*_steps(layers), MUTED, "dotted")
-    shown = [int(layer) for layer in sizes.columns if sizes[layer].any()]
+    shown = sizes.columns[sizes.to_numpy().any(axis=0)].tolist()
     for layer in shown:
         drawing.line(*_steps(sizes[layer]), layer_colour(layer), width=2)
     if model.has_parts:
@@ -92,13 +96,13 @@ def size_track(signals: Signals, other: Signals | None) -> Drawing:
         drawing.key(f"┈ number of {part}s")
         drawing.key(f"◆ new {part}")
     born = _marks(signals, "layer")["layer"]
-    heights = [sizes[layer].asof(row) for row, layer in born.items()]
+    heights = sizes.to_numpy()[sizes.index.searchsorted(born.index, "right") - 1, born.to_numpy(int) - 1]
     drawing.mark(born.index, heights, [layer_colour(layer) for layer in born], "diamond", 10)
     line = f"{part} {{0}}: {{1}} units" if model.has_parts else f"{{1}} {model.unit_name}s"
-    texts = [
+    texts = (
         f"from {signals.run.where(row)}\n" + "\n".join(line.format(k, n) for k, n in enumerate(units, 1) if n)
         for row, units in zip(sizes.index[:-1], sizes.to_numpy()[:-1].tolist(), strict=True)
-    ]
+    )
     drawing.note(sizes.index[:-1] - 0.5, sizes.index[1:] - 0.5, texts)
     return drawing
 
@@ -128,12 +132,12 @@ def score_track(signals: Signals, other: Signals | None) -> Drawing:
         drawing.key("▲ recall")
     drawing.key("▬ the winner, whose answer counts" + ("; below it, the other run's" if other else ""))
     winners = signals.winners["layer"].reindex(scores.index, method="ffill")
-    texts = [
+    texts = (
         "\n".join(
             f"layer {k}: {s:.3f}{' ★' * (k == winner)}" for k, s in enumerate(row, 1) if not math.isnan(s)
         )
         for row, winner in zip(scores.to_numpy().tolist(), winners, strict=True)
-    ]
+    )
     add_notes(drawing, signals, scores.index, texts)
     return drawing
 
@@ -146,23 +150,26 @@ def drift_track(signals: Signals, other: Signals | None) -> Drawing:
     drawing.line(ends, [1, 1], BAD, width=1)
     for source in [one for one in (other, signals) if one and not one.model.detector]:
         checks, own = source.checks, source is signals
-        gap, warning, drift = (checks[name] for name in ("gap", "warning_bound", "drift_bound"))
-        between = WARNING_SHARE + (1 - WARNING_SHARE) * (gap - warning) / (drift - warning)
-        share = between.where(gap > warning, WARNING_SHARE * gap / warning).where(gap <= drift, gap / drift)
-        share = share.clip(0, 1.4)
-        drawing.line(checks.index, share, MUTED if own else OTHER, width=1, alpha=0.6)
+        gap, warning, drift = (checks[name].to_numpy() for name in ("gap", "warning_bound", "drift_bound"))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            between = WARNING_SHARE + (1 - WARNING_SHARE) * (gap - warning) / (drift - warning)
+            share = np.select(
+                [gap > drift, gap > warning], [gap / drift, between], WARNING_SHARE * gap / warning
+            )
+        rows, states, share = checks.index.to_numpy(), checks["state"].to_numpy(), share.clip(0, 1.4)
+        drawing.line(rows, share, MUTED if own else OTHER, width=1, alpha=0.6)
         for state, (colour, marker, size) in _ALARMS.items():
-            chosen = share[checks["state"] == state]
-            drawing.mark(chosen.index, chosen, colour if own else OTHER, marker, size, fill=float(own))
+            chosen = states == state
+            drawing.mark(rows[chosen], share[chosen], colour if own else OTHER, marker, size, fill=float(own))
     drawing.key("★ drift", BAD)
     drawing.key("■ warning", WARN)
     drawing.key("● stable")
     checks, reach = signals.checks, max(0.5, (signals.stop - signals.start) / 150)
-    texts = [
+    texts = (
         f"{signals.run.where(c.Index)}: {c.state}\ngap {c.gap:.4f}\n"
         f"warning bound {c.warning_bound:.4f}\ndrift bound {c.drift_bound:.4f}"
         for c in checks.itertuples()
-    ]
+    )
     drawing.note(checks.index - reach, checks.index + reach, texts)
     return drawing
 
@@ -197,10 +204,10 @@ def significance_track(signals: Signals, other: Signals | None) -> Drawing:
     if len(refused := _marks(signals, "unit cap", "veto")):
         drawing.mark(refused.index, 1, MUTED, "x")
         drawing.key("× refused")
-    texts = [
+    texts = (
         f"{_reading(grows, b.level, b.limit)}\n{_reading(prunes, v.level, v.limit)}"
         for b, v in zip(signals.bias.itertuples(), signals.variance.itertuples(), strict=True)
-    ]
+    )
     add_notes(drawing, signals, signals.bias.index, texts)
     return drawing
 
@@ -224,7 +231,7 @@ def own_check_track(which: int, signals: Signals, other: Signals | None) -> Draw
     drawing.mark(_marks(signals, kind).index, high, colour, marker)
     drawing.key(f"━ {name}, {sign} {change}", colour)
     drawing.key("╌ threshold")
-    texts = [_reading(name, level, limit) for level, limit in sides.to_numpy().tolist()]
+    texts = (_reading(name, level, limit) for level, limit in sides.to_numpy().tolist())
     add_notes(drawing, signals, sides.index, texts)
     return drawing
 

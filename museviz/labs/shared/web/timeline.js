@@ -1,19 +1,20 @@
-// The cursor and the zoom over Bokeh's charts. The cursor is plain CSS, since a redraw of theirs is slow.
+// The cursor and the zoom over some charts, which are Bokeh's or paint themselves. The cursor is plain CSS.
 import { clamp, h } from "./dom.js";
 
 const FEWEST_ROWS = 12;
+const SETTLING_MS = 80;
 
 export class Timeline {
-  /** `onView(start, stop)` is called once the zoom stands still, and `onSeek(row)` for a click. */
+  /** `onView(start, stop)` is called as a zoom starts and once it stands still, and `onSeek(row)` for a click. */
   constructor(onSeek, onView) {
     Object.assign(this, { onSeek, onView });
     this.plots = {};
+    this.frames = {};
+    this.onRange = () => {}; // for charts that paint themselves
     this.ranges = new Set();
     this.cursors = {};
     this.first = this.last = this.start = this.row = 0;
     this.stop = 1;
-    // Bokeh tells no one when a plot appears or is laid out again.
-    this.timer = setInterval(() => this.measure(), 250);
   }
 
   /** Wraps a tab's charts with a cursor. */
@@ -32,6 +33,14 @@ export class Timeline {
   /** Each tab's plots, as Bokeh's views or as their models' ids. */
   setPlots(plots) {
     this.plots = plots;
+    // Bokeh tells no one when a plot appears or is laid out again.
+    this.timer ??= setInterval(() => this.measure(), 250);
+    this.measure();
+  }
+
+  /** Where the rows lie in a tab whose charts paint themselves: their `left` and `width` in pixels. */
+  setFrame(tab, frame) {
+    this.frames[tab] = frame;
     this.measure();
   }
 
@@ -42,11 +51,12 @@ export class Timeline {
   setTab(tab) {
     this.tab = tab;
     this.measure();
+    this.onRange();
   }
 
   measure() {
     const [view] = this.views();
-    this.frame = null;
+    this.frame = this.frames[this.tab] ?? null;
     if (view?.frame?.bbox.width > 0) {
       const offset = view.el.getBoundingClientRect().left - this.cursors[this.tab].parentNode.getBoundingClientRect().left;
       this.frame = { left: offset + view.frame.bbox.left, width: view.frame.bbox.width };
@@ -85,8 +95,13 @@ export class Timeline {
     [this.start, this.stop] = [from, from + span];
     this.apply();
     if (!changed) return;
+    const underWay = this.settling;
     clearTimeout(this.settling);
-    this.settling = setTimeout(() => this.onView(this.start, this.stop), 80);
+    if (!underWay) this.onView(this.start, this.stop);
+    this.settling = setTimeout(() => {
+      this.settling = null;
+      if (underWay) this.onView(this.start, this.stop);
+    }, SETTLING_MS);
   }
 
   fit() {
@@ -111,6 +126,7 @@ export class Timeline {
     // The server has no use for the range, and would only send it back late.
     for (const range of this.ranges) range.setv({ start: this.start - 0.5, end: this.stop - 0.5 }, { sync: false });
     this.applying = false;
+    this.onRange();
     this.moveCursor(this.row);
   }
 

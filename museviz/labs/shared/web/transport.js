@@ -63,6 +63,11 @@ export class Transport {
     return Math.floor(this.exact);
   }
 
+  /** Positions a second, at the chosen speed. */
+  get pace() {
+    return this.rate * Number(this.speed.value);
+  }
+
   setRange(first, last) {
     Object.assign(this, { first, last });
     Object.assign(this.slider, { min: first, max: last });
@@ -104,7 +109,7 @@ export class Transport {
       this.frame = requestAnimationFrame(tick);
       // A hidden tab gets no frames, and should not leap when it comes back.
       const seconds = clamp((now - before) / 1000, 0, 0.25);
-      const target = this.endless ? this.last : this.exact + seconds * this.rate * Number(this.speed.value);
+      const target = this.endless ? this.last : this.exact + seconds * this.pace;
       const halt = this.halts[countUpTo(this.halts, this.position)] ?? Infinity;
       const stop = Math.min(halt, this.endless ? Infinity : this.last);
       before = now;

@@ -1,5 +1,5 @@
 // What has just happened to the net, said over its diagram so that it cannot be missed.
-import { h, whole } from "../../shared/web/dom.js";
+import { countUpTo, h, whole } from "../../shared/web/dom.js";
 
 const LASTS_MS = 1400;
 
@@ -18,7 +18,7 @@ export class News {
     if (!playing || !last?.playing || last.reel !== reel || frame.row < last.frame.row) this.until.clear();
     if (!playing) this.tell(reel, eventsAt(reel, frame, row, moment), Number.POSITIVE_INFINITY);
     else if (last?.reel === reel && frame.row > last.frame.row) {
-      this.tell(reel, changes(last.frame, frame), this.now + LASTS_MS);
+      this.tell(reel, [...changes(last.frame, frame), ...unseen(reel, last.frame, frame)], this.now + LASTS_MS);
     }
     this.el.hidden = !this.has("headline");
   }
@@ -42,10 +42,20 @@ function changes(before, after) {
   const items = after.sketches.flatMap(({ units }, index) => {
     const [layer, old] = [index + 1, before.sketches[index]?.units];
     if (!old) return [{ kind: "layer", layer }];
-    const born = units.filter((unit) => !old.includes(unit)).map((unit) => ({ kind: "grow", layer, unit }));
-    return [...born, ...old.filter((unit) => !units.includes(unit)).map((unit) => ({ kind: "prune", layer, unit }))];
+    const missing = (kind, some, from) => some.filter((unit) => !from.has(unit)).map((unit) => ({ kind, layer, unit }));
+    return [...missing("grow", units, new Set(old)), ...missing("prune", old, new Set(units))];
   });
   return after.winner === before.winner ? items : [...items, { kind: "winner", layer: after.winner }];
+}
+
+/** The events between two frames that leave the net's shape as it was. */
+function unseen({ scene: { events } }, before, after) {
+  const items = [];
+  for (let i = countUpTo(events.row, before.row); events.row[i] <= after.row; i++) {
+    const kind = events.kind[i];
+    if (kind === "reset" || kind === "new class") items.push({ kind, layer: events.layer[i], unit: events.unit[i] });
+  }
+  return items;
 }
 
 function eventsAt(reel, frame, row, moment) {
@@ -58,14 +68,16 @@ function eventsAt(reel, frame, row, moment) {
 
 /** The greatest piece of news: its rank, its kind and its words. */
 function headlineOf(part, items) {
-  const [layers, winners, born, pruned] = ["layer", "winner", "grow", "prune"].map((wanted) =>
+  const [layers, winners, born, pruned, reset] = ["layer", "winner", "grow", "prune", "reset"].map((wanted) =>
     items.filter(({ kind, layer }) => kind === wanted && layer),
   );
   if (layers.length) return [3, "layer", `◆ ${part} ${layers.at(-1).layer} is added`];
+  if (items.some(({ kind }) => kind === "new class")) return [3, "new class", "● A new class appeared"];
   if (winners.length) return [2, "winner", `★ ${part} ${winners[0].layer} takes over`];
   const told = (units, verb) =>
     units.length &&
     (units.length > 1 ? `${whole(units.length)} units are ${verb}` : `unit ${units[0].unit} is ${verb}`);
-  const text = [told(born, "born"), told(pruned, "pruned")].filter(Boolean).join(", ");
-  return [1, born.length ? "grow" : "prune", text && `${born.length ? "+" : "×"} ${text}`];
+  const text = [told(born, "born"), told(pruned, "pruned"), told(reset, "reset")].filter(Boolean).join(", ");
+  if (born.length) return [1, "grow", `+ ${text}`];
+  return pruned.length ? [1, "prune", `× ${text}`] : [1, "reset", text && `↻ ${text}`];
 }

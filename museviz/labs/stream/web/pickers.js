@@ -1,5 +1,7 @@
 // The lists that choose how the stage is pictured: the surface's axes, and the order of an image's pixels.
-import { h, shorten } from "../../shared/web/dom.js";
+import { countUpTo, h, shorten } from "../../shared/web/dom.js";
+
+const FOLLOW_THE_TASK = -1;
 
 export class Pickers {
   constructor(ask, onChange) {
@@ -15,9 +17,8 @@ export class Pickers {
     this.axes = h(".axes", { hidden: true }, this.across, this.up);
     this.shuffle = list(
       "Order of the pixels",
-      "Put back the pixels as one of the stream’s tasks shuffled them.",
+      "Put back the pixels as the task at the cursor shuffled them, or as one task did, or leave them shuffled.",
       () => {
-        this.reel.unshuffleBy(Number(this.shuffle.value));
         ask({ ask: "unshuffle", unshuffle: Number(this.shuffle.value) });
         onChange();
       },
@@ -39,10 +40,17 @@ export class Pickers {
     [this.across.value, this.up.value] = axes ?? ["", 1];
 
     const chosen = unshuffle ?? Number(this.shuffle.value);
-    const tasks = shuffles.map((_, i) => `unshuffle ${i + 1}`);
-    this.shuffle.replaceChildren(...["shuffled", ...tasks].map(option));
+    const tasks = shuffles.map((_, i) => `as in task ${i + 1}`);
+    this.shuffle.replaceChildren(option("unshuffled", FOLLOW_THE_TASK), ...["shuffled", ...tasks].map(option));
     this.shuffle.hidden = !shuffles.length;
-    this.shuffle.value = chosen <= shuffles.length ? chosen : 0;
-    reel.unshuffleBy(chosen);
+    this.shuffle.value = chosen <= shuffles.length ? chosen : FOLLOW_THE_TASK;
+  }
+
+  /** Order the pixels for a row. Each true drift starts the next task, and after the last comes the first again. */
+  follow(row) {
+    const { shuffles, drifts } = this.reel.scene;
+    if (!shuffles.length) return;
+    const chosen = Number(this.shuffle.value);
+    this.reel.unshuffleBy(chosen === FOLLOW_THE_TASK ? (countUpTo(drifts, row) % shuffles.length) + 1 : chosen);
   }
 }

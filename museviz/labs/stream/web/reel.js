@@ -5,18 +5,20 @@ import { Tiles } from "./tiles.js";
 export class Reel {
   constructor(scene) {
     this.scene = scene;
-    this.stretch = this.moment = null;
+    this.stretches = []; // films of some rows, those of a zoom first
+    this.moment = null;
     this.reasons = { ...scene.reasons };
     this.units = scene.units.map(
       ({ unit, place, born }) => new Map(unit.map((number, i) => [number, { place: place[i], born: born[i] }])),
     );
     this.room = scene.units.map(({ place }) => place.reduce((a, b) => Math.max(a, b), 0) + 1);
     this.tiles = new Tiles(this);
-    this.others = (scene.others ?? []).map((other) => new Reel({ colours: scene.colours, units: [], ...other }));
+    this.others = (scene.others ?? []).map((other) => new Reel({ colours: scene.colours, units: [], first: scene.first, last: scene.last, ...other }));
   }
 
   /** Show images with the pixels of one of the stream's shuffles, from 1, put back; 0 shows them as they are. */
   unshuffleBy(number) {
+    if (this.order === this.scene.shuffles[number - 1]) return;
     this.order = this.scene.shuffles[number - 1];
     this.tiles.forget();
   }
@@ -38,21 +40,34 @@ export class Reel {
     return index < 0 ? "#7f8792" : classes[index % classes.length];
   }
 
+  /** Take in a film. Those of the whole run stay, and those of any other zoom go. */
   setStretch(stretch) {
-    this.stretch = stretch;
-    Object.assign(this.reasons, stretch?.reasons);
-    this.others.forEach((other, i) => other.setStretch(stretch?.others[i]));
+    const { first, last } = this.scene;
+    const isWhole = ({ view }) => view[0] <= first && view[1] > last;
+    const stays = (other) => (`${other.view}` === `${stretch.view}` ? `${other.covers}` !== `${stretch.covers}` : isWhole(other));
+    this.stretches = [stretch, ...this.stretches.filter(stays)].sort((a, b) => isWhole(a) - isWhole(b));
+    Object.assign(this.reasons, stretch.reasons);
+    this.others.forEach((other, i) => stretch.others[i] && other.setStretch({ ...stretch, ...stretch.others[i] }));
   }
 
   setMoment(moment) {
     this.moment = moment;
+    Object.assign(this.reasons, moment?.reasons);
     this.others.forEach((other, i) => other.setMoment(moment?.others[i]));
+  }
+
+  /** The first row, from `row` on, that no piece of the film for these rows in view covers; or null. */
+  firstUnfilmed(start, stop, row) {
+    const pieces = this.stretches.filter(({ view }) => view[0] === start && view[1] === stop).map(({ covers }) => covers);
+    let next = Math.max(row, start);
+    for (const [from, to] of pieces.sort((a, b) => a[0] - b[0])) if (from <= next && next < to) next = to;
+    return next < stop ? next : null;
   }
 
   /** The latest keyframe at or before `row` in any film, and the rows until the next. */
   at(row) {
     let [best, next] = [null, Infinity];
-    for (const source of [this.scene, this.stretch, this.moment]) {
+    for (const source of [this.scene, ...this.stretches, this.moment]) {
       if (!source) continue;
       const { film } = source;
       film.rows ??= film.frames.map((frame) => frame.row);
@@ -75,7 +90,7 @@ export class Reel {
   /** The axes of a frame's plane and the rows to dot on it, from the finest film that has them. */
   plane(frame, row) {
     const covers = ({ frames, planes }) => frames[0].row <= row && row <= frames.at(-1).row && planes[frame.plane];
-    const finest = [this.moment, this.stretch].find((source) => source && covers(source.film));
+    const finest = [this.moment, ...this.stretches].find((source) => source && covers(source.film));
     return (finest?.film ?? frame.film).planes[frame.plane];
   }
 

@@ -8,8 +8,9 @@ import { canvasCard, zoomTools } from "../../shared/web/stage_parts.js";
 import { Tabs } from "../../shared/web/tabs.js";
 import { Timeline } from "../../shared/web/timeline.js";
 import { Transport } from "../../shared/web/transport.js";
-import { Charts } from "./charts.js";
+import { ChartTabs } from "./chart_tabs.js";
 import { EventTable } from "./event_table.js";
+import { Feed } from "./feed.js";
 import { Headline } from "./headline.js";
 import { MistakesView } from "./mistakes.js";
 import { NetworkView } from "./network.js";
@@ -25,6 +26,8 @@ import { WhyView } from "./why.js";
 
 const PLAY_SECONDS = 40; // for the rows in view, at normal speed
 const STALE_SECONDS = 0.35; // keyframes further apart than this are filled in by the server
+const FRESH_MS = 400; // a new picture stays undimmed this long, even if the next is under way
+const STALE_FRAME_MS = 150; // a stale picture is redrawn this seldom, which leaves the processor to the new one
 const CALLOUTS = { unit: "a unit, and what it answers", layer: "a layer", surface: "the net’s answer at each point" };
 const TRACK_WORDS = ["no-change", "majority", "score", "winner", "recall", "window", "warning", "drift", "bias", "variance", "pruning"];
 const TABS = {
@@ -59,7 +62,7 @@ export class Stage {
     this.mistakes = new MistakesView(served ? (filter, way) => this.ask({ ask: "mistake", row: this.transport.position, way, ...filter }) : null, seek);
     this.eventTable = new EventTable(seek);
     this.timeline = new Timeline(seek, (start, stop) => this.viewed(start, stop));
-    this.charts = new Charts(this.el, (views) => this.timeline.setPlots(views));
+    this.charts = new ChartTabs(this.el, this.timeline, served ? this.ask : null);
     this.transport = new Transport({ unit: "row", scope: this.el, onMove: (row) => this.moved(row), onRest: () => this.rested(), onPlay: () => this.ask({ ask: "play" }) });
     this.transport.keys = { m: () => this.mistakes.step(1), M: () => this.mistakes.step(-1) };
     this.transport.el.append((this.clock = h("span.clock.soft")));
@@ -79,6 +82,7 @@ export class Stage {
     this.intro = new Intro("stream", "This is a neural network building itself from a stream of data.", how, CALLOUTS);
     this.el.append(this.intro.el, this.headline.el, this.buildCards(), this.rivals.el, this.transport.el, this.buildTabs(tabs, hosted));
     this.tabs.select();
+    this.feed = served ? new Feed(this) : null;
   }
 
   buildCards() {
@@ -93,12 +97,12 @@ export class Stage {
 
   buildTabs(tabs, hosted) {
     const { timeline } = this;
-    const charts = (tab) => timeline.wrap(tab, this.charts.holders[tab]);
+    const charts = (tab) => this.charts.tabs[tab].el;
     const tools = zoomTools(timeline, "click to jump, drag to zoom", "rows");
-    tools.append(imageButton("charts", () => timeline.views().map((view) => view.export().canvas)));
+    tools.append(imageButton("charts", () => [this.charts.open.sheet.canvas]));
     const panels = {
       ...hosted,
-      tracks: h("div", {}, h(".charts", {}, charts("tracks"), this.charts.enlargers), wordsLine(TRACK_WORDS)),
+      tracks: h("div", {}, charts("tracks"), wordsLine(TRACK_WORDS)),
       row: this.rowView.el,
       mistakes: this.mistakes.el,
       lives: h(".lives-and-events", {}, charts("lives"), this.eventTable.el),
@@ -118,7 +122,8 @@ export class Stage {
     return this.tabs.el;
   }
 
-  setScene(scene, facts) {
+  /** `answers` are those that came with the scene, by their kinds. */
+  setScene(scene, facts, answers = {}) {
     const { transport, timeline } = this;
     const before = this.reel?.scene;
     const sameData = before?.name === scene.name && `${before.features}` === `${scene.features}`;
@@ -134,7 +139,7 @@ export class Stage {
     if (jumped) this.tabs.select(facts.place?.tab);
     this.reel = new Reel(scene);
     this.headline.setScene(scene, facts, jumped ? (facts.place?.measure ?? "accuracy") : null);
-    this.pickers.setReel(this.reel, this.served, jumped ? (facts.place?.unshuffle ?? 0) : null);
+    this.pickers.setReel(this.reel, this.served, jumped ? (facts.place?.unshuffle ?? -1) : null);
     for (const part of [this.rivals, this.mistakes]) part.setReel(this.reel);
     this.charts.wait();
     this.el.classList.remove("waiting");
@@ -149,8 +154,19 @@ export class Stage {
     transport.exact = (facts.ended || facts.live) && transport.playing ? scene.last : (place.row ?? timeline.start);
     transport.setRange(scene.first, scene.last);
     if ((jumped && place.play) || facts.resumed) transport.play();
-    if (!transport.playing) this.rested();
-    this.viewed(timeline.start, timeline.stop);
+    for (const [kind, answer] of Object.entries(answers)) this.receive(kind, answer);
+    if (this.feed) this.feed.restart();
+    else if (!transport.playing) this.rested();
+    if (!this.charts.open?.sharp || answers.charts.measure !== this.headline.measure.value) this.viewed(timeline.start, timeline.stop);
+  }
+
+  /** Say whether the scene is of another run than the controls ask for. It may be so even as it is `fresh`. */
+  setStale(stale, fresh) {
+    this.stale = stale;
+    this.feed.restart();
+    clearTimeout(this.dimming);
+    this.el.classList.toggle("stale", stale && !fresh);
+    if (stale && fresh) this.dimming = setTimeout(() => this.el.classList.add("stale"), FRESH_MS);
   }
 
   /** The cursor and the zoom that a link gives, and whether to start playing. With no row, the same data goes on as it was. */
@@ -194,7 +210,8 @@ export class Stage {
   }
 
   setStretch(stretch) {
-    this.reel?.setStretch(stretch);
+    this.reel.setStretch(stretch);
+    this.feed?.filmCame();
     this.redraw();
   }
 
@@ -209,6 +226,7 @@ export class Stage {
 
   viewed(start, stop) {
     if (this.served) this.mistakes.wait();
+    this.feed?.disturb();
     if (!this.timeline.zoomed && this.headline.measure.value === "accuracy") this.headline.setMeasured(null);
     this.ask({ ask: "view", start: this.timeline.zoomed ? start : 0, stop: this.timeline.zoomed ? stop : 0 });
   }
@@ -235,7 +253,9 @@ export class Stage {
   redraw() {
     this.pending ??= requestAnimationFrame(() => {
       this.pending = null;
-      if (this.reel && this.network.sheet.height > 100) this.draw();
+      const resting = this.stale && this.drawn?.reel === this.reel && performance.now() - this.drawn.at < STALE_FRAME_MS;
+      if (resting) this.redraw();
+      else if (this.reel && this.network.sheet.height > 100) this.draw();
     });
   }
 
@@ -243,6 +263,8 @@ export class Stage {
     const { reel, transport, news } = this;
     const [{ position: row, playing }, { focus }] = [transport, this.pointing];
     const frame = reel.at(row);
+    this.drawn = { reel, at: performance.now() };
+    this.pickers.follow(row);
     const moment = !playing && reel.moment?.row === row && reel.moment.tests ? reel.moment : null;
     news.follow(reel, frame, row, playing, moment);
     this.network.draw(reel, frame, { exact: moment?.activations, focus, playing, news });
@@ -250,10 +272,12 @@ export class Stage {
     this.rivals.draw(row);
     this.placeCallouts(frame);
     // While the server works on the next row, the last one stays, so that stepping does not flicker.
-    const awaited = this.served && reel.scene.replays && !playing && !moment && reel.moment?.tests;
+    const awaited = this.served && reel.scene.replays && !playing && !moment && this.explained;
+    if (!awaited) this.explained = Boolean(moment);
     this.el.classList.toggle("awaiting", Boolean(awaited));
     // A keyframe stands in until the exact row comes, and for good where there is no server or no data.
-    const standIn = !playing && frame.row !== row;
+    const unfilmed = this.served && reel.scene.replays && !transport.endless && reel.firstUnfilmed(this.timeline.start, this.timeline.stop, row) === row;
+    const standIn = playing ? unfilmed && row - frame.row > 2 * transport.pace : frame.row !== row;
     this.el.classList.toggle("stand-in", standIn && this.served && reel.scene.replays);
     const when = frame.row < reel.scene.first ? "at the start" : `after row ${whole(frame.row)}`;
     this.headline.show(frame, standIn && when);
@@ -265,7 +289,7 @@ export class Stage {
     if (this.tabs.current === "lives") this.eventTable.follow(row);
     this.drawUnitCard(frame, row, moment);
 
-    const stale = frame.gap / (transport.rate * Number(transport.speed.value)) > STALE_SECONDS;
+    const stale = !unfilmed && !this.stale && frame.gap / transport.pace > STALE_SECONDS;
     if (playing && stale && frame.row < row && performance.now() - (this.asked ?? 0) > 1000 && performance.now() - (this.glimpsed ?? 0) > 200) {
       this.asked = this.glimpsed = performance.now();
       this.ask({ ask: "glimpse", row });
@@ -299,6 +323,7 @@ export class Stage {
 
   dispose() {
     for (const part of [this.transport, this.timeline, this.charts, this.rivals, this.network.sheet, this.surface.sheet]) part.dispose();
+    this.feed?.dispose();
     this.stopCompleting();
     this.reel = null;
   }

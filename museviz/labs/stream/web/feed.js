@@ -1,0 +1,72 @@
+// Asks the server for all that a run's first message leaves out: when it is needed, or else once the page is calm.
+
+// After a new run the visitor may be about to ask for another, above all while they hold a slider.
+const [SETTLE_MS, SETTLE_HELD_MS, CALM_MS] = [60, 500, 1500];
+const CHECK_EVERY_MS = 50;
+const SECONDS_AHEAD = 1.5; // of playback, for which the film should be here
+
+export class Feed {
+  constructor(stage) {
+    Object.assign(this, { stage, held: false, since: 0 });
+    this.timer = setInterval(() => this.check(), CHECK_EVERY_MS);
+    // The next run's first message shows the net at the cursor, so the server hears of that before any control.
+    this.onAction = (event) => {
+      const outside = !event.composedPath().includes(stage.el);
+      this.held = outside && event.type === "pointerdown";
+      if (outside) this.tellCursor();
+    };
+    for (const type of ["pointerdown", "pointerup", "keydown"]) document.addEventListener(type, this.onAction, true);
+  }
+
+  tellCursor() {
+    const { transport, reel } = this.stage;
+    if (!reel || !transport.playing || Math.abs(transport.position - this.told) < transport.pace / 5) return;
+    this.told = transport.position;
+    this.stage.ask({ ask: "cursor", row: this.told });
+  }
+
+  /** A new scene has come, or the server has dropped what it was asked. */
+  restart() {
+    Object.assign(this, { since: performance.now(), settled: false, awaitsFilm: false });
+    this.openedAt = this.stage.transport.position;
+    if (this.held) this.tellCursor();
+  }
+
+  /** The visitor has zoomed, and may again. */
+  disturb() {
+    this.since = performance.now();
+  }
+
+  filmCame() {
+    this.awaitsFilm = false;
+  }
+
+  check() {
+    const { stage } = this;
+    const waited = performance.now() - this.since;
+    if (!stage.reel || stage.stale || document.hidden || waited < (this.held ? SETTLE_HELD_MS : SETTLE_MS)) return;
+    if (!this.settled && !stage.transport.playing) stage.rested();
+    this.settled = true;
+    const calm = waited > CALM_MS && !stage.transport.endless;
+    if (calm) stage.charts.complete();
+    if (stage.reel.scene.replays && !this.awaitsFilm) this.askForFilm(calm);
+  }
+
+  askForFilm(calm) {
+    const { reel, transport, timeline } = this.stage;
+    const { start, stop } = timeline;
+    const { position, playing, endless } = transport;
+    const row = reel.firstUnfilmed(start, stop, position) ?? reel.firstUnfilmed(start, stop, start);
+    if (row === null) return;
+    const comingUp = !endless && row >= position && row - position < SECONDS_AHEAD * transport.pace;
+    const scrubbedTo = row === position && position !== this.openedAt;
+    if (!calm && !(playing ? comingUp : scrubbedTo)) return;
+    this.awaitsFilm = true;
+    this.stage.ask({ ask: "film", row, start, stop });
+  }
+
+  dispose() {
+    clearInterval(this.timer);
+    for (const type of ["pointerdown", "pointerup", "keydown"]) document.removeEventListener(type, this.onAction, true);
+  }
+}
