@@ -8,7 +8,7 @@ BIOME := npx --yes @biomejs/biome@2.6.11
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 OUTSIDE_THE_CORE := labs plots experiments adapters test_cli.py test_docs.py test_notebooks.py
 
-.PHONY: run test quick kernels lab lint lint-js format-js
+.PHONY: run test quick kernels lab docs lint lint-js format-js
 
 run: .venv/app.stamp
 	$(BIN)/museviz serve $(ARGS)
@@ -25,6 +25,10 @@ kernels: .venv/dev.stamp
 lab: .venv/dev.stamp
 	$(BIN)/jupyter lab notebooks $(ARGS)
 
+docs: .venv/docs.stamp
+	$(BIN)/sphinx-build --fail-on-warning --quiet docs build/manual
+	@echo "The manual is at build/manual/index.html"
+
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -39,7 +43,7 @@ format-js:
 
 # An environment whose Python is too old, or is gone, is made again.
 ifneq ($(shell $(BIN)/python $(IS_RECENT) && echo yes),yes)
-.PHONY: $(BIN)/python .venv/app.stamp .venv/dev.stamp
+.PHONY: $(BIN)/python .venv/app.stamp .venv/dev.stamp .venv/docs.stamp
 endif
 
 $(BIN)/python:
@@ -55,4 +59,8 @@ $(BIN)/python:
 
 .venv/dev.stamp: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e ".[dev]"
+	touch $@
+
+.venv/docs.stamp: pyproject.toml | $(BIN)/python
+	$(INSTALL) -e ".[docs,peers,figures]"
 	touch $@

@@ -59,6 +59,15 @@ def test_a_cache_that_cannot_be_written_is_done_without(start, tmp_path, suffix)
     assert [start(), start()] == [False, False]
 
 
+def test_with_no_writable_folder_each_start_compiles(start, tmp_path, monkeypatch):
+    # Permissions do not stop root, so a file stands wherever a cache folder would have to be.
+    for name in ("cache", "__pycache__", "home"):
+        (tmp_path / name).touch()
+    for variable in ("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    assert [start(), start()] == [False, False]
+
+
 def test_the_end_of_a_file_is_not_taken_for_an_interruption(monkeypatch):
     def cut_off(*arguments, **keywords):
         raise EOFError("Ran out of input")

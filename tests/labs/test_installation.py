@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from numba.core.caching import UserWideCacheLocator
 from playwright.sync_api import expect
 
 from tests.labs.browsing import serving
@@ -20,13 +22,18 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-def make_read_only(environment, folder):
+def make_read_only(package):
     """Permissions do not stop root, so a file stands wherever a cache folder would have to be."""
-    (package,) = environment.glob("lib/*/site-packages/museviz")
     for parent in {path.parent for path in package.rglob("*.py")}:
         (parent / "__pycache__").touch()
-    (folder / "home").touch()
-    return {"HOME": str(folder / "home"), "XDG_CACHE_HOME": str(folder / "home" / "cache")}
+
+
+def lend_compiled_code(package, cache_of):
+    """Put this checkout's compiled code where the copy would keep its own, which saves a minute."""
+    for kernel in package.rglob("kernel"):
+        (cache := cache_of(kernel)).mkdir(parents=True, exist_ok=True)
+        for file in (ROOT / "museviz" / kernel.relative_to(package) / "__pycache__").glob("*.nb[ic]"):
+            shutil.copy(file, cache)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git, read-only"])
@@ -47,7 +54,14 @@ def test_an_installed_copy_serves_every_lab_and_runs_the_command_line(visit, tmp
         call(*pip, "--python", python, "install", *tmp_path.glob("museviz-*.whl"))
     else:
         call(*pip, "--python", python, "install", "--no-compile", requirement)
-        variables |= make_read_only(environment, tmp_path)
+    (package,) = environment.glob("lib/*/site-packages/museviz")
+    if source == "wheel":
+        lend_compiled_code(package, lambda kernel: kernel / "__pycache__")
+    else:
+        make_read_only(package)
+        variables["XDG_CACHE_HOME"] = str(tmp_path / "cache")
+        subpath = UserWideCacheLocator.get_suitable_cache_subpath
+        lend_compiled_code(package, lambda kernel: tmp_path / "cache" / "numba" / subpath(kernel / "step.py"))
 
     assert json.loads(call(museviz, "run", "lines", "--json"))["accuracy"] > 0.9
     assert json.loads(call(museviz, "group", "ionosphere", "--json"))["test_error"] < 25
