@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import jinja2
-from bokeh.resources import Resources
 
 from museviz.labs.shared import assets
 from museviz.labs.shared.encoding import to_json
@@ -42,7 +41,6 @@ def report_html(
         name=run.name,
         about="; ".join([about, *describe_forks(run.replay.forks)]),
         styles="\n".join(assets.styles(*STYLES)),
-        bokeh=Resources(mode="inline", components=["bokeh"]).render_js(),
         script=assets.script("stream/web/report.js"),
         # No text of the user's can then close the script element that holds it.
         contents=to_json(contents).replace("<", "\\u003c"),
