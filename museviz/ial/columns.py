@@ -29,10 +29,15 @@ def columns_of(data: Dataset) -> dict[str, range]:
 
 def with_columns(data: Dataset, wanted: str | Iterable[str]) -> Dataset:
     """The same rows with only these original columns, in the table's own order."""
+    return with_features(data, features_of(data, wanted))
+
+
+def features_of(data: Dataset, wanted: str | Iterable[str] | None) -> list[int]:
+    """The rising places of the features that these original columns became. None stands for all columns."""
+    if wanted is None:
+        return list(range(len(data.feature_names)))
     columns = columns_of(data)
-    return with_features(
-        data, [place for name in checked_columns(wanted, columns) for place in columns[name]]
-    )
+    return [place for name in checked_columns(wanted, columns) for place in columns[name]]
 
 
 def with_features(data: Dataset, places: list[int]) -> Dataset:

@@ -20,16 +20,14 @@ def explain_feature(result: IALResult, step: int) -> str:
     return f"{_why_here(result, step)} {_why_this_group(result, step)}"
 
 
-def explain_part(network: Network, step: int) -> str:
+def explain_part(network: Network, step: int, feature_numbers: list[int]) -> str:
     part = network.parts[step]
     if part is network.top:
         opening = "Last comes a network on top (ILIA2), which reads every feature and the outputs so far."
     else:
         group = network.order[part.imports.start : part.imports.stop].tolist()
-        features = (
-            f"features {abridged(format_groups([group]))}" if len(group) > 1 else f"feature {group[0] + 1}"
-        )
-        opening = f"The net gained a sub-network for {features}."
+        written = abridged(format_groups([group], feature_numbers=feature_numbers))
+        opening = f"The net gained a sub-network for {'features' if len(group) > 1 else 'feature'} {written}."
     tried = counted(len(part.phases) - 1, "hidden unit")
     epochs = counted(sum(phase.epochs for phase in part.phases), "epoch")
     return (
@@ -39,7 +37,7 @@ def explain_part(network: Network, step: int) -> str:
 
 
 def _named(result: IALResult, feature: int) -> str:
-    return f"{feature + 1} ({result.feature_names[feature]})"
+    return f"{result.feature_numbers[feature]} ({result.feature_names[feature]})"
 
 
 def runner_up(result: IALResult, step: int) -> int | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import collections
 import numbers
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from museviz._errors import InputError
@@ -14,40 +14,77 @@ _EXAMPLE = "Write feature numbers from 1, with each group in brackets, like 2-(1
 _TOKENS = re.compile(r"[0-9]{1,9}(?![0-9])|\.\.\.|[^-–—−,\s]")
 
 
-def format_groups(groups: Iterable[Any]) -> str:
+def format_groups(groups: Iterable[Any], *, feature_numbers: Sequence[int] | None = None) -> str:
     """Write groups, or a plain order, as the paper does.
 
-    >>> format_groups([[1], [5, 6], [7]])
+    Parameters
+    ----------
+    groups : iterable
+        Features counted from 0. Each item is one feature, or a list of those in one group.
+    feature_numbers : sequence of int, optional
+        The number to write for each feature, such as a result's `feature_numbers`. By default, 1, 2, 3…
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> mv.ial.format_groups([[1], [5, 6], [7]])
     '2-(6-7)-8'
     """
-    texts = ([str(feature + 1) for feature in group] for group in _as_lists(groups))
+    texts = (
+        [str(feature_numbers[feature] if feature_numbers else feature + 1) for feature in group]
+        for group in _as_lists(groups)
+    )
     return "-".join(text[0] if len(text) == 1 else f"({'-'.join(text)})" for text in texts)
 
 
-def parse_groups(groups: str | Iterable[Any], features: int | None = None) -> list[list[int]]:
-    """Read groups from text or lists. Given the count of `features`, each must be there exactly once.
+def parse_groups(
+    groups: str | Iterable[Any], features: int | None = None, *, feature_numbers: Sequence[int] | None = None
+) -> list[list[int]]:
+    """Read groups from text or lists, and give them as lists of features counted from 0.
 
-    Commas or spaces may stand for dashes, and `3-...-6` is `3-4-5-6`.
+    Parameters
+    ----------
+    groups : str or iterable
+        Text counts features from 1. Commas or spaces may stand for its dashes, and `3-...-6` is `3-4-5-6`.
+        Lists count features from 0.
+    features : int, optional
+        How many features there are. If it is given, each must appear exactly once.
+    feature_numbers : sequence of int, optional
+        The number by which text names each feature, such as a result's `feature_numbers`. Each must appear
+        exactly once.
 
-    >>> parse_groups("2-(6-7)-8")
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> mv.ial.parse_groups("2-(6-7)-8")
     [[1], [5, 6], [7]]
+    >>> mv.ial.parse_groups("8-(2-6)", feature_numbers=[2, 6, 8])
+    [[2], [0, 1]]
     """
-    typed = isinstance(groups, str)
     parsed = _read(groups) if isinstance(groups, str) else _as_lists(groups)
     if not parsed or not all(parsed):
         raise InputError(f"A group is empty. {_EXAMPLE}")
+    # From here on, features go by the numbers that the caller wrote.
+    first = int(isinstance(groups, str))
     counts = collections.Counter(feature for group in parsed for feature in group)
-    first = int(typed)
+    count = len(feature_numbers) if feature_numbers else features
+    usual = list(range(first, first + (count or 0)))
+    known = list(feature_numbers) if feature_numbers and first else usual
+    places = {number: place for place, number in enumerate(known)}
 
     def refuse(wrong: Iterable[int], problem: str) -> None:
-        if listed := ", ".join(str(feature + first) for feature in wrong):
-            span = f"from {first}" if features is None else f"from {first} to {features - 1 + first}"
-            raise InputError(f"{problem}: {abridged(listed)}. Give each feature once, counting {span}.")
+        if not (listed := ", ".join(map(str, wrong))):
+            return
+        if known != usual:
+            advice = f"Give each of these features once: {abridged(', '.join(map(str, known)))}"
+        else:
+            advice = f"Give each feature once, counting from {first}" + (f" to {known[-1]}" if known else "")
+        raise InputError(f"{problem}: {abridged(listed)}. {advice}.")
 
-    refuse((f for f in counts if f < 0 or (features is not None and f >= features)), "No such feature")
-    refuse((f for f, count in counts.items() if count > 1), "Repeated")
-    refuse((f for f in range(features or 0) if f not in counts), "Left out")
-    return parsed
+    refuse((f for f in counts if f < first or (count is not None and f not in places)), "No such feature")
+    refuse((f for f, times in counts.items() if times > 1), "Repeated")
+    refuse((f for f in known if f not in counts), "Left out")
+    return [[places.get(feature, feature - first) for feature in group] for group in parsed]
 
 
 def abridged(text: str, width: int = 60) -> str:
@@ -62,7 +99,7 @@ def _read(text: str) -> list[list[int]]:
         if isinstance(token, int):
             if not inside:
                 groups.append([])
-            groups[-1].append(token - 1)
+            groups[-1].append(token)
         elif token == (")" if inside else "("):
             inside = not inside
             if inside:

@@ -13,15 +13,17 @@ from museviz._errors import InputError
 from museviz._progress import Progress
 from museviz._settings import Setting
 from museviz.datasets import Dataset
-from museviz.ial.columns import columns_of, with_features
+from museviz.ial.chance import equally_wrong
+from museviz.ial.columns import checked_columns, columns_of, features_of, with_features
 from museviz.ial.findings import Importance
 from museviz.ial.network import mean_outputs
+from museviz.ial.peers import wrong_rows
 from museviz.ial.result import IALResult
-from museviz.ial.rows import Split
-from museviz.ial.screening import guesses_from, likeness
+from museviz.ial.rows import Scaler, Split
+from museviz.ial.screening import COPY_SHARE, SAME_SHARE, Screening
 from museviz.ial.settings import IALSettings
-from museviz.ial.training import FOLDS, chosen_data, seeded, split_of, train
-from museviz.ial.wilks import forward_selection, standardised
+from museviz.ial.training import FOLDS, checked_data, seeded, split_of, train
+from museviz.ial.wilks import forward_selection
 
 SPLITS = Setting("splits", 5, "Splits", "How many parts the rows are dealt into.", bounds=(2, 50))
 MOST_ROWS = 10_000
@@ -30,10 +32,9 @@ MOST_ROWS = 10_000
 JUDGES = IALSettings(approach="batch", networks=5)
 # A network clearly needs a column when its loss is this many standard errors above 0.
 CLEAR_NEED = 3
-# A column looks like a leak when alone it makes at most this share of the mistakes of a blind guess.
-LEAK_SHARE = 0.1
-# Two columns say the same when one explains this share of the other's variance. The second is a mere copy's.
-SAME_SHARE, COPY_SHARE = 0.9, 0.9999
+# A column is far better than the others when alone it makes at most this share of their mistakes, and chance
+# would part the two so widely less often than the level.
+FAR_BETTER, FAR_BETTER_LEVEL = 0.5, 0.001
 _SHUFFLED_ROWS = 400  # Fewer rows than this are shuffled several times.
 
 
@@ -41,6 +42,7 @@ def importance(
     data: Dataset,
     *,
     columns: Iterable[str] | None = None,
+    trust: Iterable[str] = (),
     splits: int = SPLITS.default,
     rows: Sequence[Any] | None = None,
     progress: Progress | None = None,
@@ -48,14 +50,40 @@ def importance(
 ) -> Importance:
     """Rank the original columns of `data`, and find the fewest that do as well as any number of them.
 
-    The training and validation rows are dealt into `splits` parts. Each part in turn is held out, while the
-    others rank the columns and train networks on the first few. The test rows are never used, so
+    The training and validation rows, or 10,000 of them, are dealt into parts. Each part in turn is held out,
+    while the others rank the columns and train networks on the first few. The test rows are never used, so
     `train(data, columns=found.keep)` with the same seed and split is a fair test of the choice.
 
-    `columns` names the only columns to look at. `rows` and `options` are those of `train`, but the defaults
-    here are `approach="batch"` and `networks=5`.
+    A column that all but gives the label away looks like a leak. It is named, and is neither ranked nor kept.
+
+    Parameters
+    ----------
+    data : Dataset
+        The table. A text column counts as one column, however many values it has.
+    columns : iterable of str, optional
+        The only columns to look at.
+    trust : iterable of str
+        Columns to rank and keep like any other, even if they look like leaks.
+    splits : int
+        How many parts the rows are dealt into.
+    rows, progress, **options
+        As for `train`, but the defaults here are `approach="batch"` and `networks=5`.
+
+    Returns
+    -------
+    Importance
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> glass = mv.datasets.load("glass")
+    >>> found = mv.ial.importance(glass, columns=["Mg", "Fe"], networks=1, batch_units=0)
+    >>> found.table.index.tolist()
+    ['Mg', 'Fe']
     """
-    data = chosen_data(data, columns, "importance")
+    checked_data(data, "importance")
+    trusted = checked_columns(trust, columns_of(data)) if trust else []
+    data = with_features(data, features_of(data, columns))
     settings, splits = JUDGES.changed(**options), SPLITS.check(splits)
     rng, places = seeded(settings.seed, FOLDS), columns_of(data)
     seen = np.union1d(*split_of(data, settings, rows)[:2])
@@ -65,20 +93,22 @@ def importance(
             f"{len(seen)}. Give more rows."
         )
     sample = data[rng.permutation(seen)[:MOST_ROWS]]
-    varies = np.count_nonzero(standardised(sample.X), axis=0)
-    varying = {name: block for name, block in places.items() if varies[block].any()}
-    if not varying:
+    parts = list(_dealt(sample.codes, splits))
+    screened = Screening(sample, places, parts)
+    facts = screened.table.assign(trusted=lambda table: table["leak"] & table.index.isin(trusted))
+    if facts["constant"].all():
         raise InputError("Every column is constant in the training and validation rows. Give some that vary.")
-    study = _Study(sample, varying, settings, rng)
-    sizes, folds = curve_sizes(len(varying)), []
-    for number, split in enumerate(_dealt(sample.codes, splits)):
-        folds.append(study.fold(split, sizes, _share_of(progress, number, splits)))
 
-    table = study.table(folds)
-    errors = pd.DataFrame([fold.errors for fold in folds], columns=pd.Index(sizes, name="columns"))
-    blind = 100 * (1 - np.bincount(sample.codes).max() / len(sample))
-    table["leak"] = table["alone"] <= LEAK_SHARE * blind
-    return Importance.of(data.name, _with_constants(table, places, blind), errors, blind, len(sample))
+    names = facts.index[~facts["constant"] & (~facts["leak"] | facts["trusted"])].tolist()
+    ranks, errors, others = pd.DataFrame(), pd.DataFrame({0: [screened.blind] * splits}), {}
+    if names:
+        study = _Study(sample, {name: places[name] for name in names}, screened, settings, rng)
+        sizes = curve_sizes(len(names))
+        folds = [study.fold(part, sizes, _share_of(progress, at, splits)) for at, part in enumerate(parts)]
+        ranks, errors = study.table(folds), pd.DataFrame([fold.errors for fold in folds], columns=sizes)
+        others = study.far_better_column(folds)
+    table = _in_order_of_rank(ranks, facts).assign(others=pd.Series(others, dtype=float))
+    return Importance.of(data.name, table, errors.rename_axis(columns="columns"), screened.blind, len(sample))
 
 
 def curve_sizes(count: int) -> list[int]:
@@ -97,26 +127,37 @@ class _Fold:
     errors: list[float]  # The held-out error for each number of columns.
     harm: np.ndarray  # How much the squared error rises when the column is shuffled.
     mistakes: np.ndarray  # The same for being wrong.
-    wrong_alone: np.ndarray
+    others_wrong: np.ndarray  # The mistakes of networks without the study's `leader`, if it has one.
 
 
 class _Study:
-    """The rows that may be looked at, with the columns that vary in them."""
+    """The rows that may be looked at, with the columns that are to be ranked."""
 
     def __init__(
-        self, data: Dataset, columns: dict[str, range], settings: IALSettings, rng: np.random.Generator
+        self,
+        data: Dataset,
+        columns: dict[str, range],
+        screened: Screening,
+        settings: IALSettings,
+        rng: np.random.Generator,
     ) -> None:
         self.data = with_features(data, [place for block in columns.values() for place in block])
         ends = np.cumsum([len(block) for block in columns.values()]).tolist()
         self.columns = [range(start, stop) for start, stop in zip([0, *ends], ends, strict=False)]
         self.names, self.settings, self.rng = list(columns), settings, rng
-        self.likeness = likeness(self.data.X, self.columns)
+        self.likeness = screened.likeness.loc[self.names, self.names].to_numpy()
         self.same = [np.flatnonzero(shares >= SAME_SHARE).tolist() for shares in self.likeness]
+        # The column that does best alone leads, if it could be far better than all the others together.
+        alone = screened.table["alone"][self.names].to_numpy()
+        best = int(alone.argmin())
+        self.others = [column for column in range(len(alone)) if column not in self.same[best]]
+        self.leader = best if self.others and alone[best] <= FAR_BETTER * screened.blind else None
+        self.leader_wrong = screened.wrong[self.names[best]]
 
     def fold(self, split: Split, sizes: list[int], progress: Progress) -> _Fold:
         """The held-out rows are `split.test`. They judge the order, and have no say in it."""
         # Ranking counts for as much work as a training on all the columns.
-        done, total = 0, sum(sizes) + sizes[-1]
+        done, total = 0, sum(sizes) + sizes[-1] + len(self.others) * (self.leader is not None)
 
         def trained(columns: Iterable[int]) -> IALResult:
             nonlocal done
@@ -140,9 +181,20 @@ class _Study:
         )
         order = self.ranked(harm_before, known)
         errors = [trained(order[:size]).test_error for size in sizes[:-1]] + [whole.test_error]
-        X, codes = self.data.X, self.data.codes
-        guesses = np.array([guesses_from(X[:, block], codes, known, split.test) for block in self.columns])
-        return _Fold(order, errors, harm, mistakes, guesses != codes[split.test])
+        others_wrong = np.empty(0, bool)
+        if self.leader is not None:
+            others_wrong = wrong_rows(trained(self.others), self.data, split.test)
+        return _Fold(order, errors, harm, mistakes, others_wrong)
+
+    def far_better_column(self, folds: list[_Fold]) -> dict[str, float]:
+        """The leader's name and the error of all the others together, if it is far better than they are."""
+        if self.leader is None:
+            return {}
+        alone, others = self.leader_wrong, np.concatenate([fold.others_wrong for fold in folds])
+        is_far = (
+            alone.mean() <= FAR_BETTER * others.mean() and equally_wrong(alone, others) < FAR_BETTER_LEVEL
+        )
+        return {self.names[self.leader]: 100 * float(others.mean())} if is_far else {}
 
     def ranked(self, harm: np.ndarray, rows: np.ndarray) -> list[int]:
         """First the columns that the network clearly needs, then the others by Wilks' lambda on `rows`.
@@ -162,7 +214,10 @@ class _Study:
 
     def _by_lambda(self, rows: np.ndarray, first: list[int]) -> list[int]:
         """A text column comes where the first of its values does."""
-        features = forward_selection(self.data.X[rows], self.data.codes[rows], self._features(first)).order
+        X, codes = self.data.X[rows], self.data.codes[rows]
+        # As the network reads them, so that wild values do not decide and telling blanks count.
+        scaled = Scaler.fit(X, "minmax", codes).scaled(X)
+        features = forward_selection(scaled, codes, self._features(first)).order
         owners = np.repeat(np.arange(len(self.columns)), [len(block) for block in self.columns])
         return list(dict.fromkeys(owners[features].tolist()))
 
@@ -177,8 +232,6 @@ class _Study:
             "worst_rank": ranks.max(axis=0),
             "loss": losses.mean().to_numpy(),
             "loss_se": losses.sem().to_numpy(),
-            "alone": 100 * np.hstack([fold.wrong_alone for fold in folds]).mean(axis=1),
-            "same_as": [[self.names[b] for b in same if b != a] for a, same in enumerate(self.same)],
         }
         return pd.DataFrame(facts, index=self.names)
 
@@ -224,11 +277,11 @@ def _share_of(progress: Progress | None, number: int, count: int) -> Progress:
     return report
 
 
-def _with_constants(table: pd.DataFrame, columns: dict[str, range], blind: float) -> pd.DataFrame:
-    """The table in the order of rank, with the constant columns last."""
-    rows = table.assign(constant=False).sort_values("rank").to_dict("index")
-    for rank, name in enumerate((name for name in columns if name not in table.index), len(table) + 1):
-        ranks = dict.fromkeys(("rank", "best_rank", "worst_rank"), rank)
-        nothing = {"loss": 0.0, "loss_se": 0.0, "alone": blind, "same_as": [], "leak": False}
-        rows[name] = {**ranks, **nothing, "constant": True}
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("column")
+def _in_order_of_rank(ranks: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
+    """The ranked columns, then the leaks, then the constants. No network saw a leak, so it has no loss."""
+    rows = ranks.to_dict("index")
+    unranked = facts["constant"].drop(index=list(rows)).sort_values(kind="stable")
+    for rank, (name, is_constant) in enumerate(unranked.items(), len(rows) + 1):
+        rows[name] = dict.fromkeys(("rank", "best_rank", "worst_rank"), rank)
+        rows[name] |= dict.fromkeys(("loss", "loss_se"), 0.0 if is_constant else np.nan)
+    return pd.DataFrame.from_dict(rows, orient="index").join(facts).sort_values("rank").rename_axis("column")

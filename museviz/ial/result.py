@@ -22,26 +22,75 @@ from museviz.ial.wilks import WilksOrdering
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class IALResult:
-    """What `train` learned, and how. Errors are the % of rows misclassified; NaN where there are no rows."""
+    """What `train` learned, and how.
+
+    Parameters
+    ----------
+    settings : IALSettings
+        The settings of the training.
+    given : {"order", "groups", None}
+        Which of the two the caller gave, if either.
+    name, classes, image_shape
+        Those of the Dataset.
+    feature_names : list of str
+        The features that were trained on. Lists of features, such as `groups`, hold places in this list.
+    feature_numbers : list of int
+        Each feature's number in the whole table, from 1. Text, such as `notation`, names features by these.
+    learned : ndarray
+        For each output, its place in `classes`. Only the classes of the training rows get an output.
+    rows : tuple of ndarray
+        The row numbers of the split, as `rows.training`, `rows.validation` and `rows.test`.
+    scaler : Scaler
+        How values are scaled, and what is read in place of blank and wild ones.
+    ordering : Ordering
+        The order that was followed, with its AD on the scaled training rows.
+    wilks : WilksOrdering or None
+        The same order with Wilks' lambda, under that criterion.
+    contributions : ndarray or None
+        Each feature's validation error alone, under the "contribution" approach.
+    first_pass : Network or None
+        The pass of one feature at a time, whose training errors decided the groups.
+    networks : tuple of Network
+        The final networks, whose mean output is the prediction. Each has `subnetworks` and a `top`. Each of
+        those has its `links`, its kept `units`, `kept`, `stop`, the three errors so far, and `phases`. A
+        phase has a `training_curve`, a `validation_curve`, a `best_epoch` and a `stop`.
+    training_error, validation_error, test_error : float
+        The % of those rows that are misclassified, or NaN if there are none.
+    notes : list of str
+        What was done about blanks, wild values, rows without a label and classes without a training row.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> glass = mv.datasets.load("glass")
+    >>> result = mv.ial.train(glass, columns=["Mg", "Al", "Ba"], groups="8-(3-4)", compiled=False)
+    >>> result.feature_numbers, result.notation, result.groups
+    ([3, 4, 8], '8-(3-4)', [[2], [0, 1]])
+    """
 
     settings: IALSettings
-    given: str | None  # "order" or "groups", if the user gave their own.
+    given: str | None
     name: str
     feature_names: list[str]
     classes: list[Any]
     image_shape: tuple[int, int] | None
-    learned: np.ndarray  # For each output, its place in `classes`.
+    learned: np.ndarray
     rows: Split
     scaler: Scaler
-    ordering: Ordering  # The order that was followed, with its AD on the scaled training rows.
-    wilks: WilksOrdering | None = None  # The same order with Wilks' lambda, under that criterion.
-    contributions: np.ndarray | None  # Each feature's validation error alone, for that approach.
-    first_pass: Network | None  # One feature at a time: its training errors decided the groups.
-    networks: tuple[Network, ...]  # Their mean output is the prediction.
+    ordering: Ordering
+    wilks: WilksOrdering | None = None
+    contributions: np.ndarray | None
+    first_pass: Network | None
+    networks: tuple[Network, ...]
     training_error: float
     validation_error: float
     test_error: float
     notes: list[str]
+    feature_numbers: list[int] = dataclasses.field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if not self.feature_numbers:
+            object.__setattr__(self, "feature_numbers", list(range(1, len(self.feature_names) + 1)))
 
     @property
     def network(self) -> Network:
@@ -50,13 +99,13 @@ class IALResult:
 
     @property
     def groups(self) -> list[list[int]]:
-        """The features of each import step, counted from 0."""
+        """The features of each import step, as places in `feature_names`."""
         return self.network.groups
 
     @property
     def notation(self) -> str:
-        """The groups as the paper writes them, counted from 1: `2-(6-7)-8`."""
-        return format_groups(self.groups)
+        """The groups as the paper writes them, by their `feature_numbers`: `2-(6-7)-8`."""
+        return format_groups(self.groups, feature_numbers=self.feature_numbers)
 
     @property
     def title(self) -> str:
@@ -67,7 +116,10 @@ class IALResult:
 
     @property
     def steps(self) -> pd.DataFrame:
-        """A row for each import step of the final pass: one a group."""
+        """A row for each group of the final pass.
+
+        It ends before ILIA2 and any averaging, so its last test error can differ from `test_error`.
+        """
         return self._table(self.network)
 
     @property
@@ -86,7 +138,8 @@ class IALResult:
 
     def explain_group(self, step: int) -> str:
         """How the sub-network in row `step` of `steps` grew, why it stopped, and what was kept."""
-        return explanations.explain_part(self.network, checked_step(step, len(self.network.subnetworks)))
+        step = checked_step(step, len(self.network.subnetworks))
+        return explanations.explain_part(self.network, step, self.feature_numbers)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """(rows, classes): the logistic outputs, scaled to sum to 1. They are not calibrated."""

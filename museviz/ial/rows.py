@@ -12,6 +12,7 @@ from museviz._errors import InputError
 from museviz.datasets import Dataset
 from museviz.datasets.features import default_names, feature_matrix
 from museviz.datasets.wording import counted, quoted
+from museviz.ial.odd_values import WILD_GAP, ordinary_range, stand_ins_for
 
 # Scaled values are held within ± this, so that sums of them fit in a float32.
 LARGEST_INPUT = 1e20
@@ -87,32 +88,61 @@ def rows_to_predict(X: Any, learned: list[str]) -> np.ndarray:
 
 
 class Scaler(NamedTuple):
-    """Maps a value to (value − low) / span, and a missing value to `fill`, the scaled training mean."""
+    """Maps a value to (value − low) / span, and a missing value to `fill`, the scaled training mean.
+
+    A wild value, and a blank that tells of the class, is read as its feature's stand-in instead.
+    """
 
     low: np.ndarray
     span: np.ndarray
     fill: np.ndarray
+    # (3, features): the scaled values that stand in for wildly low, wildly high and blank ones, or NaN
+    # where those are read as usual. None if that is so everywhere.
+    stand_ins: np.ndarray | None = None
 
     @classmethod
-    def fit(cls, X: np.ndarray, scaling: str) -> Scaler:
+    def fit(cls, X: np.ndarray, scaling: str, codes: np.ndarray | None = None) -> Scaler:
+        """The rows' class `codes` decide the stand-ins. Without them, there are none."""
         low = np.nan_to_num(np.fmin.reduce(X, axis=0).astype(np.float64))
         high = np.nan_to_num(np.fmax.reduce(X, axis=0).astype(np.float64))
-        if scaling == "minmax":
-            with np.errstate(over="ignore"):
-                span = np.where(high > low, np.nan_to_num(high - low), 1.0)
-        elif max(high.max(), -low.min()) > LARGEST_INPUT:
+        if scaling == "none" and max(high.max(), -low.min()) > LARGEST_INPUT:
             raise InputError(
-                f"Values beyond ±{LARGEST_INPUT:g} cannot be learned unscaled. Use scaling='minmax'."
+                f"Values beyond ±{LARGEST_INPUT:g} cannot be learned unscaled. Set the scaling to run from "
+                "0 to 1 ('minmax')."
             )
-        else:
-            low, span = np.zeros_like(low), np.ones_like(low)
-        scaled = cls(low, span, low).scaled(X)
-        return cls(low, span, np.nansum(scaled, axis=0) / np.maximum((~np.isnan(scaled)).sum(axis=0), 1))
+        blanks = np.isnan(X).sum(axis=0)
+        odd = (blanks > 0) & (blanks < len(X))
+        if scaling == "minmax" and codes is not None:
+            # Only a feature with a value between its extremes can have wild ones.
+            for feature in np.flatnonzero(((low < X) & (high > X)).any(axis=0)):
+                ordinary = ordinary_range(X[:, feature])
+                odd[feature] |= ordinary != (low[feature], high[feature])
+                low[feature], high[feature] = ordinary
+        with np.errstate(over="ignore"):
+            span = np.where(high > low, np.nan_to_num(high - low), 1.0)
+
+        stand_ins = np.full((3, X.shape[1]), np.nan)
+        if codes is not None:
+            from_0_to_1 = cls(low[odd], span[odd], low[odd]).scaled(X[:, odd])
+            for feature, column in zip(np.flatnonzero(odd), from_0_to_1.T, strict=True):
+                stand_ins[:, feature] = stand_ins_for(column, codes)
+        if scaling == "none":
+            stand_ins, low, span = low + span * stand_ins, np.zeros_like(low), np.ones_like(low)
+        scaler = cls(low, span, low, None if np.isnan(stand_ins).all() else stand_ins)
+        scaled = scaler.scaled(X)
+        return scaler._replace(
+            fill=np.nansum(scaled, axis=0) / np.maximum((~np.isnan(scaled)).sum(axis=0), 1)
+        )
 
     def scaled(self, X: np.ndarray) -> np.ndarray:
-        """(rows, features) in float64, with missing values still NaN."""
+        """(rows, features) in float64. A missing value without a stand-in is still NaN."""
         with np.errstate(over="ignore"):
-            return ((X - self.low) / self.span).clip(-LARGEST_INPUT, LARGEST_INPUT)
+            scaled = ((X - self.low) / self.span).clip(-LARGEST_INPUT, LARGEST_INPUT)
+        if self.stand_ins is not None:
+            kinds = (scaled < -WILD_GAP, scaled > 1 + WILD_GAP, np.isnan(scaled))
+            for cells, stand_in in zip(kinds, self.stand_ins, strict=True):
+                np.copyto(scaled, stand_in, where=cells & ~np.isnan(stand_in))
+        return scaled
 
     def inputs(self, X: np.ndarray) -> np.ndarray:
         """What a network reads: (features, rows), scaled and filled in."""

@@ -48,7 +48,7 @@ def to_state(result: IALResult) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     arrays = {
         "learned": result.learned,
         **{f"{name}_rows": rows for name, rows in result.rows._asdict().items()},
-        "scaler": np.array(result.scaler),
+        "scaler": np.array([result.scaler.low, result.scaler.span, result.scaler.fill]),
         "order": result.ordering.order,
         "variances": np.vstack([result.ordering.between, result.ordering.within]),
         "group_sizes": np.array([len(group) for group in result.groups]),
@@ -62,6 +62,8 @@ def to_state(result: IALResult) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     }
     optional = {
         "contributions": result.contributions,
+        "stand_ins": result.scaler.stand_ins,
+        "feature_numbers": np.array(result.feature_numbers, np.int64),
         "centres": result.ordering.centres,
         "wilks_ratios": result.wilks.ratios if result.wilks else None,
     }
@@ -85,8 +87,6 @@ def from_state(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> I
     _require(features > 0 and np.array_equal(np.sort(order), np.arange(features)), "order")
     sizes = _array(arrays, "group_sizes", np.int64, None).tolist()
     _require(all(sizes) and sum(sizes) == features, "group_sizes")
-    scaler = Scaler(*_array(arrays, "scaler", np.float64, 3, features))
-    _require((scaler.span > 0).all(), "scaler")
     variances = _array(arrays, "variances", np.float64, 1 + len(learned), features)
     _require((variances >= 0).all(), "variances")
     errors = _array(arrays, "errors", np.float64, 3, gaps=True).tolist()
@@ -111,7 +111,8 @@ def from_state(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> I
         image_shape=_image_shape(header.get("image_shape"), features),
         learned=learned,
         rows=Split(*(_array(arrays, f"{name}_rows", np.int64, None) for name in Split._fields)),
-        scaler=scaler,
+        feature_numbers=_feature_numbers(arrays, features),
+        scaler=_scaler(arrays, features),
         ordering=Ordering(order, variances[0], variances[1:], centres),
         wilks=wilks,
         contributions=_array(arrays, "contributions", np.float64, features)
@@ -195,6 +196,25 @@ def _texts(header: Mapping[str, Any], name: str) -> list[str]:
     texts = _field(header, name, list)
     _require(all(isinstance(text, str) for text in texts), name)
     return texts
+
+
+def _scaler(arrays: Mapping[str, np.ndarray], features: int) -> Scaler:
+    low, span, fill = _array(arrays, "scaler", np.float64, 3, features)
+    _require((span > 0).all(), "scaler")
+    if "stand_ins" not in arrays:
+        return Scaler(low, span, fill)
+    stand_ins = _array(arrays, "stand_ins", np.float64, 3, features, gaps=True)
+    _require(not np.isinf(stand_ins).any(), "stand_ins")
+    return Scaler(low, span, fill, stand_ins)
+
+
+def _feature_numbers(arrays: Mapping[str, np.ndarray], features: int) -> list[int]:
+    """Formats 1 and 2 have none, and count their features from 1."""
+    if "feature_numbers" not in arrays:
+        return list(range(1, features + 1))
+    numbers = _array(arrays, "feature_numbers", np.int64, features)
+    _require((np.diff(numbers, prepend=0) > 0).all(), "feature_numbers")
+    return numbers.tolist()
 
 
 def _image_shape(shape: Any, features: int) -> tuple[int, int] | None:

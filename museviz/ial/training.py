@@ -12,7 +12,7 @@ from museviz._errors import InputError
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.datasets.wording import listed, quoted
-from museviz.ial.columns import with_columns
+from museviz.ial.columns import columns_of, features_of, with_features
 from museviz.ial.equations import classification_error
 from museviz.ial.itid import Grower, groups_by_error
 from museviz.ial.network import SubNetwork, mean_outputs
@@ -43,18 +43,48 @@ def train(
 ) -> IALResult:
     """Learn the features of `data` one import step at a time (Liu, Wang, Guan and Man, 2015).
 
-    `options` are the fields of `IALSettings`, such as `criterion`, `split`, `seed` and `networks`.
-    `columns` names the only columns to learn from; a text column's name stands for all of its values.
+    Parameters
+    ----------
+    data : Dataset
+        The table. It needs at least 4 labelled rows, and two classes among the training rows.
+    approach : {"grouped", "ad", "contribution", "original", "batch"}
+        How the features are imported: in groups along the criterion's order; one at a time by the criterion,
+        by each one's own validation error or in file order; or all at once.
+    order : str or iterable of int, optional
+        An order in place of the approach's own. "grouped" finds groups along it, and the other approaches
+        import it one feature at a time.
+    groups : str or iterable, optional
+        Groups to train as given, whatever the approach: `"2-(1-4)-3"` or `[1, [0, 3], 2]`. Here and in
+        `order`, text names features by their numbers in the whole table, from 1. A list counts the features
+        that are trained on, from 0.
+    columns : iterable of str, optional
+        The only columns to learn from. A text column's name stands for all of its values.
+    rows : sequence, optional
+        Row numbers in place of the split: (training, validation) or (training, validation, test).
+    progress : callable, optional
+        Called with `(done, total)` after every phase. Raise from it to cancel.
+    compiled : bool
+        False runs the readable NumPy form.
+    **options
+        The fields of `IALSettings`, such as `criterion`, `split`, `seed` and `networks`.
 
-    `groups`, as `"2-(1-4)-3"` or `[1, [0, 3], 2]`, are trained as given, whatever the approach. An `order`
-    replaces the approach's own: "grouped" then finds groups along it, and the others import it one at a time.
-    `rows` replaces the split with (training, validation) or (training, validation, test) row numbers.
-    `compiled=False` runs the readable NumPy form.
+    Returns
+    -------
+    IALResult
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> data = mv.Dataset([[row % 5, row % 2] for row in range(40)], ["even", "odd"] * 20)
+    >>> result = mv.ial.train(data, "ad", compiled=False)
+    >>> result.notation, result.test_error
+    ('2-1', 0.0)
     """
-    data = chosen_data(data, columns, "train")
+    chosen = features_of(checked_data(data, "train"), columns)
+    data, feature_numbers = with_features(data, chosen), [place + 1 for place in chosen]
     settings = IALSettings().changed(approach=approach, **options)
     features = data.X.shape[1]
-    given, plan = _given_plan(order, groups, features)
+    given, plan = _given_plan(order, groups, feature_numbers)
     followed = _approach_followed(settings.approach, given)
     rng = functools.partial(seeded, settings.seed)
     split = split_of(data, settings, rows)
@@ -62,7 +92,7 @@ def train(
     output_of = np.full(len(data.classes), -1)
     output_of[learned] = np.arange(len(learned))
     codes = [output_of[data.codes[part]] for part in split]
-    scaler = Scaler.fit(data.X[split.training], settings.scaling)
+    scaler = Scaler.fit(data.X[split.training], settings.scaling, codes[0])
     inputs = [scaler.inputs(data.X[part]) for part in split]
     scaled = scaler.scaled(data.X[split.training])
     between, within, centres = class_moments(scaled, codes[0])
@@ -112,6 +142,7 @@ def train(
         given=given,
         name=data.name,
         feature_names=list(data.feature_names),
+        feature_numbers=feature_numbers,
         classes=list(data.classes),
         image_shape=data.image_shape,
         learned=learned,
@@ -125,14 +156,14 @@ def train(
         training_error=training_error,
         validation_error=validation_error,
         test_error=test_error,
-        notes=_notes(data, split, learned),
+        notes=_notes(data, split, learned, scaler),
     )
 
 
-def chosen_data(data: Dataset, columns: Iterable[str] | None, caller: str) -> Dataset:
+def checked_data(data: Dataset, caller: str) -> Dataset:
     if not isinstance(data, Dataset):
         raise InputError(f"{caller} takes a Dataset, not a {type(data).__name__}. Wrap it: Dataset(X, y).")
-    return data if columns is None else with_columns(data, columns)
+    return data
 
 
 def seeded(seed: int, *stream: int) -> np.random.Generator:
@@ -155,14 +186,14 @@ class _Tally:
             self.progress(self.done, self.total)
 
 
-def _given_plan(order: Any, groups: Any, features: int) -> tuple[str | None, list[list[int]]]:
+def _given_plan(order: Any, groups: Any, numbers: list[int]) -> tuple[str | None, list[list[int]]]:
     """Which of the two the user gave, if either, and its groups."""
     if order is None:
-        return (None, []) if groups is None else ("groups", parse_groups(groups, features))
+        return (None, []) if groups is None else ("groups", parse_groups(groups, feature_numbers=numbers))
     if groups is not None:
         raise InputError("Groups already have an order. Give order or groups, not both.")
-    plan = parse_groups(order, features)
-    if len(plan) < features:
+    plan = parse_groups(order, feature_numbers=numbers)
+    if len(plan) < len(numbers):
         raise InputError("An order has no groups in it. Remove the brackets, or give it as groups.")
     return "order", plan
 
@@ -182,14 +213,28 @@ def _classes_to_learn(data: Dataset, split: Split) -> np.ndarray:
     return learned
 
 
-def _notes(data: Dataset, split: Split, learned: np.ndarray) -> list[str]:
+def _notes(data: Dataset, split: Split, learned: np.ndarray, scaler: Scaler) -> list[str]:
     notes = []
     if unlabelled := np.count_nonzero(data.codes < 0):
         notes.append(f"Rows without a label were left out: {unlabelled:,}.")
-    if missing := np.count_nonzero(np.isnan(data.X)):
+    blank = np.isnan(data.X)
+    if scaler.stand_ins is not None:
+        notes += _stand_in_notes(data, scaler.stand_ins)
+        blank &= np.isnan(scaler.stand_ins[2])
+    if missing := np.count_nonzero(blank):
         notes.append(f"Missing values were read as the training rows' mean: {missing:,}.")
     unseen = np.setdiff1d(data.codes[np.concatenate(split)], learned)
     if len(unseen):
         names = listed([data.classes[code] for code in unseen])
         notes.append(f"Classes that no training row has are never predicted: {names}.")
+    return notes
+
+
+def _stand_in_notes(data: Dataset, stand_ins: np.ndarray) -> list[str]:
+    below, above, blank = ~np.isnan(stand_ins)
+    columns, notes = columns_of(data), []
+    if wild := [name for name, places in columns.items() if (below | above)[places].any()]:
+        notes.append(f"Values far from all the others do not set the scale of {listed(wild)}.")
+    if telling := [name for name, places in columns.items() if blank[places].any()]:
+        notes.append(f"Being blank goes with the class in {listed(telling)}, so it is read as a value there.")
     return notes

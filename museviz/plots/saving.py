@@ -33,18 +33,45 @@ class Pane(pn.pane.Bokeh):
 
 
 def save(
-    figure: Any, path: str | PathLike[str], size: tuple[float, float] | None = None, dpi: int = 200
+    figure: Any,
+    path: str | PathLike[str],
+    size: tuple[float, float] | None = None,
+    dpi: int = 200,
+    *,
+    title: str = "",
 ) -> None:
-    """Write a figure from `museviz.plots` as SVG, PDF or PNG, by the ending of `path`.
+    """Write a figure from `museviz.plots` as SVG, PDF or PNG. It needs Matplotlib, and no browser.
 
-    `size` is the width and the height in inches. Text keeps its size of 8 points, whatever that is. Lines and
-    text stay vectors in SVG and PDF, and `dpi` gives the pixels of a PNG. It needs Matplotlib.
+    Lines and text stay vectors in SVG and PDF. Letters that Matplotlib's font lacks, such as Chinese and
+    Japanese, are taken from the system's fonts.
+
+    Parameters
+    ----------
+    figure : figure, or list of figures
+        What a function of `museviz.plots` returned. The figures of a list stand above one another.
+    path : str or path
+        The file, whose ending decides the format.
+    size : (float, float), optional
+        The width and the height in inches. Text keeps its size of 8 points, whatever that is.
+    dpi : int
+        The pixels to an inch of a PNG.
+    title : str
+        A line above the figure.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> import pandas as pd, pathlib, tempfile
+    >>> figure = mv.plots.curves(pd.Series([3, 1, 2], name="loss"))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     mv.plots.save(figure, pathlib.Path(folder, "loss.svg"), size=(4, 2))
     """
     path = checked_path(path, PICTURES)
     import matplotlib
     from matplotlib.figure import Figure
 
     from museviz.plots.paper.charts import STYLE, draw_chart
+    from museviz.plots.paper.fonts import add_fallback_fonts, uses_fallback_fonts
 
     plots = charts_in(figure)
     heights = [plot.frame_height or plot.height for plot in plots]
@@ -55,6 +82,12 @@ def save(
             plots, sheet.subplots(len(plots), squeeze=False, height_ratios=heights), strict=True
         ):
             draw_chart(plot, axes)
+        if title:
+            sheet.suptitle(" ".join(title.split()), x=0.01, ha="left", fontsize=9, fontweight="bold")
+        add_fallback_fonts(sheet)
+        if uses_fallback_fonts(sheet):
+            # A PDF can embed only TrueType outlines as type 42, and many system fonts have the other kind.
+            matplotlib.rcParams["pdf.fonttype"] = 3
         with writing(path) as file:
             sheet.savefig(file, format=path.suffix[1:].lower(), dpi=dpi)
 
@@ -98,11 +131,15 @@ def charts_in(figure: Any) -> list[Any]:
     raise InputError(f"Give a figure from museviz.plots, not {type(figure).__name__}.")
 
 
+def _axis_height(plot: Any) -> int:
+    if not (plot.xaxis and plot.xaxis[0].visible):
+        return 0
+    return 82 if plot.xaxis[0].major_label_orientation not in (0, "horizontal") else 42
+
+
 def _natural_size(plots: list[Any], heights: list[int]) -> tuple[float, float]:
     """As on a screen, with room for the axes and any legend."""
-    margins = sum(
-        42 * bool(plot.xaxis and plot.xaxis[0].visible) + 22 * bool(plot.title.text) for plot in plots
-    )
+    margins = sum(_axis_height(plot) + 22 * bool(plot.title.text) for plot in plots)
     height = (sum(heights) + margins + 8 * len(plots)) / _PIXELS_AN_INCH
     frame = plots[0].frame_width or (plots[0].sizing_mode == "fixed" and plots[0].width - 62)
     beside = 62 * plots[0].yaxis[0].visible + 90 * bool(plots[0].right)

@@ -5,10 +5,12 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 
 import museviz as mv
 from museviz.ial import beside_peers, importance, train
 from museviz.ial.columns import columns_of, original_table, with_columns
+from museviz.ial.peers import which_is_better
 from tests.ial.tables import planted
 
 DATA = mv.Dataset(planted(), "label")
@@ -71,7 +73,46 @@ def test_leaks_of_every_kind_are_named_and_can_be_left_out():
     found = importance(data, networks=1)
     assert set(found.table.index[found.table["leak"]]) == {"leak", "blurred", "outcome"}
     assert "look like leaks" in found.warnings[0] and found.table["same_as"]["customer"] == []
+    assert found.keep == ["strong", "weak"] and found.verdict.startswith("2 of 6 columns are enough")
+    assert found.curve["error"].min() > 10
     assert importance(data, columns=["weak", "strong"], networks=1).warnings == []
+
+
+def test_one_value_or_a_blank_is_a_leak_and_is_kept_only_if_trusted():
+    table = planted(400)[["weak", "strong", "label"]]
+    data = mv.Dataset(table.assign(fee=np.where(table["label"] == "yes", 25, np.nan)), "label")
+    found = importance(data, networks=1)
+    assert found.leaks == ["fee"] and "fee" not in found.keep
+    assert found.table.loc["fee", ["constant", "alone"]].tolist() == [False, 0]
+    trusted = importance(data, trust=["fee"], networks=1)
+    assert (trusted.keep, trusted.leaks, trusted.curve["error"][1]) == (["fee"], [], 0)
+    alone = importance(data, columns=["fee"])
+    assert alone.keep == [] and alone.verdict.startswith("No column is kept")
+
+
+@pytest.mark.parametrize(("code", "cells"), [(-99999, 3), (-99, 3), (9999, 60)])
+def test_wild_values_do_not_hide_the_deciding_column(code, cells):
+    rng = np.random.default_rng(0)
+    y, X = rng.integers(2, size=600), rng.normal(size=(600, 4))
+    X[:, 0] += 0.8 * y
+    X[:, 2] += 2.8 * y
+    clean = train(mv.Dataset(X, y), columns=["x3"]).test_error
+    X[:: 600 // cells, 2] = code
+    data = mv.Dataset(X, y)
+    found = importance(data, networks=1)
+    assert found.keep[0] == "x3" and found.table["worst_rank"]["x3"] == 1
+    # A row with a code has lost its value, and may be wrong.
+    assert train(data, columns=found.keep).test_error < clean + 2 + 50 * cells / 600
+    assert found.table["others"].dropna().index.tolist() == ["x3"]
+    assert found.table["others"]["x3"] == pytest.approx(34.5, abs=6)  # The least possible is Φ(−0.4).
+    assert "'x3' alone is far better" in found.warnings[0]
+
+
+def test_a_strong_column_with_a_strong_rival_is_not_pointed_out():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=400)
+    found = importance(mv.Dataset(rng.normal(size=(400, 3)) + np.outer(y, [2.4, 2.2, 0]), y), networks=1)
+    assert found.table["others"].isna().all() and found.warnings == []
 
 
 def test_choosing_among_many_columns_of_noise_gives_no_false_hope():
@@ -86,6 +127,13 @@ def test_a_table_that_tells_nothing_says_so():
     rng = np.random.default_rng(0)
     found = importance(mv.Dataset(rng.normal(size=(400, 3)), rng.random(400) < 0.2), networks=1)
     assert "No number of columns clearly beats" in found.warnings[0]
+    assert len(found.keep) == 3 and "cannot tell" in found.verdict
+
+
+def test_noise_is_never_called_enough():
+    rng = np.random.default_rng(1)
+    tables = (mv.Dataset(rng.normal(size=(120, 8)), rng.integers(2, size=120)) for _ in range(12))
+    assert not any(importance(table, networks=1, batch_units=0).beats_guessing for table in tables)
 
 
 def test_progress_rises_to_its_total():
@@ -114,8 +162,33 @@ def test_bad_input_names_its_cause(call, cause):
 def test_a_subset_trains_as_a_table_of_those_columns_would_and_predicts_whole_rows():
     result = train(DATA, columns=["strong", "region"])
     alone = train(mv.Dataset(planted()[["region", "strong", "label"]], "label"))
-    assert (result.notation, result.test_error) == (alone.notation, alone.test_error)
+    assert (result.groups, result.test_error) == (alone.groups, alone.test_error)
     assert (result.predict(planted()) == alone.predict(DATA)).all()
+
+
+def test_features_keep_their_numbers_in_a_subset():
+    glass, columns = mv.datasets.load("glass"), ["Ba", "Mg", "Al"]
+    result = train(glass, columns=columns, groups="8-(3-4)")
+    assert [[result.feature_names[f] for f in group] for group in result.groups] == [["Ba"], ["Mg", "Al"]]
+    assert result.notation == "8-(3-4)" and "features (3-4)" in result.explain_group(1)
+    assert result.explain(0).startswith("Feature 8 (Ba)")
+    assert train(glass, columns=columns, groups=result.groups).notation == result.notation
+    with pytest.raises(
+        mv.InputError, match=r"No such feature: 1, 2\. Give each of these features once: 3, 4, 8"
+    ):
+        train(glass, columns=columns, order="1-2-3")
+
+
+def test_a_training_is_called_better_only_beyond_chance():
+    whole, said = train(DATA, "batch"), set()
+    for columns in (["noise"], ["strong"], ["strong", "region", "weak"]):
+        few, test = train(DATA, "batch", columns=columns), whole.rows.test
+        ours, theirs = (result.predict(DATA[test]) != DATA.y[test] for result in (few, whole))
+        differ = binomtest(int((ours & ~theirs).sum()), int((ours ^ theirs).sum())).pvalue < 0.05
+        sentence = which_is_better({"few": few, "all": whole}, DATA)
+        assert sentence.startswith("On this split it goes better with all" if differ else "Too close to call")
+        said.add(differ)
+    assert said == {True, False}
 
 
 def test_text_columns_are_put_together_whatever_their_names_and_values():

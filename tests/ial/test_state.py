@@ -55,6 +55,19 @@ def test_labels(labels, stored):
     assert repr(through_a_file(result).classes) == repr(stored)
 
 
+def test_stand_ins_and_the_numbers_of_chosen_columns_are_kept():
+    X, y = blobs()
+    X[y == 0, 1], X[::9, 3] = np.nan, -99999
+    data = mv.Dataset(X, y)
+    result = train(data, columns=["x2", "x4"])
+    again = through_a_file(result)
+    assert np.isfinite(again.scaler.stand_ins).sum() == 2 and again.feature_numbers == [2, 4]
+    np.testing.assert_array_equal(again.predict_proba(data), result.predict_proba(data))
+    header, arrays = to_state(result)
+    with pytest.raises(mv.InputError, match="stand_ins"):
+        from_state(header, {**arrays, "stand_ins": arrays["stand_ins"] * np.inf})
+
+
 def test_a_damaged_array_is_refused(state):
     header, arrays = state
     for name, array in arrays.items():
@@ -67,7 +80,9 @@ def test_a_damaged_array_is_refused(state):
             with pytest.raises(mv.InputError, match="damaged"):
                 from_state(header, {**arrays, name: wrong})
         without = {key: value for key, value in arrays.items() if key != name}
-        if name == "centres":  # Format 1 has none.
+        if name == "feature_numbers":  # Formats 1 and 2 have none.
+            assert from_state(header, without).feature_numbers == [1, 2, 3, 4, 5]
+        elif name == "centres":  # Format 1 has none.
             assert from_state(header, without).ordering.centres is None
         else:
             with pytest.raises(mv.InputError, match=name):

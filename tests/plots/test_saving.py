@@ -1,12 +1,18 @@
 """Figures as files."""
 
+import itertools
 import re
+import warnings
 from xml.etree import ElementTree
 
+import matplotlib
 import pytest
+from matplotlib import font_manager
+from matplotlib.figure import Figure
 from PIL import Image
 
 import museviz as mv
+from museviz.plots.paper.charts import STYLE, draw_chart
 
 RUN = mv.prequential(mv.MuseRNN(), mv.datasets.compose("line20-2000_line140-2000"))
 GLASS = mv.datasets.load("glass")
@@ -50,6 +56,36 @@ def test_a_figures_own_save_writes_the_format_that_the_name_asks_for(figures, tm
     assert {path.name for path in tmp_path.iterdir()} == {"a.svg", "a.pdf", "a.png"}
     assert Image.open(tmp_path / "a.png").size == (500, 400)
     assert re.search(rb"/MediaBox \[ 0 0 360 288 \]", (tmp_path / "a.pdf").read_bytes())
+
+
+def test_a_figure_names_its_data_and_the_network_stops_at_its_step(tmp_path):
+    result = mv.ial.train(GLASS)
+    mv.plots.save(mv.plots.subnetworks(result, 1), tmp_path / "a.svg")
+    texts = set(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
+    assert "glass" in texts
+    assert texts & set(GLASS.feature_names) == {GLASS.feature_names[f] for f in result.ordering.order[:2]}
+
+
+@pytest.mark.parametrize("width", [3.3, 7.5])
+@pytest.mark.parametrize("name", ["step_errors", "approaches", "spreads", "epochs"])
+def test_level_names_do_not_overlap_and_keys_stay_on_the_sheet(figures, name, width):
+    with matplotlib.rc_context(STYLE):
+        sheet = Figure((width, 3), layout="constrained")
+        draw_chart(figures[name].object, axes := sheet.subplots())
+        sheet.draw_without_rendering()
+        level = [label.get_window_extent() for label in axes.get_xticklabels() if not label.get_rotation()]
+        assert all(left.x1 < right.x0 for left, right in itertools.pairwise(level))
+        assert max(key.get_window_extent().x1 for key in axes.texts) <= sheet.bbox.width
+
+
+@pytest.mark.parametrize("ending", ["png", "pdf"])
+def test_chinese_and_japanese_names_have_their_glyphs(tmp_path, ending):
+    if not any("CJK" in path for path in font_manager.findSystemFonts()):
+        pytest.skip("needs a system font with Chinese and Japanese letters, such as Noto CJK")
+    table = RUN.windows[["accuracy", "no_change"]].set_axis(["准确率", "そのまま"], axis=1)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")  # Matplotlib warns of each glyph that it lacks.
+        mv.plots.save(mv.plots.curves(table), tmp_path / f"a.{ending}", title="データ")
 
 
 def test_users_text_stays_text(tmp_path):

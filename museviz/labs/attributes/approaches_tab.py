@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from museviz.ial.published import RUNS
+from museviz.ial.settings import APPROACHES, approach_title
 from museviz.labs.attributes.picture import PreparedResult
 from museviz.labs.attributes.scene import number
 from museviz.labs.attributes.tab_work import Send
@@ -14,7 +15,9 @@ _COLUMNS = ("mean", "std", "min", "max", "quoted")
 
 
 def compare_approaches(picture: PreparedResult, seeds: int, job: Job, send: Send) -> None:
-    """The table and its chart are sent again after each seed."""
+    """The table and its chart are sent again after each seed, and the verdict after the last."""
+    from museviz.experiments import rank  # SciPy's statistics are slow to import.
+
     recipe, published = picture.recipe.for_approaches(), picture.published
     for runs in approach_runs(recipe, data_for(recipe, picture.own, job), seeds, job):
         rows = summarise_approaches(runs, published).to_dict("records")
@@ -23,4 +26,8 @@ def compare_approaches(picture: PreparedResult, seeds: int, job: Job, send: Send
             "rows": [[row["title"], *(number(row[column]) for column in _COLUMNS)] for row in rows],
             "paper": published and {"table": published.number, "runs": RUNS},
         }
+        # A verdict after every seed would give chance many tries at naming a winner.
+        if table["seeds"] == seeds:
+            titles = {name: approach_title(name, recipe.settings.criterion) for name in APPROACHES}
+            table["verdict"] = rank(runs, "test_error", by="approach").sentence(titles=titles)
         send(table, draw_approaches(runs, published))

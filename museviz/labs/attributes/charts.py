@@ -36,8 +36,10 @@ class Charts:
     def __init__(self, player: AttributePlayer) -> None:
         self._player = player
         self._charts: dict[str, list[NamedChart]] = {}
+        self._figures: dict[str, list[Figure]] = {}
 
     def show(self, place: str, figures: list[Figure]) -> None:
+        self._figures[place] = figures
         if charts := self._charts.get(place):
             for chart, figure in zip(charts, figures, strict=True):
                 chart.show_figure(figure)
@@ -48,6 +50,11 @@ class Charts:
         self._player.host(place, pn.pane.Bokeh(column, sizing_mode="stretch_width", margin=0))
         self._player.plots = {**self._player.plots, place: [chart.plot.id for chart in self._charts[place]]}
 
-    def on_show(self, places: tuple[str, ...]) -> list[Any]:
-        """The plots that the page has in these places."""
-        return [chart.plot for place in places for chart in self._charts.get(place, ())]
+    def to_save(self, place: str, steps: tuple[int, int] | None) -> list[Any]:
+        """The plots of a place, zoomed to `steps`. They are made afresh, since the page's may change."""
+        if place not in self._figures:
+            return []
+        charts, _ = column_of(place, self._figures[place])
+        if steps and place in _BY_FEATURE:
+            set_rows(charts[0].plot.x_range, *steps)  # type: ignore[arg-type]
+        return [chart.plot for chart in charts]

@@ -6,7 +6,7 @@ import pandas as pd
 
 from museviz import storage
 from museviz.datasets.export import to_csv
-from museviz.ial import IALResult, format_groups
+from museviz.ial import IALResult
 from museviz.ial.result import part_facts
 from museviz.labs.shared.export_tab import Download, ExportTab
 from museviz.plots.attributes.steps import TOP
@@ -33,7 +33,9 @@ def steps_table(result: IALResult) -> pd.DataFrame:
     table = table.drop(columns="joined", errors="ignore").reset_index()
     table[["step", "group"]] += 1
     # Features are separated by spaces, because a spreadsheet would take 3-8 for a date.
-    table["features"] = [format_groups(group).replace("-", " ") for group in table["features"]]
+    table["features"] = [
+        " ".join(str(result.feature_numbers[f]) for f in group) for group in table["features"]
+    ]
     if top := result.network.top:
         last = {"pass": "final", "step": len(result.groups) + 1, "names": TOP, **part_facts(top)}
         table = pd.concat([table.astype({"group": "Int64"}), pd.DataFrame([last])], ignore_index=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from museviz._errors import InputError
 from museviz.datasets import Dataset
 from museviz.ial import IALResult, format_groups
 from museviz.labs.attributes.approaches_tab import compare_approaches
-from museviz.labs.attributes.columns_tab import chosen_csv, compare_models, rank_columns
+from museviz.labs.attributes.columns_tab import chosen_csv, compare_models, extra_columns, rank_columns
 from museviz.labs.attributes.downloads import export_tab
 from museviz.labs.attributes.picture import PreparedResult, picture_for
 from museviz.labs.attributes.recipe import LINK_FIELDS, NAME_LISTS, PLANS, Recipe, write_names
@@ -26,6 +26,8 @@ from museviz.labs.shared.jobs import Job
 from museviz.labs.shared.own_data import OWN, Own
 from museviz.labs.shared.saving import svg_of
 from museviz.labs.shared.state import State, Store
+
+_IMAGE_INCHES = (4.2, 4.2)
 
 
 class AttributeLab(Lab):
@@ -97,6 +99,8 @@ class AttributeLab(Lab):
             if not is_shown:
                 self._load(state)
         player.stale = picture is not None and not is_shown
+        if self._export and not is_shown:
+            self._export.disable()
         if picture and is_shown:
             self._shown = state
             self._viewer.show(picture, state)
@@ -147,11 +151,12 @@ class AttributeLab(Lab):
         rank = functools.partial(rank_columns, picture)
         slow["ranking"].follow((recipe.for_ranking(), picture.own), rank, tab == "columns")
         slow["models"].follow(picture, functools.partial(compare_models, picture), tab == "columns")
+        viewer.player.extras = extra_columns(picture)
         if tab == "export" and self._export is None:
             self._export = export_tab()
             viewer.player.host("export", self._export.layout)
         if self._export:
-            self._export.show(picture.result, script(picture, viewer.index(picture), final))
+            self._export.show(picture.result, script(picture, viewer.index(picture), final), picture.title)
 
     # From the visitor to the state
 
@@ -186,17 +191,27 @@ class AttributeLab(Lab):
             self._store.move(**(_without_cursor(moves) if behind else moves))
         if picture is None:
             return
-        if name := message.get("svg"):
-            figure = self._viewer.figure(picture, name, message.get("glimpse", 1))
-            reply = functools.partial(self._viewer.player.reply, name=f"{name}.svg")
-            self._downloader.submit(lambda _: svg_of(figure), lambda text: reply(download=text))
+        if "svg" in message:
+            self._save_svg(message)
         elif step := message.get("step") or message.get("glimpse"):
             self._viewer.draw_step(picture, step)
         elif asked := message.keys() & {*PLANS, *NAME_LISTS, "reset"}:
             self._retrain(picture, min(asked), message[min(asked)])
         elif "download" in message:
             work = functools.partial(chosen_csv, picture, message["download"])
-            self._downloader.submit(work, lambda text: self._viewer.player.reply(download=text))
+            self._send_file(work, message.get("file", "columns.csv"))
+
+    def _save_svg(self, message: dict[str, Any]) -> None:
+        start, stop = message.get("start", 1), message.get("stop", 1)
+        plots = self._viewer.plots_to_save(message["svg"], (start, stop) if start < stop else None)
+        if not plots:
+            self._status.fail("These charts are still being drawn. Save them when they are shown.")
+            return
+        caption, size = message.get("caption", "")[:200], _IMAGE_INCHES if message["svg"] == "image" else None
+        self._send_file(lambda _: svg_of(plots, caption, size), message.get("file", "charts.svg"))
+
+    def _send_file(self, write: Callable[[Job], str], name: str) -> None:
+        self._downloader.submit(write, lambda text: self._viewer.player.reply(download=text, name=name))
 
     def _retrain(self, picture: PreparedResult, name: str, value: Any) -> None:
         """What was edited is the picture's table, so that comes back if other data is on its way."""
@@ -222,7 +237,7 @@ def _without_cursor(place: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _as_text(name: str, value: Any) -> str:
-    """A keyword as a link would have it. An order, groups or columns may be lists, as for `train`."""
+    """A keyword as a link would have it. An order, groups or columns may be lists, counted from 0."""
     if name in PLANS | NAME_LISTS and not isinstance(value, str):
         return format_groups(value) if name in PLANS else write_names(value)
     return str(value)

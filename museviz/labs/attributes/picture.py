@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from museviz.datasets import Dataset
 from museviz.ial import IALResult
+from museviz.ial.peers import which_is_better
 from museviz.ial.published import TABLES, PublishedTable
 from museviz.labs.attributes import scene
 from museviz.labs.attributes.recipe import CATALOGUE, Recipe
@@ -31,6 +32,11 @@ class PreparedResult:
     scene: str = ""
 
     @property
+    def title(self) -> str:
+        """The data's name, as the page and every saved figure and file give it."""
+        return CATALOGUE["title"].get(self.recipe.data, self.result.name)
+
+    @property
     def published(self) -> PublishedTable | None:
         """The paper's figures, if they are of this table and this criterion."""
         recipe = self.recipe
@@ -39,7 +45,7 @@ class PreparedResult:
 
     def results(self) -> dict[Recipe, IALResult]:
         """Each result that was trained for this picture, by its recipe."""
-        recipe = self.recipe
+        recipe = self.recipe.for_training()
         recipes = (recipe, recipe.without_plan(), recipe.with_all_columns())
         trained = zip(recipes, (self.result, self.before, self.whole), strict=True)
         return {recipe: result for recipe, result in trained if result and self.data}
@@ -69,6 +75,7 @@ def picture_for(
     recipe, complaints = recipe.fitted_to(data)
 
     def trained(recipe: Recipe) -> IALResult:
+        recipe = recipe.for_training()
         return known.get(recipe) or result_for(recipe, data, job, on_partial)
 
     result = trained(recipe)
@@ -85,8 +92,11 @@ def _with_scene(picture: PreparedResult, job: Job) -> PreparedResult:
             "error": scene.number(picture.whole.test_error),
             "columns": [len(recipe.columns), len(recipe.on_offer(picture.data)) if picture.data else 0],
         }
-        title = CATALOGUE["title"].get(recipe.data, result.name)
-        played = scene.scene(result, picture.before, title, picture.published)
-        return to_json(played | {"whole": whole, "without": recipe.without})
+        played = scene.scene(result, picture.before, picture.title, picture.published)
+        if picture.before and picture.data:
+            pair = {"yours": result, f"“{picture.before.title}”": picture.before}
+            played["comparison"] = which_is_better(pair, picture.data)
+        chosen = {"without": recipe.without, "trust": recipe.trust, "plan": recipe.plan}
+        return to_json(played | chosen | {"whole": whole})
 
     return dataclasses.replace(picture, scene=CACHE.get(cache_key(recipe, "scene"), job, compute, len))

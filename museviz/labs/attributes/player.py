@@ -21,6 +21,7 @@ class AttributePlayer(Player):
     partial = param.Dict(doc="The errors so far of a training that is under way.")
     approaches = param.Dict({}, doc="The table of the five approaches.")
     ranking = param.Dict({}, doc="The columns, best first.")
+    extras = param.List(doc="The columns that are not ranked, and may go into the downloaded table.")
     models = param.Dict({}, doc="The test errors of ITID and its peers.")
     plots = param.Dict({}, doc="The ids of the Bokeh plots in each hosted place.")
 

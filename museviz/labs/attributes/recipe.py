@@ -12,8 +12,9 @@ from museviz import datasets
 from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.datasets import Dataset
+from museviz.datasets.wording import choices, listed
 from museviz.ial import IALSettings, format_groups, parse_groups
-from museviz.ial.columns import checked_columns, columns_of
+from museviz.ial.columns import checked_columns, columns_of, features_of
 from museviz.labs.shared.address import IGNORED, read_query
 from museviz.labs.shared.own_data import OWN
 
@@ -27,6 +28,7 @@ SETTINGS = {
 DATA = Setting("data", "glass", "Data", "The table to learn from.", choices=(*CATALOGUE.index, OWN))
 NAME_LISTS = {
     "without": Setting("without", "", "Without", "Columns to leave out of everything, such as a leak."),
+    "trust": Setting("trust", "", "Trust", "Columns to rank although they look like leaks."),
     "columns": Setting("columns", "", "Columns", "The only columns to train on."),
 }
 PLANS = {
@@ -45,11 +47,14 @@ class Recipe:
     without: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()  # none means all
     plan: tuple[str, str] | None = None  # the visitor's own: a name from PLANS, and its notation
+    trust: tuple[str, ...] = ()
 
     @staticmethod
     def from_query(query: Mapping[str, str]) -> tuple[Recipe, list[str]]:
         """The columns and the plan are left unchecked, since that takes the data: see `fitted_to`."""
         values, complaints = read_query(LINK_FIELDS.values(), query)
+        if values.get("order") and values.get("groups"):
+            complaints.append(f"{IGNORED}order, since groups already have one.")
         recipe = Recipe()
         for name, value in values.items():
             recipe = recipe.changed(name, read_names(value) if name in NAME_LISTS else value)
@@ -61,7 +66,9 @@ class Recipe:
         if name == "columns":
             return replace(self, columns=tuple(value), plan=None)
         if name == "without":
-            return Recipe(self.data, self.settings, tuple(value))
+            return replace(self, without=tuple(value), columns=(), plan=None)
+        if name == "trust":
+            return replace(self, trust=tuple(value))
         if name == "data":
             return Recipe(value, self.settings)
         return replace(self, settings=self.settings.changed(**{name: value}))
@@ -82,7 +89,7 @@ class Recipe:
 
     def checked(self, data: Dataset) -> Recipe:
         """With its columns and its plan written in the one standard way. An order loses any brackets."""
-        if not (self.without or self.columns or self.plan):
+        if not (self.without or self.trust or self.columns or self.plan):
             return self
         places = columns_of(data)
         without = checked_columns(self.without, places) if self.without else []
@@ -90,24 +97,32 @@ class Recipe:
             raise InputError("That would leave out every column. Keep at least one.")
         columns = checked_columns(self.columns, offered) if self.columns else offered
         recipe = self.changed("without", without).changed("columns", () if columns == offered else columns)
+        recipe = recipe.changed("trust", checked_columns(self.trust, places) if self.trust else ())
         if self.plan is None:
             return recipe
-        (kind, text), features = self.plan, sum(len(places[name]) for name in columns)
-        if len(text) > _LETTERS_A_FEATURE * features:
-            raise InputError(f"{kind} is too long for {features:,} features. Give each feature once.")
-        groups: list[Any] = parse_groups(text, features)
+        (kind, text), numbers = self.plan, [place + 1 for place in features_of(data, columns)]
+        if len(text) > _LETTERS_A_FEATURE * len(numbers):
+            raise InputError(f"{kind} is too long for {len(numbers):,} features. Give each feature once.")
+        groups: list[Any] = parse_groups(text, feature_numbers=numbers)
         if kind == "order":
             groups = [feature for group in groups for feature in group]
-        return recipe.changed(kind, format_groups(groups))
+        return recipe.changed(kind, format_groups(groups, feature_numbers=numbers))
 
     def fitted_to(self, data: Dataset) -> tuple[Recipe, list[str]]:
         """The `checked` recipe, less any field of a link that does not fit the data, and why not."""
-        recipe, complaints = Recipe(self.data, self.settings), []
-        for name, value in (("without", self.without), ("columns", self.columns), self.plan or ("order", "")):
+        recipe, complaints, known = Recipe(self.data, self.settings), [], columns_of(data)
+        fields: dict[str, Any] = {}
+        for name in NAME_LISTS:
+            # One misspelt name must not bring back the other columns that a link leaves out.
+            fields[name] = [column for column in getattr(self, name) if column in known]
+            if unknown := [column for column in getattr(self, name) if column not in known]:
+                hint = choices(unknown[0], known)
+                complaints.append(f"{IGNORED}{name} names no such column as {listed(unknown)}. {hint}")
+        for name, value in [*fields.items(), self.plan or ("order", "")]:
             try:
                 recipe = recipe.changed(name, value).checked(data)
             except InputError as error:
-                complaints.append(f"{IGNORED}{error}")
+                complaints.append(f"{IGNORED}{name}. {error}")
         return recipe, complaints
 
     def keywords(self) -> dict[str, Any]:
@@ -121,11 +136,16 @@ class Recipe:
     def for_ranking(self) -> Recipe:
         """Only what the ranking of columns depends on."""
         settings = {name: getattr(self.settings, name) for name in ("scaling", "split", "seed")}
-        return Recipe(self.data, IALSettings(**settings), self.without)
+        return replace(self, settings=IALSettings(**settings), columns=(), plan=None)
+
+    def for_training(self) -> Recipe:
+        """Only what a training depends on."""
+        return replace(self, trust=())
 
     def for_approaches(self) -> Recipe:
         """Only what the comparison of approaches depends on."""
-        return replace(self, settings=self.settings.changed(approach=IALSettings.approach, seed=0), plan=None)
+        settings = self.settings.changed(approach=IALSettings.approach, seed=0)
+        return replace(self.for_training(), settings=settings, plan=None)
 
     def fields(self) -> dict[str, Any]:
         """What a link must say."""

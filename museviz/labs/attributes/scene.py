@@ -26,6 +26,7 @@ def scene(result: IALResult, before: IALResult | None, title: str, paper: Publis
     return {
         "name": title,
         "features": result.feature_names,
+        "numbers": result.feature_numbers,
         "order": result.ordering.order,
         "groups": result.groups,
         "classes": [[str(result.classes[code]), class_colour(code)] for code in result.learned],
@@ -89,7 +90,7 @@ def _pass(result: IALResult, final: bool) -> list[dict[str, Any]]:
             **_step(step),
             "ad": number(ad[min(step.x, len(ad)) - 1]),
             "strengths": strengths[index].round(2),
-            "growth": explain_part(network, index),
+            "growth": explain_part(network, index, result.feature_numbers),
             # The reasons quote the first pass, so the second says what happened in it.
             "change": f"In this second pass, {error_change(network, index)}."
             if final and result.first_pass

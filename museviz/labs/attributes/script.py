@@ -16,6 +16,8 @@ def script(picture: PreparedResult, step: int, final: bool) -> str:
     def call(function: str, recipe: Recipe) -> str:
         columns = recipe.in_use(data) if data else None
         keywords = recipe.keywords() | ({"columns": columns} if columns else {})
+        if function == "importance" and recipe.trust:
+            keywords["trust"] = list(recipe.trust)
         return f"mv.ial.{function}(data{''.join(f', {k}={v!r}' for k, v in keywords.items())})"
 
     lines = [f"data = {source}", f"result = {call('train', recipe)}"] if data else [f"result = {source}"]

@@ -19,7 +19,6 @@ from museviz.labs.shared.cache import CACHE
 from museviz.labs.shared.jobs import Job, Worker
 from museviz.labs.shared.own_data import cache_key
 from museviz.labs.shared.state import State
-from museviz.plots.attributes import figures
 from museviz.plots.attributes.steps import network_of
 from museviz.plots.attributes.tracks import draw_epochs
 from museviz.plots.charts.named_chart import Figure
@@ -28,25 +27,29 @@ PLACE = {
     "step": Setting("step", 0, "Step", "The cursor, counted from 1.", bounds=(1, 10**6)),
     "final": Setting("final", False, "Final pass", "Show the pass that learns the groups."),
     "tab": Setting("tab", TABS[0], "Tab", "The open tab.", choices=TABS),
-    "seeds": Setting("seeds", 5, "Seeds", "How many seeds each approach is run with.", bounds=(2, RUNS)),
+    "seeds": Setting("seeds", 10, "Seeds", "How many seeds each approach is run with.", bounds=(2, RUNS)),
 }
 # What the player may send, beside lists of columns. A glimpse is a step passed while playing, `jumps` is
-# the last that the player has followed, and `again` restarts a tab's work.
+# the last that the player has followed, and `again` restarts a tab's work. A request for an `svg` brings the
+# zoom's `start` and `stop`, a `caption`, and the name of the `file`.
 _MESSAGE = {
     **PLACE,
     **PLANS,
     "glimpse": replace(PLACE["step"], name="glimpse"),
-    "svg": Setting("svg", "charts", "", "", choices=("charts", "network", "candidates", "classes")),
+    "svg": Setting("svg", "charts", "", "", choices=("charts", "image")),
+    **{name: replace(PLACE["step"], name=name) for name in ("start", "stop")},
+    **{name: Setting(name, "", "", "") for name in ("caption", "file")},
     "jumps": Setting("jumps", 0, "", ""),
     **{name: Setting(name, False, "", "") for name in ("reset", "again")},
 }
 _CHARTS_BY_TAB = {
     "tracks": ("tracks", "epochs"),
     "order": ("order",),
+    "image": ("image",),
     "approaches": ("approaches",),
     "columns": ("ranking",),
 }
-_LISTS = ("columns", "without", "download")
+_LISTS = ("columns", "without", "trust", "download")
 _FIGURE_BYTES_A_FEATURE = 2000
 
 
@@ -108,17 +111,14 @@ class ResultViewer:
 
         self._step_worker.submit(work, done)
 
-    def figure(self, picture: PreparedResult, name: str, step: int) -> Any:
-        """The library's form of what a card or the open tab shows."""
-        result, final = picture.result, self.place["final"]
-        if name == "charts":
-            return self.charts.on_show(_CHARTS_BY_TAB.get(self.place["tab"], ()))
-        if name == "network":
-            return figures.subnetworks(result, final=final)
-        place = network_of(result, final).parts[self.index(picture, step)].imports.start
-        return (figures.candidates if name == "candidates" else figures.spreads)(
-            result, min(place, len(result.feature_names) - 1)
-        )
+    def plots_to_save(self, name: str, steps: tuple[int, int] | None) -> list[Any]:
+        """The open tab's charts, or its image. There are none while any is still of an earlier picture."""
+        player, places = self.player, _CHARTS_BY_TAB.get(self.place["tab"] if name == "charts" else name, ())
+        current = {place: stamp == self._stamp() for place, stamp in player.stamps.items()}
+        current |= {"approaches": "rows" in player.approaches, "ranking": "verdict" in player.ranking}
+        if not all(current.get(place) for place in places):
+            return []
+        return [plot for place in places for plot in self.charts.to_save(place, steps)]
 
     def _draw_tab(self, picture: PreparedResult) -> None:
         tab, final, stamp = self.place["tab"], self.place["final"], self._stamp()

@@ -12,9 +12,9 @@ import pandas as pd
 from museviz import datasets
 from museviz.datasets import Dataset
 from museviz.ial import APPROACHES, IALResult, train
+from museviz.ial.columns import features_of, with_features
 from museviz.ial.network import SubNetwork
 from museviz.ial.settings import approach_title
-from museviz.ial.training import chosen_data
 from museviz.labs.attributes.recipe import CATALOGUE, Recipe
 from museviz.labs.shared import warmup
 from museviz.labs.shared.cache import CACHE
@@ -42,7 +42,8 @@ def data_for(recipe: Recipe, own: Own[IALResult] | None, job: Job) -> Dataset:
 def result_for(recipe: Recipe, data: Dataset, job: Job, on_partial: Callable[[dict], None]) -> IALResult:
     """`on_partial` gets the errors of the pass under way, about twice a second."""
     warmup.wait(rehearse, job)
-    data = chosen_data(data, recipe.in_use(data), "train")
+    columns = recipe.in_use(data)
+    features = len(features_of(data, columns))
     errors: list[tuple[int, float, float]] = []
     shown = time.monotonic()
 
@@ -52,12 +53,12 @@ def result_for(recipe: Recipe, data: Dataset, job: Job, on_partial: Callable[[di
             errors.clear()
         errors.append((part.imports.stop, part.training_error, part.validation_error))
         if len(errors) > 1 and time.monotonic() - shown > PARTIAL_SECONDS:
-            on_partial({"features": data.X.shape[1], "errors": errors.copy()})
+            on_partial({"features": features, "errors": errors.copy()})
             shown = time.monotonic()
 
     def compute() -> IALResult:
-        progress = job.progress(f"Training on {data.X.shape[1]:,} features")
-        return train(data, progress=progress, _watch=watch, **recipe.keywords())
+        progress = job.progress(f"Training on {features:,} features")
+        return train(data, columns=columns, progress=progress, _watch=watch, **recipe.keywords())
 
     return CACHE.get(cache_key(recipe), job, compute, _size_of)
 
@@ -65,7 +66,7 @@ def result_for(recipe: Recipe, data: Dataset, job: Job, on_partial: Callable[[di
 def approach_runs(recipe: Recipe, data: Dataset, seeds: int, job: Job) -> Iterator[pd.DataFrame]:
     """Every approach's test error by seed, as `sweep` gives it; the table so far comes after each seed."""
     warmup.wait(rehearse, job)
-    data = chosen_data(data, recipe.in_use(data), "train")
+    data = with_features(data, features_of(data, recipe.in_use(data)))
     total, criterion = seeds * len(APPROACHES), recipe.settings.criterion
 
     def run(seed: int, place: int, approach: str) -> dict[str, Any]:

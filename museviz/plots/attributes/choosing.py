@@ -83,7 +83,7 @@ def draw_spreads(result: IALResult, place: int) -> Figure:
 def draw_column_errors(found: Importance) -> Figure:
     """The numbers of columns that were tried stand at equal distances."""
     curve = found.curve
-    x, kept = np.arange(1, len(curve) + 1), curve.index == len(found.keep)
+    x, kept = np.arange(1, len(curve) + 1), (curve.index == len(found.keep)) & found.beats_guessing
     drawing = scaled_drawing("Error", curve[["low", "high"]], "%", from_zero=False)
     for bottom, top, alpha in (("low", "high", 0.12), ("under", "over", 0.26)):
         band = curve.assign(under=curve["error"] - curve["se"], over=curve["error"] + curve["se"])
@@ -104,7 +104,8 @@ def draw_column_errors(found: Importance) -> Figure:
     drawing.mark(x[~kept], curve["error"][~kept], ACCENT, "circle", 5)
     drawing.mark(x[kept], curve["error"][kept], WARN, "star", 17)
     drawing.key("╍ best + 1 s.e.", GOOD)
-    drawing.key("★ enough", WARN)
+    if kept.any():
+        drawing.key("★ enough", WARN)
     if drawing.low <= found.blind <= drawing.high:
         drawing.key("┈ guess")
     notes = [

@@ -27,7 +27,7 @@ def draw_candidates(result: IALResult, place: int) -> Figure:
     drawing.add("bands", left=x - 0.4, right=x + 0.4, bottom=0, top=tops, colour=colours, alpha=0.7)
     drawing.mark(x[left == chosen], tops[left == chosen], ACCENT, "star", size=12)
     drawing.key("★ chosen" + "; lower is better" * bool(result.wilks), ACCENT)
-    names = [result.feature_names[feature] for feature in left]
+    names = [f"{result.feature_numbers[feature]} {result.feature_names[feature]}" for feature in left]
     drawing.note(
         x - 0.5, x + 0.5, [f"{name}\n{measure} {v:#.4g}" for name, v in zip(names, ad[left], strict=True)]
     )
@@ -60,11 +60,11 @@ def output_strengths(result: IALResult, final: bool) -> np.ndarray:
     return np.minimum(strengths / (np.percentile(strengths, 95) or 1), 1)
 
 
-def draw_subnetworks(result: IALResult, final: bool) -> Figure:
-    """A column for each step: its features at the foot, then its hidden units and its output weights."""
-    steps, strengths = steps_of(result, final), output_strengths(result, final)
+def draw_subnetworks(result: IALResult, final: bool, count: int) -> Figure:
+    """A column for each of the first `count` steps: its features, its hidden units and its output weights."""
+    steps, strengths = steps_of(result, final)[:count], output_strengths(result, final)[:count]
     tallest, last = max(4, *(len(step.part.phases) for step in steps)), steps[-1].x
-    level = 1.6 * tallest
+    level = 1.35 * tallest
     drawing = Drawing("Sub-networks", -0.5, level, {0: "in", tallest / 2: "units", level: "out"})
     outputs = np.linspace(0.5, last + 0.5, len(result.learned) + 2)[1:-1]
     size, start = 8 if last <= 60 else 3, 0
@@ -105,7 +105,7 @@ def draw_approaches(runs: pd.DataFrame, published: PublishedTable | None) -> Fig
     x, spread = np.arange(1, len(table) + 1), table["std"].fillna(0)
     low, high = table["mean"] - spread, table["mean"] + spread
     values = np.concatenate([runs["test_error"], table["quoted"], high])
-    drawing = scaled_drawing("Test error", values, "%")
+    drawing = scaled_drawing("Test error", np.concatenate([values, low.clip(lower=0)]), "%", from_zero=False)
     box = {"bottom": low.clip(lower=0), "top": high, "colour": ACCENT, "alpha": 0.14}
     drawing.add("bands", left=x - 0.24, right=x + 0.12, **box)
     for at, (approach, mean) in zip(x, table["mean"].items(), strict=True):

@@ -65,13 +65,17 @@ def shortened(name: str, length: int) -> str:
 
 
 def scaled_drawing(title: str, values: object, unit: str = "", from_zero: bool = True) -> Drawing:
-    """An empty drawing whose y axis holds the finite `values` between round ticks."""
+    """An empty drawing whose y axis holds the finite `values`, with round ticks."""
     finite = np.asarray(values, float)
     finite = finite[np.isfinite(finite)]
     low = 0.0 if from_zero or not finite.size else finite.min()
     span = finite.max(initial=low) - low
     span = span if span > 1e-9 * abs(low) else abs(low) or 1.0
-    power = 10 ** np.floor(np.log10(span / 3))
-    step = next(power * factor for factor in (1, 1.5, 2, 2.5, 5, 10) if power * factor >= span / 3)
+    power = 10 ** np.floor(np.log10(span / 4))
+    step = next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= span / 4)
     ticks = step * np.arange(np.floor(low / step), np.ceil((low + span) / step) + 1)
-    return Drawing(title, float(ticks[0]), float(ticks[-1]), {float(at): f"{at:g}{unit}" for at in ticks})
+    # An axis ends on a tick only if that is near the values, so that little of the plot is empty.
+    bottom = ticks[0] if low - ticks[0] < 0.4 * step else low - 0.15 * step
+    top = ticks[-1] if ticks[-1] - low - span < 0.4 * step else low + span + 0.15 * step
+    labels = {float(at): f"{at:g}{unit}" for at in ticks if bottom <= at <= top}
+    return Drawing(title, float(bottom), float(top), labels)

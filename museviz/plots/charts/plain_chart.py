@@ -15,7 +15,21 @@ _DASHES = ("solid", "dashed", "dotted")
 
 
 def curves(table: pd.DataFrame | pd.Series, title: str = "") -> Pane:
-    """A line for each column of a table of numbers, against its index."""
+    """A line for each column of a table of numbers, against its index.
+
+    Parameters
+    ----------
+    table : DataFrame or Series
+        Its values and its index must be numbers.
+    title : str
+        A line above the figure.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> import pandas as pd
+    >>> figure = mv.plots.curves(pd.DataFrame({"training": [9, 4, 2], "test": [9, 5, 4]}), "Error")
+    """
     try:
         table = pd.DataFrame(table).astype(float)
         across = table.index.to_numpy(float)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from bokeh import models
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
+from museviz.plots.paper.fonts import add_fallback_fonts, text_width
 from museviz.plots.paper.glyphs import PAINTERS, Columns, colour_scale
 
 INK = "#444444"
@@ -22,7 +24,9 @@ STYLE: dict[Any, Any] = {
     **{f"axes.spines.{side}": False for side in ("left", "right", "top", "bottom")},
     **{"xtick.major.size": 0, "ytick.major.size": 0, "xtick.minor.size": 0},
 }
-_MOST_NAMES = 34
+# In points: what a slanted name needs along its axis, a line of keys, and the gap between two keys.
+_SLANTED_NAME, _KEY_LINE, _KEY_GAP = 12, 10, 7
+_BESIDE_THE_FRAME = 45
 
 
 def draw_chart(plot: Any, axes: Axes) -> None:
@@ -44,8 +48,8 @@ def draw_chart(plot: Any, axes: Axes) -> None:
         if grid.visible and grid.grid_line_color:
             axes.grid(axis="y" if grid.dimension else "x", color="#e6e6e6", linewidth=0.6)
     axes.set_axisbelow(True)
-    axes.set_title(_text_of(plot.title and plot.title.text), loc="left", fontsize=9, fontweight="bold")
-    _draw_heading(plot, axes)
+    title, raised = _text_of(plot.title and plot.title.text), _draw_heading(plot, axes)
+    axes.set_title(title, loc="left", fontsize=9, fontweight="bold", pad=6 + raised)
     for bar in plot.select(models.ColorBar):
         key = axes.figure.colorbar(colour_scale(bar.color_mapper), ax=axes, label=bar.title)
         key.outline.set_visible(False)
@@ -55,6 +59,7 @@ def draw_chart(plot: Any, axes: Axes) -> None:
     named = {item.label.value: handles[one] for item in items for one in item.renderers if one in handles}
     if named:
         axes.legend(named.values(), named, loc="upper left", bbox_to_anchor=(1, 1))
+    add_fallback_fonts(axes)
 
 
 def _text_of(text: Any) -> str:
@@ -76,9 +81,7 @@ def _draw_axis(axis: Any, set_limits: Any, limits: Any, shown: list[Any]) -> Non
     if factors:
         axis.set_ticks(np.arange(len(factors)) + 0.5, factors)
     elif names:
-        step, slanted = -(-len(names) // _MOST_NAMES), bool(own.major_label_orientation)
-        look = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-        axis.set_ticks(range(1, len(names) + 1, step), names[::step], **look)
+        _draw_names(axis, {at: name for at, name in enumerate(names, 1) if limits.start < at < limits.end})
     elif isinstance(own.ticker, models.FixedTicker):
         ticks, labels = list(own.ticker.ticks), own.major_label_overrides
         axis.set_ticks(ticks, [_text_of(labels.get(at, f"{at:g}")).strip() for at in ticks])
@@ -89,13 +92,49 @@ def _draw_axis(axis: Any, set_limits: Any, limits: Any, shown: list[Any]) -> Non
         axis.set_minor_formatter(ticker.NullFormatter())
 
 
-def _draw_heading(plot: Any, axes: Axes) -> None:
-    """A track has its title and its keys in a line along the top of its frame."""
+def _frame_width(axes: Axes) -> float:
+    """About how many points wide the frame will be, once the figure is laid out."""
+    cell = axes.get_subplotspec()
+    share = len(cell.colspan) / cell.get_gridspec().ncols if cell else 1
+    return max(20, 72 * share * axes.figure.bbox.width / axes.figure.dpi - _BESIDE_THE_FRAME)
+
+
+def _draw_names(axis: Any, names: dict[int, str]) -> None:
+    """Names stand level if they fit, perhaps on two lines. Otherwise they slant, and some may be left out."""
+    room = _frame_width(axis.axes) / max(len(names), 1)
+    for letters in (99, 12):
+        lines = [textwrap.wrap(name, letters, break_long_words=False) for name in names.values()]
+        if all(len(name) <= 2 and text_width(line, 8) < room for name in lines for line in name):
+            axis.set_ticks(list(names), ["\n".join(name) for name in lines])
+            return
+    step = int(np.ceil(_SLANTED_NAME / room))
+    look = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    axis.set_ticks(list(names)[::step], list(names.values())[::step], **look)
+
+
+def _draw_heading(plot: Any, axes: Axes) -> float:
+    """A track has its title and its keys along the top of its frame.
+
+    If they need more than one line, the first lines stand above the frame. Returns by how many points.
+    """
+    raised = 0
     for title in plot.select(models.Label):
-        look: dict[str, Any] = {"textcoords": "offset points", "va": "top", "zorder": 100}
-        last = axes.annotate(title.text, (0, 1), (0, -1), "axes fraction", fontweight="bold", **look)
+        lines: list[list[tuple[str, dict[str, Any]]]] = [[(title.text, {"fontweight": "bold"})]]
+        used = text_width(title.text, 9)
         for keys in plot.select(models.LabelSet):
-            data = keys.source.data
-            for text, colour in zip(data["text"], data["colour"], strict=True):
-                last = axes.annotate(text, (1, 1), (7, 0), last, color=colour, fontsize=7, **look)
+            for text, colour in zip(keys.source.data["text"], keys.source.data["colour"], strict=True):
+                width = _KEY_GAP + text_width(text, 7)
+                if used + width > _frame_width(axes):
+                    lines.append([])
+                    used = 0
+                lines[-1].append((text, {"color": colour, "fontsize": 7}))
+                used += width
+        raised = _KEY_LINE * (len(lines) - 1)
+        look: dict[str, Any] = {"textcoords": "offset points", "va": "top", "zorder": 100}
+        for number, ((first, style), *others) in enumerate(lines):
+            place = (0, raised - _KEY_LINE * number - 1)
+            last = axes.annotate(first, (0, 1), place, "axes fraction", **style, **look)
+            for text, style in others:
+                last = axes.annotate(text, (1, 1), (_KEY_GAP, 0), last, **style, **look)
                 last.set_in_layout(False)
+    return raised

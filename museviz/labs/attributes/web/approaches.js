@@ -2,7 +2,7 @@
 import { fixed, h } from "../../shared/web/dom.js";
 import { table } from "./words.js";
 
-const SEED_COUNTS = [3, 5, 10, 20];
+const SEED_COUNTS = [5, 10, 20];
 
 export class ApproachesView {
   constructor(chart, ask) {
@@ -21,14 +21,15 @@ export class ApproachesView {
   }
 
   show(comparison) {
-    const { seeds = 0, rows, paper, stopped, failure } = comparison ?? {};
+    const { seeds = 0, rows, paper, stopped, failure, verdict } = comparison ?? {};
+    this.ready = Boolean(rows);
     this.resume.hidden = !stopped;
     this.state.textContent = seeds >= Number(this.seeds.value) ? "" : `${seeds} done`;
     this.chart.style.visibility = rows ? "" : "hidden";
     if (!rows) return this.figures.replaceChildren(failure ? h("p.refusal", { role: "alert" }, failure) : "");
     const cells = rows.map(([title, mean, spread, low, high, quoted]) => [
       title,
-      h("b", {}, fixed(mean)),
+      fixed(mean),
       fixed(spread),
       `${fixed(low, 1)}–${fixed(high, 1)}`,
       ...(paper ? [h("span.quoted", {}, fixed(quoted))] : []),
@@ -37,8 +38,9 @@ export class ApproachesView {
       ? `Quoted figures are from Table ${paper.table} of Liu, Wang, Guan and Man (2015): means of ${paper.runs} runs, on other splits than ours.`
       : "The paper has no figures for this data, or not with these columns and this criterion.";
     this.figures.replaceChildren(
+      h(verdict ? "p.winner" : "p.soft", { role: "status" }, verdict ?? `No verdict until all ${this.seeds.value} seeds have run.`),
       table(["test error, %", "mean", "sd", "range", ...(paper ? ["quoted"] : [])], cells),
-      h("p.soft", {}, "Each seed gives all five approaches the same split. A gap smaller than the spread between seeds may be chance."),
+      h("p.soft", {}, "Each seed gives all five approaches the same split. The verdict compares them seed by seed. All splits share this table’s rows, so it says nothing of other data."),
       h("p.soft", {}, source),
     );
   }

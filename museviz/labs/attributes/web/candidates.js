@@ -37,7 +37,7 @@ export class CandidatesView {
     this.valueOf = (ad) => (scene.wilks ? lambda * (1 - ad) : ad);
     const all = values.map((value, i) => {
       const [feature, ad] = [scene.order[place + i], scene.wilks ? Math.max(0, 1 - value / lambda || 0) : Number(value)];
-      return { feature, ad, value, chosen: chosen.has(feature), text: `${feature + 1} (${scene.features[feature]}): ${short} ${text(value)}` };
+      return { feature, ad, value, chosen: chosen.has(feature), text: `${scene.numbers[feature]} (${scene.features[feature]}): ${short} ${text(value)}` };
     });
     const finite = all.map(({ ad }) => ad).filter(Number.isFinite);
     const range = [Math.min(...finite, Infinity), Math.max(...finite, 0)];
@@ -68,7 +68,7 @@ export class CandidatesView {
       context.beginPath();
       context.roundRect(left, y - 0.3 * row, share * (right - left), 0.6 * row, 3);
       context.fill();
-      const name = shorten(`${feature + 1} ${scene.features[feature]}`, Math.floor(left / 5.6) - (chosen ? 3 : 1));
+      const name = shorten(`${scene.numbers[feature]} ${scene.features[feature]}`, Math.floor(left / 5.6) - (chosen ? 3 : 1));
       sheet.label(context, `${chosen ? "★ " : ""}${name}`, left - 6, y, look);
       sheet.label(context, this.measure.text(value, digits), sheet.width, y, look);
       this.spots.push({ y, text });
@@ -79,18 +79,19 @@ export class CandidatesView {
     const { context, sheet, easing } = this;
     const [left, right, bottom] = [44, sheet.width - 8, sheet.height - 22];
     const count = scene.features.length;
+    const [first, last] = [scene.numbers[0], scene.numbers.at(-1)];
     for (const [value, y] of [[high, top + 18], [low, bottom]]) {
       Object.assign(context, { fillStyle: GREY, globalAlpha: 0.25 });
       context.fillRect(left, y, right - left, 1);
       sheet.label(context, this.measure.text(this.valueOf(value)), left - 6, y, { align: "right", size: 10 });
     }
     sheet.label(context, `${this.measure.short} of all ${whole(candidates.length)} that remain`, 0, top, { bold: true });
-    for (const [text, x, align] of [["1", left, "left"], ["feature number", (left + right) / 2, "center"], [whole(count), right, "right"]]) {
+    for (const [text, x, align] of [[whole(first), left, "left"], ["feature number", (left + right) / 2, "center"], [whole(last), right, "right"]]) {
       sheet.label(context, text, x, bottom + 14, { align, size: 10 });
     }
     for (const { feature, ad, chosen, text } of candidates.toReversed()) {
       const share = easing.to(`dot ${feature}`, shareOf(ad, low, high));
-      const [x, y] = [left + ((feature + 0.5) / count) * (right - left), bottom - share * (bottom - top - 18)];
+      const [x, y] = [left + ((scene.numbers[feature] - first + 0.5) / (last - first + 1)) * (right - left), bottom - share * (bottom - top - 18)];
       if (chosen) sheet.label(context, "★", x, y, { align: "center", size: 14, colour: step.colour, alpha: 1 });
       else {
         Object.assign(context, { fillStyle: GREY, globalAlpha: 0.75 });

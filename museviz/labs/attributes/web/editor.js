@@ -1,5 +1,6 @@
 // The order and the groups, to edit by hand: as chips or as the paper's notation.
 import { clamp, h, shorten, whole } from "../../shared/web/dom.js";
+import { reorderByPointer } from "./dragging.js";
 import { errorText, notation, table } from "./words.js";
 
 const MOST_CHIPS = 400; // more features than this are edited as text alone
@@ -17,7 +18,14 @@ export class OrderEditor {
       onkeydown: (event) => event.key === "Enter" && (event.preventDefault(), submit("groups")),
     });
     this.chips = h(".feature-chips", { role: "group", "aria-label": "Features in order" });
-    this.hint = h("p.soft", {}, "Drag a feature to move it, and click between two to join or part them. Or use the keys: arrows choose, Shift + arrows move, Enter joins.");
+    reorderByPointer(this.chips, ".chip", (from, to) => this.move(from, to));
+    this.hint = h(
+      "p.soft",
+      {},
+      h("span.with-mouse", {}, "Drag a feature to move it, and click between two to join or part them. Or use the keys: arrows choose, Shift + arrows move, Enter joins."),
+      h("span.with-touch", {}, "Drag a feature to move it, or tap it and then its new place. Tap between two to join or part them."),
+    );
+    this.untrained = h("span.soft", { role: "status" });
     this.paper = action("Paper's groups", "Fill in the groups quoted from the paper.", () => this.setText(this.scene.paper.groups));
     this.reset = action("Reset", "Go back to the approach's own order and groups.", () => (this.setScene(this.scene), ask({ reset: true })));
     const actions = h(
@@ -27,17 +35,25 @@ export class OrderEditor {
       action("Find groups in this order", "Keep only the order, let the method group it, and compare.", () => submit("order")),
       this.paper,
       this.reset,
+      this.untrained,
     );
     this.results = h(".results", { tabindex: 0, role: "region", "aria-label": "Results" });
     this.refusal = h("p.refusal", { role: "alert", hidden: true });
     this.el = h(".editor", {}, this.hint, this.chips, h(".typing", {}, this.text, actions), this.refusal, this.results);
   }
 
+  /** Groups that were edited and not yet trained outlast a change of settings. The same scene again resets them. */
   setScene(scene) {
+    const before = this.scene;
+    const subject = ({ name, numbers, plan }) => JSON.stringify([name, numbers, plan]);
+    const edited = before && before !== scene && this.text.value !== before.results[0].notation;
+    const draft = edited && subject(before) === subject(scene) ? this.text.value : null;
     this.scene = scene;
+    this.chips.classList.toggle("many", scene.features.length > 40);
     this.paper.hidden = !scene.paper;
     this.hint.hidden = this.chips.hidden = scene.features.length > MOST_CHIPS;
     this.setText(scene.results[0].notation);
+    if (draft) this.setText(draft);
     const rows = scene.results.map(({ title, notation: text, errors, groups, units }, i) => [
       h(i ? "b.before" : "b", {}, title),
       h("span", { title: text }, shorten(text, 34)),
@@ -45,7 +61,7 @@ export class OrderEditor {
       whole(units),
       ...errors.map((error) => errorText(error, 2)),
     ]);
-    this.results.replaceChildren(table(["result", "order", "groups", "units", "training", "validation", "test error"], rows, 2));
+    this.results.replaceChildren(table(["result", "order", "groups", "units", "training", "validation", "test error"], rows, 2), scene.comparison ? h("p.soft", {}, scene.comparison) : "");
   }
 
   refuse(text) {
@@ -62,8 +78,9 @@ export class OrderEditor {
   /** The chips follow the text whenever it names each feature once. The server has the last word on it. */
   readText() {
     this.refuse("");
+    this.markUntrained();
     const count = this.scene.features.length;
-    const groups = (this.text.value.match(/\([^)]*\)|\d+/g) ?? []).map((group) => (group.match(/\d+/g) ?? []).map((n) => n - 1));
+    const groups = (this.text.value.match(/\([^)]*\)|\d+/g) ?? []).map((group) => (group.match(/\d+/g) ?? []).map((n) => this.scene.numbers.indexOf(Number(n))));
     const order = groups.flat();
     const sound = order.length === count && new Set(order).size === count && order.every((feature) => feature >= 0 && feature < count);
     this.chips.inert = !sound;
@@ -71,6 +88,10 @@ export class OrderEditor {
     this.order = order;
     this.joined = groups.flatMap((group) => group.map((_, i) => i > 0)); // whether each place is in the group before
     this.drawChips();
+  }
+
+  markUntrained() {
+    this.untrained.textContent = this.text.value === this.scene.results[0].notation ? "" : "Not trained yet.";
   }
 
   get groups() {
@@ -98,7 +119,8 @@ export class OrderEditor {
 
   edited(place) {
     this.refuse("");
-    this.text.value = notation(this.groups);
+    this.text.value = notation(this.groups, this.scene.numbers);
+    this.markUntrained();
     this.drawChips();
     this.focus(place);
   }
@@ -112,7 +134,7 @@ export class OrderEditor {
 
   drawChips() {
     if (this.chips.hidden) return;
-    const { features, colours } = this.scene;
+    const { features, numbers, colours } = this.scene;
     let group = -1;
     const parts = this.order.map((feature, place) => {
       const joined = this.joined[place];
@@ -122,16 +144,11 @@ export class OrderEditor {
         "span.chip",
         {
           role: "button",
-          draggable: "true",
           tabindex: place ? -1 : 0,
           title: `${features[feature]}, in group ${group + 1}`,
-          ondragstart: (event) => event.dataTransfer.setData("text/plain", (this.dragged = place)),
-          ondragend: () => (this.dragged = null),
-          ondragover: (event) => this.dragged != null && event.preventDefault(),
-          ondrop: (event) => (event.preventDefault(), this.move(this.dragged, place), (this.dragged = null)),
           onkeydown: (event) => this.key(event, place),
         },
-        h("b", {}, `${feature + 1}`),
+        h("b", {}, `${numbers[feature]}`),
         features.length <= 40 && ` ${shorten(features[feature], 12)}`,
       );
       const title = joined ? "Part these two features." : "Join these two features in one group.";

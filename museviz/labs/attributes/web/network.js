@@ -1,6 +1,7 @@
 // The ITID network: a row for each sub-network, all adding into the same outputs.
 import { clamp, Sheet, shorten, whole } from "../../shared/web/dom.js";
 import { Easing } from "../../shared/web/easing.js";
+import { bothEnds } from "./words.js";
 
 const LEAST_ROW = 25;
 const TALLEST_ROW = 120;
@@ -29,7 +30,7 @@ export class NetworkView {
     this.steps = steps;
     easing.tick();
     const classes = scene.classes.slice(0, MOST_OUTPUTS);
-    const labelWidth = clamp(6 * Math.max(...classes.map(([name]) => name.length)), 10, 0.22 * sheet.width);
+    const labelWidth = clamp(6 * Math.max(...classes.map(([name]) => name.length)), 10, Math.max(66, 0.22 * sheet.width));
     const outputX = sheet.width - labelWidth - 12;
     const input = (labelWidth > 50 ? 0.19 : 0.25) * sheet.width;
     this.columns = { input, left: input + 24, right: outputX - 0.14 * sheet.width };
@@ -50,7 +51,7 @@ export class NetworkView {
     this.drawSummary(steps.slice(0, this.rows[0].index));
     classes.forEach(([name, colour], i) => {
       this.dot(...outputs[i], 5, colour, 1, true);
-      sheet.label(context, shorten(name, Math.floor(labelWidth / 5)), outputX + 9, outputs[i][1], { size: 10 });
+      sheet.label(context, bothEnds(name, Math.floor(labelWidth / 5)), outputX + 9, outputs[i][1], { size: 10 });
     });
     const hidden = scene.classes.length - classes.length;
     if (hidden) sheet.label(context, `+${whole(hidden)} classes`, sheet.width, sheet.height - 8, { align: "right" });

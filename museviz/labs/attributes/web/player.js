@@ -11,19 +11,20 @@ export function render({ model, el }) {
   const updates = {
     plots: () => stage.timeline.setPlots(model.plots),
     facts: () => model.scene && stage.setFacts(model.facts, model.scene),
-    stale: () => stage.el.classList.toggle("stale", model.stale),
+    stale: () => stage.setStale(model.stale),
     stamps: () => stage.setStamps(model.stamps),
     candidates: () => stage.setCandidates(model.candidates),
     partial: () => stage.partial.show(model.partial),
-    approaches: () => stage.approaches.show(model.approaches),
-    ranking: () => stage.columns.showRanking(model.ranking),
+    approaches: () => (stage.approaches.show(model.approaches), stage.saving.update()),
+    ranking: () => (stage.columns.showRanking(model.ranking), stage.saving.update()),
+    extras: () => stage.columns.showExtras(model.extras),
     models: () => stage.columns.showModels(model.models),
   };
   for (const [name, update] of Object.entries(updates)) {
     model.on(name, () => setTimeout(update));
     update();
   }
-  model.on("msg:custom", ({ download, name = "columns.csv", refusal, of }) => {
+  model.on("msg:custom", ({ download, name, refusal, of }) => {
     if (download) saveText(name, download);
     else (of === "groups" || of === "order" ? stage.editor : stage.columns).refuse(refusal);
   });

@@ -1,6 +1,7 @@
 // The classes' centres and spreads along the chosen feature, above those along the runner-up.
 import { Sheet, shorten } from "../../shared/web/dom.js";
 import { Easing } from "../../shared/web/easing.js";
+import { bothEnds } from "./words.js";
 
 const HEADING = 34; // A panel's name, and what it does to the criterion.
 const RULER = 16;
@@ -80,12 +81,6 @@ export class SpreadsView {
       this.spots.push({ y, reach: row / 2, text });
     }
   }
-}
-
-/** Cut in the middle, since names that start alike differ at their ends. */
-function bothEnds(name, length) {
-  const kept = Math.floor((length - 1) / 2);
-  return name.length > length ? `${name.slice(0, length - 1 - kept)}…${name.slice(-kept)}` : name;
 }
 
 /** Each panel's ends. The two have one scale, since AD favours the feature whose spreads are smaller. */

@@ -1,9 +1,9 @@
 // The attribute lab's stage: it owns the cursor, and keeps every view in step with it.
 import { countUpTo, h, setText, shorten, whole } from "../../shared/web/dom.js";
 import { term, wordsLine } from "../../shared/web/glossary.js";
-import { imageButton, offerSvg } from "../../shared/web/images.js";
 import { Intro } from "../../shared/web/intro.js";
 import { completeLinks } from "../../shared/web/link.js";
+import { skipToTabs } from "../../shared/web/skip_link.js";
 import { canvasCard, headline, zoomTools } from "../../shared/web/stage_parts.js";
 import { Tabs } from "../../shared/web/tabs.js";
 import { Timeline } from "../../shared/web/timeline.js";
@@ -12,8 +12,10 @@ import { ApproachesView } from "./approaches.js";
 import { CandidatesView } from "./candidates.js";
 import { ColumnsView } from "./columns.js";
 import { OrderEditor } from "./editor.js";
+import { Legends } from "./legends.js";
 import { NetworkView } from "./network.js";
 import { PartialView } from "./partial.js";
+import { Saving } from "./saving.js";
 import { SpreadsView } from "./spreads.js";
 import { StepTable } from "./step_table.js";
 import { whyThisStep } from "./why.js";
@@ -50,16 +52,17 @@ export class Stage {
     Object.assign(this, { ask, offered: tabs, facts: {}, stamps: {}, final: false });
     this.stamped = Object.fromEntries(["tracks", "epochs", "order", "image"].map((place) => [place, h("div", {}, hosted[place])]));
     this.el = h(".stage.waiting", { tabindex: -1 });
-    if (served) offerSvg(this.el, (svg) => ask({ svg, glimpse: this.transport.position }));
+    this.saving = new Saving(this, served);
+    this.legends = new Legends();
     const redraw = () => this.redraw();
     const seek = (step) => this.transport.seek(step);
     this.network = new NetworkView(redraw, seek);
     this.candidates = new CandidatesView(redraw);
     this.spreads = new SpreadsView(redraw);
-    this.columns = new ColumnsView(hosted.ranking, ask);
+    this.columns = new ColumnsView(this.legends.above("ranking", hosted.ranking), ask);
     this.partial = new PartialView();
     this.stepTable = new StepTable(seek);
-    this.approaches = new ApproachesView(hosted.approaches, ask);
+    this.approaches = new ApproachesView(this.legends.above("approaches", hosted.approaches), ask);
     this.timeline = new Timeline((x) => this.scene && seek(this.stepAt(x)), redraw);
     this.editor = new OrderEditor(ask);
     const rest = (step) => ask({ step, final: this.final });
@@ -69,15 +72,16 @@ export class Stage {
     this.transport.speed.after(this.passes);
     this.notes = h("p.notes", { hidden: true });
     this.headline = headline(FIGURES);
-    const how = ["The features that best tell the classes apart come in first, and each group of them gets a ", term("sub-network"), ". “Which columns?” says which of them matter."];
+    const how = ["The features come in one after another, and each group of them gets a ", term("sub-network"), ". “Which columns?” says which of them matter."];
     this.intro = new Intro("attributes", "This is a neural network that takes in a table one column at a time.", how, { network: "the net so far", candidates: "the features that could come next" });
     this.el.append(this.intro.el, this.headline.el, this.notes, this.buildCards(), this.transport.el, this.buildTabs({ ...hosted, ...this.stamped }), this.partial.el);
-    for (const name of ["network", "candidates"]) this.intro.callouts[name].style.left = "50%";
-    for (const name of ["network", "candidates"]) this.intro.place(name, this[name].sheet.canvas.parentNode, { x: 0, y: 200 }, "below");
+    for (const name of ["network", "candidates"]) Object.assign(this.intro.callouts[name].style, { left: "50%", top: "100%" });
+    for (const name of ["network", "candidates"]) this.intro.place(name, this[name].sheet.canvas.parentNode, { x: 0, y: -24 }, "below");
     this.tabs.select();
     this.stopCompleting = completeLinks((link) => this.scene && link.set("step", this.transport.position));
     // The charts are laid out when Bokeh pleases, and the veil has to follow.
-    this.timer = setInterval(() => this.drawVeil(), 250);
+    this.timer = setInterval(() => (this.drawVeil(), this.legends.fit(this.timeline)), 250);
+    this.removeSkipLink = skipToTabs(this.tabs);
   }
 
   get steps() {
@@ -99,7 +103,7 @@ export class Stage {
     return h(
       ".cards",
       {},
-      canvasCard("Network", "network", h("span", {}, "● kept  ○ pruned; width is weight"), this.network),
+      canvasCard("Network", "network", h("span", { title: "A unit’s size and a line’s width follow its weights into the classes." }, "● kept  ○ pruned"), this.network),
       canvasCard("Candidates", "candidates", this.candidatesNote, this.candidates),
       canvasCard("Classes", "classes", h("span", { title: "Each class’s mean and standard deviation in the training rows. AD is how far apart the centres lie, over the sum of the spreads." }, "centre ± spread"), this.spreads),
       h(".third", {}, h("section.card.why", {}, h("h2", {}, "Why?", this.whyTitle), this.why)),
@@ -109,21 +113,20 @@ export class Stage {
   buildTabs(hosted) {
     const { timeline } = this;
     const zoom = zoomTools(timeline, "click a step, drag to zoom", "steps");
-    const places = { tracks: ["tracks", "epochs"], order: ["order"], approaches: ["approaches"], columns: ["ranking"] };
-    const save = imageButton("charts", () => places[this.tabs.current].flatMap((place) => timeline.views(place)).map((view) => view.export().canvas));
     this.veils = [h(".veil"), h(".veil")];
     this.tracks = timeline.wrap("tracks", h("div", {}, hosted.tracks, this.veils));
-    this.image = h(".order-image", { hidden: true }, hosted.image);
+    this.image = h(".order-image", { hidden: true }, this.saving.imageButton, hosted.image);
     const panels = {
-      tracks: h("div", {}, this.tracks, hosted.epochs, wordsLine(["AD", "Wilks’ lambda", "ITID", "ILIA2", "sub-network", "epoch", "training error", "validation error"])),
+      tracks: h("div", {}, this.legends.above("tracks", this.tracks), this.legends.above("epochs", hosted.epochs), wordsLine(["AD", "Wilks’ lambda", "ITID", "ILIA2", "sub-network", "epoch", "training error", "validation error"])),
       columns: this.columns.el,
-      order: h(".ordering", {}, h("div", {}, this.editor.el, timeline.wrap("order", hosted.order)), this.image),
+      order: h(".ordering", {}, h("div", {}, this.editor.el, this.legends.above("order", timeline.wrap("order", hosted.order))), this.image),
       approaches: this.approaches.el,
       steps: this.stepTable.el,
       export: hosted.export,
     };
-    this.tabs = new Tabs(TABS, Object.fromEntries(this.offered.map((tab) => [tab, panels[tab]])), h(".tools", {}, zoom, save), (tab) => {
-      [zoom.hidden, save.hidden] = [!timeline.cursors[tab], !places[tab]];
+    this.tabs = new Tabs(TABS, Object.fromEntries(this.offered.map((tab) => [tab, panels[tab]])), h(".tools", {}, zoom, this.saving.chartsButton), (tab) => {
+      zoom.hidden = !timeline.cursors[tab];
+      this.saving.update();
       timeline.setTab(zoom.hidden ? null : tab);
       if (!this.scene) return;
       this.ask(this.transport.playing ? { tab, glimpse: this.transport.position } : { tab, step: this.transport.position });
@@ -179,6 +182,13 @@ export class Stage {
   setStamps(stamps = this.stamps) {
     this.stamps = stamps;
     for (const [place, chart] of Object.entries(this.stamped)) chart.classList.toggle("outdated", `${stamps[place]}` !== `${[this.facts.count, this.final]}`);
+    this.saving.update();
+  }
+
+  /** The whole scene is dimmed while another is being trained. */
+  setStale(stale) {
+    this.el.classList.toggle("stale", stale);
+    this.saving.update();
   }
 
   choosePass(final) {
@@ -267,6 +277,7 @@ export class Stage {
     clearInterval(this.timer);
     for (const part of [this.transport, this.timeline, this.network.sheet, this.candidates.sheet, this.spreads.sheet, this.partial.sheet]) part.dispose();
     this.stopCompleting();
+    this.removeSkipLink();
     this.scene = null;
   }
 }

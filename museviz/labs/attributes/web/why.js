@@ -26,6 +26,6 @@ export function whyThisStep(scene, steps, index) {
 function notationSoFar(scene, count) {
   let room = count;
   const groups = scene.groups.map((group) => group.slice(0, Math.max(0, (room -= group.length) + group.length)));
-  const text = notation(groups.filter((group) => group.length));
+  const text = notation(groups.filter((group) => group.length), scene.numbers);
   return text.length > NOTATION_LETTERS ? `…${text.slice(-NOTATION_LETTERS).replace(/^[^-]*/, "")}` : text;
 }

@@ -11,9 +11,15 @@ const MEASURES = [
 ];
 export const measureOf = (scene) => MEASURES[scene.wilks ? 1 : 0];
 
-/** The paper's `2-(6-7)-8`, from lists that count from 0. */
-export const notation = (groups) =>
-  groups.map((group) => (group.length > 1 ? `(${group.map((feature) => feature + 1).join("-")})` : group[0] + 1)).join("-");
+/** The paper's `2-(6-7)-8`, from lists that count from 0 and each feature's number in the table. */
+export const notation = (groups, numbers) =>
+  groups.map((group) => (group.length > 1 ? `(${group.map((feature) => numbers[feature]).join("-")})` : numbers[group[0]])).join("-");
+
+/** Cut in the middle, since names that start alike differ at their ends. */
+export function bothEnds(name, length) {
+  const kept = Math.floor((length - 1) / 2);
+  return name.length > length ? `${name.slice(0, length - 1 - kept)}…${name.slice(name.length - kept)}` : name;
+}
 
 /** A table whose columns from `firstNumber` on are set flush right. */
 export function table(titles, rows, firstNumber = 1) {
