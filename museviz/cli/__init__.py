@@ -15,7 +15,7 @@ from museviz.cli.report import report
 from museviz.cli.reproduce import reproduce
 from museviz.cli.run import run
 from museviz.cli.serve import serve
-from museviz.cli.site import site
+from museviz.cli.site import preview, site
 from museviz.cli.sweep import sweep
 
 __all__ = ["main"]
@@ -30,6 +30,7 @@ _app.command()(serve)
 _app.command()(run)
 _app.command()(report)
 _app.command()(site)
+_app.command()(preview)
 _app.command()(group)
 _app.command()(sweep)
 _app.command()(reproduce)

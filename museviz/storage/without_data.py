@@ -28,7 +28,7 @@ _STORED_PART = (
 _IAL = (
     *("learned", "training_rows", "validation_rows", "test_rows", "scaler", "order", "variances"),
     *("group_sizes", "errors", "parts", "part_errors", "phases", "training_curves", "validation_curves"),
-    *("weights", "contributions", "wilks_ratios"),
+    *("weights", "contributions", "wilks_ratios", "stand_ins", "feature_numbers"),
 )
 
 ALLOWED = (

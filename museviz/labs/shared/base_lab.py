@@ -13,12 +13,13 @@ import param
 from panel.viewable import Viewer
 
 from museviz._errors import InputError
+from museviz.labs.guide.guide import Guide
 from museviz.labs.shared import kept_uploads
 from museviz.labs.shared.address import IGNORED, Address
 from museviz.labs.shared.cache import CACHE
 from museviz.labs.shared.connection import NEEDS_PYTHON, Connection
 from museviz.labs.shared.jobs import Worker
-from museviz.labs.shared.lessons import LESSONS, following
+from museviz.labs.shared.lessons import LESSONS
 from museviz.labs.shared.notebook_output import Embedded, widgets_script
 from museviz.labs.shared.own_data import TABLE, Own, names_own_data
 from museviz.labs.shared.page import SIDEBAR_WIDTH, THEME, frame
@@ -76,6 +77,7 @@ class Lab(Viewer):
         self._awaited_link: Mapping[str, str] = {}
         self._workers: list[Worker] = []
         self._uploader = self._new_worker()
+        self._guide = Guide(self._status, self._new_worker(quiet=True), lambda: self._store)
         self._fields: Mapping[str, Any] = {}
         self._query, self._address = query, Address(self._travel)
         self._dark = (query or {}).get("theme") == "dark"
@@ -90,6 +92,7 @@ class Lab(Viewer):
         if (lesson := LESSONS.get(query.get("lesson", ""))) and lesson.lab == cls._route:
             if "data" not in query:
                 query |= lesson.steps[_page_in(query) - 1].fields
+            query = {"theme": "dark", **query} if lesson.dark else query
             arguments = arguments if lesson.data is None else (lesson.data,)
             keywords |= {} if lesson.model is None else {"model": lesson.model}
         return cls(*arguments, query=query, **keywords)._framed()
@@ -181,8 +184,7 @@ class Lab(Viewer):
             # The visitor was quicker than the page, and Panel would drop what is drawn before it has loaded.
             self._uploader.on_page(lambda: self._changed(before, new_entry))
             return
-        lesson = LESSONS.get(self._store.state.lesson)
-        self._status.lesson = lesson.card(self._store.state.page, following(lesson)) if lesson else {}
+        self._guide.follow(before)
         self._publish(self._store.state.fields(), new_entry)
         self._draw(before)
 

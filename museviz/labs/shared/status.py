@@ -21,7 +21,7 @@ class Status(JSComponent):
     lesson = param.Dict({}, doc="The step of a lesson, as `Lesson.card` gives it.")
 
     _esm = assets.script("shared/web/status.js")
-    _stylesheets: ClassVar = assets.styles("shared/web/status.css")
+    _stylesheets: ClassVar = assets.styles("shared/web/status.css", "shared/web/lesson.css")
 
     def __init__(self, on_page: Callable[[int], None] = lambda page: None) -> None:
         super().__init__(sizing_mode="stretch_width", margin=0)
