@@ -170,7 +170,7 @@ class Lab(Viewer):
     def _begin(self, state: State[Any], complaints: list[str]) -> None:
         """Open in a state. A complaint about a link is a note, and one about a keyword is an error."""
         if complaints and self._query is None:
-            raise InputError(complaints[0].removeprefix(IGNORED))
+            raise InputError("\n".join(one.removeprefix(IGNORED) for one in complaints))
         query = self._query or {}
         state = replace(state, lesson=self._lesson_in(query, state), page=_page_in(query))
         self._store = Store(state, self._changed)

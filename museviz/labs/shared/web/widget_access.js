@@ -4,6 +4,7 @@ const SENDING_MS = 200;
 
 /** Under `root`, a closed list opens from the keyboard, and Esc closes a dialog. */
 export function mendWidgetKeys(root) {
+  let pressed = null;
   function onKey(event) {
     const path = event.composedPath();
     const within = (selector) => path.find((node) => node.matches?.(selector));
@@ -11,12 +12,20 @@ export function mendWidgetKeys(root) {
     if (list && OPENING_KEYS.includes(event.key)) {
       event.preventDefault();
       event.stopPropagation();
-      list.click();
+      // Space opens it as the key comes up, or that would at once choose the item under it and close the list.
+      if (event.key === " ") pressed = list;
+      else list.click();
     } else if (event.key === "Escape" && !within(".MuiPopover-root, .MuiPopper-root, [aria-expanded=true]")) {
       within(".MuiDialog-root")?.querySelector("button[aria-label=close]")?.click();
     }
   }
+  function onKeyUp(event) {
+    const [target] = event.composedPath();
+    if (event.key === " " && target === pressed) target.click();
+    pressed = null;
+  }
   root.addEventListener("keydown", onKey, { capture: true });
+  root.addEventListener("keyup", onKeyUp, { capture: true });
 }
 
 /** A box sends what was typed only some moments after it loses the focus, so the next click on a button waits. */
