@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,15 +15,17 @@ from museviz.datasets import Dataset
 from museviz.datasets.reader import read_table
 from museviz.datasets.reader.options import Options
 from museviz.datasets.wording import choices, quoted
-from museviz.labs.attributes import recipe as attributes
-from museviz.labs.attributes.viewer import PLACE
-from museviz.labs.shared.address import IGNORED, as_text, read_query
+from museviz.labs.guide import links
+from museviz.labs.guide.telling import tell_in
+from museviz.labs.guide.words import parts_of
+from museviz.labs.shared.address import as_text
+from museviz.labs.shared.jobs import Unwatched
 from museviz.labs.shared.lessons import OURS, Lesson, checked, lesson_of
 from museviz.labs.shared.own_data import OWN
-from museviz.labs.stream import recipe as stream
+from museviz.labs.stream.lineup import PIN
 from museviz.labs.stream.models import OwnModel
-from museviz.labs.stream.place import PLACE_FIELDS
 
+_DATA_FIELDS = ("data", f"{PIN}data")
 _READING = {*inspect.signature(read_table).parameters, *inspect.signature(Options).parameters}
 
 
@@ -32,8 +35,20 @@ class Course:
     lessons: dict[str, Lesson]
 
 
+@contextlib.contextmanager
+def naming(where: str) -> Iterator[None]:
+    """Put a place in the course's file before any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
 def read_course(path: Path | None, load_model: Callable[[str], Any]) -> Course:
-    """The course in a file, or ours. Any mistake in it is an InputError that names its place."""
+    """The course in a file, or ours. Any mistake in it is an InputError that names its place.
+
+    Each step's run is computed, since only that shows whether the step's rows and claims are in it.
+    """
     path = path or OURS
     try:
         tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -41,42 +56,50 @@ def read_course(path: Path | None, load_model: Callable[[str], Any]) -> Course:
         raise InputError(f"{path.name} is not TOML in UTF-8: {error}.") from None
     checked(tables, path.name, {"lessons": list}, {"title": str, "data": dict})
     own = {name: _read(path, name, table) for name, table in tables.get("data", {}).items()}
+    published = {name for name, table in tables.get("data", {}).items() if table.get("publish_rows")}
     lessons: dict[str, Lesson] = {}
+    places = {}
     for number, table in enumerate(tables["lessons"], 1):
         lesson = lesson_of(table, f"{path.name}, lesson {number}")
         where = f"{path.name}, lesson {number} ({lesson.name})"
-        if lesson.name in lessons:
-            raise InputError(f"{where}: an earlier lesson has that name.")
-        try:
+        with naming(where):
+            if lesson.name in lessons:
+                raise InputError("an earlier lesson has that name.")
             if "model" in table and lesson.lab != "stream":
                 raise InputError("only a lesson in the stream lab can have a model.")
-            model = OwnModel.of(load_model(table["model"])) if "model" in table else None
-            lessons[lesson.name] = lesson = _with_own_data(replace(lesson, model=model), own)
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from None
-        _check_links(lesson, where)
+            model = OwnModel.of(load_model(table["model"])) if "model" in table and not lesson.lacks else None
+            lessons[lesson.name] = lesson = _with_own_data(replace(lesson, model=model), own, published)
+        if not lesson.lacks:
+            places[where] = lesson
+            _check_links(lesson, where)
+    # The slow check comes last, so that a slip of the pen is told at once.
+    for where, lesson in places.items():
+        for page, step in enumerate(lesson.steps, 1):
+            with naming(f"{where}, step {page}"):
+                tell_in(lesson, page, step.fields, Unwatched())
     return Course(tables.get("title", path.stem), lessons)
 
 
 def _read(path: Path, name: str, table: Any) -> Dataset:
     where = f"{path.name}, data.{name}"
-    options = dict(
-        checked(table, where, {"file": str}, dict.fromkeys(_READING - {"source", "options"}, object))
-    )
+    optional = {"publish_rows": bool, **dict.fromkeys(_READING - {"source", "options"}, object)}
+    options = dict(checked(table, where, {"file": str}, optional))
+    options.pop("publish_rows", None)
     if "labels" in options:
         options["labels"] = path.parent / str(options["labels"])
-    try:
+    with naming(where):
         data = read_table(path.parent / options.pop("file"), **options)
-    except InputError as error:
-        raise InputError(f"{where}: {error}") from None
     data.name = name
+    # Students can download their table, but not a column that the teacher dropped.
+    data.original = data.original and data.original.without_left_out()
     return data
 
 
-def _with_own_data(lesson: Lesson, own: Mapping[str, Dataset]) -> Lesson:
+def _with_own_data(lesson: Lesson, own: Mapping[str, Dataset], published: set[str]) -> Lesson:
     """A link cannot name a teacher's file, so it says "own", and the lesson holds the rows."""
     listed = map(as_text, (lesson.controls or {}).get("data", ()))
-    names = sorted({*(step.fields["data"] for step in lesson.steps), *listed} & own.keys())
+    linked = (step.fields.get(name) for step in lesson.steps for name in _DATA_FIELDS)
+    names = sorted(own.keys() & {*linked, *listed})
     if len(names) > 1:
         raise InputError(f"a lesson can use one file of your own, and this uses {' and '.join(names)}.")
     if not names:
@@ -86,49 +109,35 @@ def _with_own_data(lesson: Lesson, own: Mapping[str, Dataset]) -> Lesson:
         return OWN if name in own else name
 
     steps = (
-        replace(step, fields={**step.fields, "data": renamed(step.fields["data"])}) for step in lesson.steps
+        replace(step, fields={k: renamed(v) if k in _DATA_FIELDS else v for k, v in step.fields.items()})
+        for step in lesson.steps
     )
     controls = lesson.controls and {
         name: [*map(renamed, values)] if name == "data" else values
         for name, values in lesson.controls.items()
     }
-    return replace(lesson, steps=tuple(steps), controls=controls, data=own[names[0]])
-
-
-def recipe_for(lesson: Lesson, fields: Mapping[str, str]) -> Any:
-    """The recipe of a link in that lesson. A field that is unknown or bad is an InputError."""
-    recipe: Any
-    if lesson.lab == "stream":
-        recipe, complaints = stream.Recipe.from_query(fields, lesson.model)
-        known, place = [*stream.LINK_FIELDS, *recipe.model_settings], PLACE_FIELDS
-    else:
-        (recipe, complaints), known, place = (
-            attributes.Recipe.from_query(fields),
-            [*attributes.LINK_FIELDS],
-            PLACE,
-        )
-    for name in sorted(fields.keys() - {*known, *place}):
-        raise InputError(
-            f"The {lesson.lab} lab has no field {quoted(name)}. {choices(name, [*known, *place])}"
-        )
-    for complaint in complaints + read_query(place.values(), fields)[1]:
-        raise InputError(complaint.removeprefix(IGNORED))
-    if recipe.data == OWN and lesson.data is None:
-        raise InputError("To use a file of your own, give it a name in a [data.NAME] table.")
-    return recipe
+    data, publish = own[names[0]], names[0] in published
+    return replace(lesson, steps=tuple(steps), controls=controls, data=data, publish_rows=publish)
 
 
 def _check_links(lesson: Lesson, where: str) -> None:
-    links = [(f"step {number}", step.fields) for number, step in enumerate(lesson.steps, 1)]
-    first = {name: text for name, text in lesson.steps[0].fields.items() if name != "forks"}
-    settings = {**(stream.LINK_FIELDS if lesson.lab == "stream" else attributes.LINK_FIELDS)}
-    settings |= lesson.model.settings if lesson.model else {}
-    for name, values in (lesson.controls or {}).items():
+    settings = links.controls_of(lesson)
+
+    def check_control(name: str) -> None:
         if name not in settings:
-            raise InputError(f"{where}: there is no control {quoted(name)}. {choices(name, list(settings))}")
-        links += [(f"control {name}", {**first, name: as_text(value)}) for value in values]
-    for place, fields in links:
-        try:
-            recipe_for(lesson, fields)
-        except InputError as error:
-            raise InputError(f"{where}, {place}: {error}") from None
+            raise InputError(f"there is no control {quoted(name)}. {choices(name, list(settings))}")
+
+    for number, step in enumerate(lesson.steps, 1):
+        with naming(f"{where}, step {number}"):
+            links.recipe_for(lesson, step.fields)
+            links.place_for(lesson, step.fields)
+            parts_of(f"{step.text}\n{step.question}", None)
+            for name in step.follows:
+                check_control(name)
+    first = {name: text for name, text in lesson.steps[0].fields.items() if name != "forks"}
+    for name, values in (lesson.controls or {}).items():
+        with naming(where):
+            check_control(name)
+        for value in values:
+            with naming(f"{where}, control {name}"):
+                links.recipe_for(lesson, {**first, name: as_text(value)})

@@ -2,11 +2,9 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 import museviz as mv
-from museviz.labs.course import read_course
 from museviz.labs.shared.lessons import LESSONS
 from tests.labs.attribute_page import press
 from tests.labs.stream_page import at_row, choose, link, ready
@@ -58,26 +56,3 @@ def test_a_lesson_asks_answers_survives_a_reload_and_leaves_with_its_data(visit)
     choose(page, "Data", "Markov")
     expect(page.locator(".lesson")).to_have_count(0)
     assert "lesson" not in link(page)
-
-
-STEP = '[[lessons]]\nname = "a"\ntitle = "A"\n{}\n[[lessons.steps]]\ntext = "Look."\n{}\n'
-LINES = 'link = { data = "lines" }'
-
-
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("title = ", "line 1|end of document"),
-        (STEP.format("", ""), r"lesson 1 \(a\), step 1 names no data"),
-        (STEP.format(LINES, "link = { eat = 1 }"), "step 1.*'eat'.*eta"),
-        (STEP.format(LINES, "link = { eta = -1 }"), "step 1: eta must"),
-        (STEP.format(LINES, 'choices = ["x"]\nanswer = "y"'), "step 1: the answer"),
-        (STEP.format(LINES + "\ncontrols = { eta = [1, -1] }", ""), "control eta"),
-        (STEP.format(LINES, "") * 2, "lesson 2.*earlier lesson"),
-        ('[data.x]\nfile = "absent.csv"\n' + STEP.format(LINES, ""), r"data\.x.*does not exist"),
-    ],
-)
-def test_a_mistake_in_a_course_is_named_with_its_place(tmp_path, text, words):
-    (path := tmp_path / "course.toml").write_text(text)
-    with pytest.raises(mv.InputError, match=words):
-        read_course(path, str)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import importlib.util
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from museviz._errors import InputError
 from museviz.datasets import Dataset
@@ -14,17 +16,27 @@ from museviz.labs.shared import assets
 from museviz.labs.shared.address import as_text, write_query
 
 LABS = ("stream", "attributes")
+# A link may give these by name, as `row = "first.drift.row"`.
+_NAMED = {"stream": ("row", "start", "stop"), "attributes": ("step",)}
+_THEMES = ("default", "light", "dark")
 _KINDS = {str: "text in quotes", bool: "true or false", list: "a list in [ ]", dict: "a table in { }"}
+_STEP_KEYS = {
+    **{"link": dict | str, "play": bool, "claims": list, "follows": list},
+    **{"question": str, "choices": list, "answer": str},
+}
 
 
 @dataclass(frozen=True)
 class Step:
     text: str
-    fields: Mapping[str, str]  # of its link
+    fields: Mapping[str, str]  # of its link, but for those that are `named`
     question: str = ""
     choices: tuple[str, ...] = ()
-    answer: str = ""  # the right choice, which the next step tells
+    answer: str = ""  # the right choice, which the next step tells; the last step tells its own
     play: bool = False  # whether it starts playing, although its link names a row
+    named: Mapping[str, str] = field(default_factory=dict)  # fields whose values come from the run
+    claims: tuple[str, ...] = ()  # comparisons that hold of any run that its words are true of
+    follows: tuple[str, ...] = ()  # the controls that its words follow; any other leaves its run
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,21 +49,34 @@ class Lesson:
     controls: Mapping[str, list[Any]] | None = None
     data: Dataset | None = field(default=None, repr=False)  # a teacher's own rows
     model: Any = None  # and their own model
+    publish_rows: bool = False  # whether a static site may hold single rows of `data`
+    dark: bool = False
+    needs: str = ""  # an optional package
+
+    @property
+    def lacks(self) -> str:
+        """A sentence, if the lesson cannot run here."""
+        if not self.needs or importlib.util.find_spec(self.needs):
+            return ""
+        return f"This lesson needs the Python package {self.needs}, which is not installed."
 
     def link(self, page: int = 1) -> str:
-        return self.lab + write_query({**self.steps[page - 1].fields, "lesson": self.name})
+        rest = {"lesson": self.name, **({"page": page} if page > 1 else {})}
+        theme = {"theme": "dark"} if self.dark else {}
+        return self.lab + write_query({**self.steps[page - 1].fields, **rest, **theme})
 
     def is_about(self, route: str, data: object) -> bool:
         offered = map(as_text, (self.controls or {}).get("data", ()))
         return self.lab == route and data in {*(step.fields["data"] for step in self.steps), *offered}
 
     def card(self, page: int, following: Lesson | None = None) -> dict[str, Any]:
-        """What `lesson.js` shows of a step, counted from 1."""
+        """What `lesson.js` shows of a step, counted from 1, but for the words, which depend on the run."""
         step, before = self.steps[page - 1], self.steps[page - 2] if page > 1 else None
         return {
-            **{"title": self.title, "page": page, "pages": len(self.steps)},
-            **{"text": step.text, "question": step.question, "choices": list(step.choices)},
-            "asked": before and {"question": before.question, "answer": before.answer},
+            **{"name": self.name, "title": self.title, "page": page, "pages": len(self.steps)},
+            **{"choices": list(step.choices), "answer": step.answer},
+            **{"text": [step.text], "question": [step.question] if step.question else []},
+            "earlier_answer": before and before.answer,
             "following": following and {"title": following.title, "link": following.link()},
         }
 
@@ -76,35 +101,65 @@ def checked(
 
 
 def lesson_of(given: Any, where: str) -> Lesson:
-    """Only the shape is checked here. `labs/course.py` checks the links against their lab."""
-    optional = {"lab": str, "link": dict, "controls": list | dict, "model": str}
+    """Only the shape is checked here. `labs/course.py` checks each step against its lab and its run."""
+    optional = {"lab": str, "link": dict | str, "controls": list | dict, "model": str, "needs": str}
     checked(given, where, {"name": str, "title": str, "steps": list}, optional)
     if not (given["name"].isascii() and given["name"].replace("-", "").replace("_", "").isalnum()):
         raise InputError(f"{where}: name goes in links, so it takes only letters, digits, - and _.")
     where = f"{where} ({given['name']})"
     if (lab := given.get("lab", LABS[0])) not in LABS:
         raise InputError(f"{where}: lab must be {' or '.join(LABS)}, not {quoted(lab)}.")
-    steps = (
-        _step(one, given.get("link", {}), f"{where}, step {n}") for n, one in enumerate(given["steps"], 1)
-    )
+    if (needs := given.get("needs", "")) and not needs.isidentifier():
+        raise InputError(f"{where}: needs takes the name of one package, not {quoted(needs)}.")
     controls = given.get("controls")
     controls = {str(name): [] for name in controls} if isinstance(controls, list) else controls
     checked(controls or {}, f"{where}, controls", {}, dict.fromkeys(controls or (), list))
-    return Lesson(given["name"], given["title"], lab, tuple(steps), controls)
+    steps, themes = [], []
+    for number, one in enumerate(given["steps"], 1):
+        here = f"{where}, step {number}"
+        checked(one, here, {"text": str}, _STEP_KEYS)
+        link = _link(given.get("link", {})) | _link(one.get("link", {}))
+        themes.append(theme := link.pop("theme", themes[0] if themes else "light"))
+        if theme not in _THEMES:
+            raise InputError(f"{here}: theme must be light or dark, not {quoted(theme)}.")
+        if (theme == "dark") != (themes[0] == "dark"):
+            raise InputError(f"{here}: a lesson has one theme, which its first step sets.")
+        steps.append(_step(one, link, lab, here))
+    return Lesson(
+        given["name"], given["title"], lab, tuple(steps), controls, dark=themes[0] == "dark", needs=needs
+    )
 
 
-def _step(given: Any, shared: dict[str, Any], where: str) -> Step:
-    optional = {"link": dict, "question": str, "choices": list, "answer": str, "play": bool}
-    checked(given, where, {"text": str}, optional)
-    fields = {name: as_text(value) for name, value in (shared | given.get("link", {})).items()}
-    offered, answer = tuple(map(str, given.get("choices", ()))), given.get("answer", "")
+def _link(given: dict[str, Any] | str) -> dict[str, Any]:
+    """A table of fields, or a lab's address as it was copied. That may name a lesson or an upload too."""
+    fields = dict(parse_qsl(urlsplit(given).query or given)) if isinstance(given, str) else given
+    return {name: value for name, value in fields.items() if name not in ("lesson", "page", "table")}
+
+
+def _step(given: dict[str, Any], link: dict[str, Any], lab: str, where: str) -> Step:
+    named = {
+        name: value
+        for name, value in link.items()
+        if name in _NAMED[lab] and isinstance(value, str) and not value.isdigit()
+    }
+    fields = {name: as_text(value) for name, value in link.items() if name not in named}
+    question, answer = given.get("question", ""), given.get("answer", "")
+    offered, claims, follows = (
+        tuple(map(str, given.get(key, ()))) for key in ("choices", "claims", "follows")
+    )
     # A blank line parts paragraphs. Other line breaks only keep the file readable.
     text = "\n".join(" ".join(part.split()) for part in given["text"].strip().split("\n\n"))
     if "data" not in fields:
         raise InputError(f'{where} names no data. Give it, or its lesson, link = {{ data = "lines" }}.')
     if answer and answer not in offered:
         raise InputError(f"{where}: the answer {quoted(answer)} is not one of its choices.")
-    return Step(text, fields, given.get("question", ""), offered, answer, given.get("play", False))
+    if question and (len(offered) < 2 or len(set(offered)) < len(offered)):
+        raise InputError(f"{where}: a question needs two or more choices, all different.")
+    if offered and not question:
+        raise InputError(f"{where} has choices, but no question.")
+    if given.get("play") and lab != "stream":
+        raise InputError(f"{where}: only the stream lab has play. Here a link with no step plays.")
+    return Step(text, fields, question, offered, answer, given.get("play", False), named, claims, follows)
 
 
 def following(lesson: Lesson) -> Lesson | None:

@@ -14,8 +14,12 @@ class AttributeCourse extends CoursePage {
   queue = Promise.resolve();
 
   makeStage() {
-    const tabs = ["tracks", "columns", "order", "steps"];
+    const { tabs } = this.lesson;
     return new Stage({ hosted: this.hosted, ask: (message) => this.answer(message), tabs, served: false });
+  }
+
+  setStale(stale) {
+    this.stage.setStale(stale);
   }
 
   present(recording) {
@@ -30,7 +34,8 @@ class AttributeCourse extends CoursePage {
   answer({ step, glimpse, final, tab, jumps, ...others }) {
     if (Object.keys(others).length) {
       this.stage.editor.setScene(this.stage.scene);
-      return this.needsServer("Training with your own choice of columns or groups needs the full lab.");
+      const what = others.download ? "Downloading the table" : "Training with your own choice of columns or groups";
+      return this.needsServer(`${what} needs the full lab.`);
     }
     if (step) this.move({ step });
     if (final !== undefined) this.move({ final: final || undefined });

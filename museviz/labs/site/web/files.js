@@ -22,6 +22,6 @@ export function loadJson(path) {
 
 /** Only the charts need Bokeh, so the stage plays before it has come. */
 export function loadBokeh() {
-  bokeh ??= unpacked("bokeh.bin").then((source) => document.head.append(h("script", {}, source)));
+  bokeh ??= unpacked(document.body.dataset.bokeh).then((source) => document.head.append(h("script", {}, source)));
   return bokeh;
 }
