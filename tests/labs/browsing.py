@@ -58,6 +58,7 @@ class Visitor:
     def __init__(self, browser, origin, width=1440, height=900, **options):
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
         self.context.set_default_timeout(PATIENCE)
+        self.context.add_init_script(path=Path(__file__).with_name("few_frames.js"))
         self.page = self.context.new_page()
         self.faults = []
         self.page.on("pageerror", lambda error: self.faults.append(f"error: {error}"))

@@ -8,6 +8,8 @@ from tests.labs.browsing import PATIENCE, Visitor, serving
 
 # The headless shell comes first: it builds no window around a page, which saves a third of a visit's work.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+# An emulated graphics card costs more than painting without one.
+FLAGS = ["--disable-background-networking", "--disable-gpu", "--disable-software-rasterizer"]
 
 
 @pytest.fixture(scope="session")
@@ -25,7 +27,7 @@ def browser(chromium):
 
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
 @pytest.fixture(scope="session")
