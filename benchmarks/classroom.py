@@ -1,4 +1,6 @@
-"""A class on one `museviz serve`, on loopback. Run from the checkout: python -m benchmarks.classroom
+"""A class on one server, on loopback. Run from the checkout: python -m benchmarks.classroom
+
+With --commands it instead sets `panel serve` beside `museviz serve`, for 40 visitors who arrive together.
 
 The visitors speak Bokeh's protocol without a browser, since that many browsers would measure this machine's
 graphics and not the server. A wait lasts from a visitor's action until its new run has arrived.
@@ -7,13 +9,14 @@ graphics and not the server. A wait lasts from a visitor's action until its new 
 import asyncio
 import random
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import psutil
 
-from tests.labs.browsing import serving
+from tests.labs.browsing import PANEL_SERVE, SERVE, serving
 from tests.labs.wire import Guest
 
 VISITORS, CHANGES = 30, 5
@@ -115,5 +118,19 @@ async def main():
         print(f"errors in the server's log: {server.log().count('Traceback')}")
 
 
+async def both_commands():
+    for title, command in {"museviz serve": SERVE, "panel serve": PANEL_SERVE}.items():
+        with tempfile.TemporaryDirectory() as scratch, serving(Path(scratch), command=command) as server:
+            process = psutil.Process(server.process.pid)
+            first = await Guest.arrive(server.url, "stream")
+            await first.scene()
+            before = process.memory_info().rss / 1e6
+            print(f"{title}: ", end="")
+            await rush(server.url, process, 40, 1)
+            await asyncio.sleep(45)
+            after = process.memory_info().rss / 1e6
+            print(f"  {before:.0f} MB before they came, {after:.0f} MB after they left")
+
+
 if __name__ == "__main__":
-    asyncio.run(main())
+    asyncio.run(both_commands() if "--commands" in sys.argv else main())

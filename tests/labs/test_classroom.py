@@ -37,6 +37,7 @@ def test_thirty_visitors_each_get_their_own_run(tmp_path):
 def test_a_password_puts_the_login_before_every_lab(locked, route):
     with urllib.request.urlopen(f"{locked.url}/{route}") as page:
         assert "/login" in page.url
+    assert "Error" not in locked.log()
 
 
 @pytest.fixture(scope="module")
