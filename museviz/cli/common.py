@@ -20,6 +20,7 @@ import museviz as mv
 from museviz._progress import Progress
 from museviz._settings import Setting
 from museviz.datasets.generators import ROWS
+from museviz.datasets.wording import with_flags
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -28,10 +29,13 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and no
 # The options of `read_table`, and `rows`.
 _READING: dict[str, tuple[Any, str]] = {
     "rows": (int, "Use only this many rows, from the start."),
-    "target": (list[str], "The file's label column; else the last. Give each of several one-hot columns."),
+    "target": (list[str], "The file's label column. Give each of several one-hot columns."),
     "labels": (str, "A second file, with one label for each row."),
     "drop": (list[str], "A column of the file to leave out."),
-    "keep": (list[str], "A column to use although it looks like an id, or whose NA or - are real values."),
+    "keep": (
+        list[str],
+        "A column to use although it looks like an id, or a target whose NA or - is a class.",
+    ),
     "as_text": (list[str], "A column whose values are categories, whatever they look like."),
     "time": (list[str], "The file's time column; give it twice for a date and a time of day."),
     "time_format": (str, "The form of the file's times, such as %d/%m/%Y, or s for seconds since 1970."),
@@ -113,10 +117,27 @@ def open_data(name: str, reading: dict[str, Any]) -> mv.Dataset:
     if not Path(name).exists():
         raise mv.InputError(f"{name!r} is neither a file nor one of the data sets: {', '.join(names)}.")
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # The notes hold them too.
-        data = mv.read_table(name, **options)
+        try:
+            data = mv.read_table(name, **options)
+        except mv.InputError as error:
+            raise mv.InputError(with_flags(str(error))) from None
+    data.notes[:] = map(with_flags, data.notes)
     for note in data.notes:
         typer.echo(f"note: {note}", err=True)
     return data[:rows] if rows else data
+
+
+def follow_file(path: Path, reading: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
+    """The rows of a growing file. Its advice names the flags to start again with."""
+    from museviz.datasets.follow import follow
+
+    if "labels" in reading:
+        raise mv.InputError("--labels does not go with --follow. Write each label in its row.")
+    options = dict(reading)
+    rows = ROWS.check(options.pop("rows")) if "rows" in options else None
+    followed = follow(path, rows=rows, **options)
+    followed.reword = with_flags
+    return followed
 
 
 def print_json(fields: dict[str, Any]) -> None:

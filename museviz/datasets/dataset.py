@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from museviz._errors import InputError
-from museviz.datasets.features import feature_matrix
+from museviz.datasets.features import check_same_order, feature_matrix
 from museviz.datasets.labels import code_labels, label_array
 from museviz.datasets.original import Original
 from museviz.datasets.times import order_notes, parse_times
@@ -23,19 +23,53 @@ from museviz.datasets.wording import choices, counted, listed, quoted
 
 
 class Dataset:
-    """Rows in stream order, from arrays or a DataFrame. `y` may name a column of the DataFrame.
+    """Rows in stream order, each with a label. Unlike `read_table`, it takes the data as it is.
 
-    `X` is (rows, features), C-ordered float64 or float32, with NaN for a missing value. A text column becomes
-    one feature a value, such as `colour=red`. `y` holds the labels as given; `codes` holds their int32
-    positions in `classes`, and -1 for a row without a label (None or NaN). `drifts` are the rows at which the
-    concept truly changes, if known. `notes` say what was done to the input.
+    `data[a:b]` is a stretch of rows. The arrays are read-only copies, so later changes to yours do not reach
+    them. To spare the copy of a large array, make it read-only first, with `X.flags.writeable = False`.
 
-    `time` is each row's clock time, as a pandas DatetimeIndex, or None. It is never a feature, and the rows
-    are never sorted by it. Give one time a row, or the name of a column. By default it is the DataFrame's
-    index or first column of a date type, if there is one; `time=False` keeps none.
+    Parameters
+    ----------
+    X : array or DataFrame
+        A row for each example, with NaN for a missing value. A text column becomes one feature a value,
+        such as `colour=red`.
+    y : sequence or str
+        One label a row, with None or NaN where there is none; or the name of a column of `X`.
+    feature_names : list of str, optional
+        By default the DataFrame's columns, or x1, x2 and so on.
+    classes : list, optional
+        Every label, in the order that results should have. By default those in `y`, sorted.
+    drifts : list of int, optional
+        The rows at which the concept truly changes, if that is known.
+    name : str, default "data"
+        What figures and pages call it.
+    image_shape : (int, int), optional
+        The height and width, if each row is an image.
+    time : sequence, str or False, optional
+        Each row's clock time, or the name of a column. By default it is the DataFrame's index or first
+        column of a date type. It is never a feature, and the rows are never sorted by it.
 
-    The arrays are read-only; yours stay writable. An `X` over 64 MB that already has the right layout is
-    shared, not copied: do not change it while the Dataset is in use.
+    Attributes
+    ----------
+    X : ndarray
+        The features, as float64, or as float32 if they came so.
+    y : ndarray
+        The labels as they were given.
+    codes : ndarray
+        Each label's position in `classes`, and -1 for a row without one.
+    time : DatetimeIndex or None
+        Each row's clock time.
+    notes : list of str
+        What was done to the input.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> data = mv.Dataset([[0.5, 1.0], [1.5, 0.0], [2.5, 1.0]], ["on", "off", None])
+    >>> data
+    <Dataset 'data': 3 rows, 2 features, 2 classes, 1 unlabelled row>
+    >>> data.classes, data.codes.tolist()
+    (['off', 'on'], [1, 0, -1])
     """
 
     time: pd.DatetimeIndex | None = None
@@ -64,6 +98,8 @@ class Dataset:
             X, time = _take_column(X, time)
         elif isinstance(X, pd.DataFrame) and time is None:
             time = _own_time(X)
+        check_same_order(X, y, "y")
+        check_same_order(X, time, "time")
         self.X, self.feature_names, self.notes = feature_matrix(X, feature_names)
         self.y = label_array(y)
         if len(self.y) != len(self.X):
@@ -90,7 +126,7 @@ class Dataset:
     def _set_time(self, time: Any) -> None:
         if np.ndim(time) != 1 or len(time) != len(self):
             raise InputError(f"time must hold one time for each of the {counted(len(self), 'row')}.")
-        self.time, notes = parse_times(pd.Series(time))
+        self.time, notes = parse_times(pd.Series(time, copy=True))
         if self.time.name is not None:
             said = f"{quoted(self.time.name)} is left out"
             self.notes = [note for note in self.notes if not note.startswith(said)]
@@ -98,8 +134,6 @@ class Dataset:
         self.notes += [*notes, *order_notes(self.time)]
 
     def _freeze(self) -> None:
-        # Views, so that an array shared with the caller stays writable for them.
-        self.X, self.y, self.codes = self.X.view(), self.y.view(), self.codes.view()
         for array in (self.X, self.y, self.codes):
             array.flags.writeable = False
 

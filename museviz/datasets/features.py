@@ -15,8 +15,6 @@ from museviz.datasets import limits
 from museviz.datasets.times import mostly_dates
 from museviz.datasets.wording import WARNING, counted, gathered, listed, quoted
 
-# Up to this size a copy costs nothing that matters, and shields a run from later edits to the caller's array.
-_COPY_UP_TO_BYTES = 64 * 2**20
 DATE_KINDS = ("datetime64", "datetime", "date", "time", "period", "timedelta", "timedelta64")
 
 
@@ -67,12 +65,8 @@ def feature_matrix(X: Any, names: Sequence[str] | None) -> tuple[np.ndarray, lis
     if isinstance(grid, pd.DataFrame):
         matrix, names = _encode(grid, names, notes)
     else:
-        matrix = np.array(
-            grid,
-            dtype=np.float32 if grid.dtype == np.float32 else np.float64,
-            order="C",
-            copy=True if grid.nbytes <= _COPY_UP_TO_BYTES else None,
-        )
+        dtype = np.float32 if grid.dtype == np.float32 else np.float64
+        matrix = np.array(grid, dtype, order="C", copy=None if _cannot_change(grid) else True)
     if 0 in matrix.shape:
         raise InputError(f"X has no {'usable features' if len(matrix) else 'rows'}. It needs at least one.")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
@@ -82,7 +76,37 @@ def feature_matrix(X: Any, names: Sequence[str] | None) -> tuple[np.ndarray, lis
         raise InputError(
             f"Feature {quoted(names[column])} is infinite in row {row}. Use NaN for a missing value."
         )
+    matrix.flags.writeable = False
     return matrix, names, notes
+
+
+def _cannot_change(array: Any) -> bool:
+    """Whether it is read-only, and so is each array that it is a view of."""
+    return not isinstance(array, np.ndarray) or (not array.flags.writeable and _cannot_change(array.base))
+
+
+def check_same_order(X: Any, other: Any, name: str) -> None:
+    """Refuse two pandas objects with the same index in different orders.
+
+    Either pairing can be the right one: X may have been sorted alone, or both, with one index reset.
+    """
+    if not (isinstance(X, pd.DataFrame) and isinstance(other, pd.Series | pd.DataFrame)):
+        return
+    ours, theirs = X.index, other.index
+    if len(ours) == len(theirs) and not ours.equals(theirs) and set(ours) == set(theirs):
+        raise InputError(
+            f"The features and {name} have the same index in different orders. Give {name}.loc[X.index] to "
+            f"pair the rows by their index, or {name}.to_numpy() to pair them by their position."
+        )
+
+
+def has_stray_words(numbers: np.ndarray, words: np.ndarray) -> bool:
+    """Whether a column's words are slips among its numbers, from how often each of its values occurs."""
+    # A few values that all recur, as in 2, 4 and "more", are categories.
+    few = len(numbers) + len(words) <= 12
+    if few and words.min() >= max(3, 0.05 * (numbers.sum() + words.sum())):
+        return False
+    return bool(numbers.sum() >= words.sum() or len(numbers) > max(20, len(words)))
 
 
 def _encode(frame: pd.DataFrame, names: list[str], notes: list[str]) -> tuple[np.ndarray, list[str]]:
@@ -149,12 +173,14 @@ def _numbers_or_text(name: str, series: pd.Series) -> np.ndarray | pd.Categorica
         numbers = np.full(len(series), np.nan)
         numbers[present] = values.astype(float)
     except (TypeError, ValueError, OverflowError):
-        if pd.api.types.infer_dtype(values) == "string":
-            return pd.Categorical(series)
         odd = present & pd.to_numeric(series.astype(str), errors="coerce").isna().to_numpy()
+        if pd.api.types.infer_dtype(values) == "string":
+            counts = (series[chosen].value_counts().to_numpy() for chosen in (present & ~odd, odd))
+            if not odd.any() or not has_stray_words(*counts):
+                return pd.Categorical(series)
         row = int(np.argmax(odd))
         raise InputError(
-            f"Feature {quoted(name)} holds {quoted(series.iloc[row])} in row {row}. "
-            "A feature must be all numbers or all text; use NaN for a missing value."
+            f"Feature {quoted(name)} holds {quoted(series.iloc[row])} in row {row}. A feature must be all "
+            'numbers or all text: correct it, use NaN for a missing value, or use astype("category").'
         ) from None
     return numbers

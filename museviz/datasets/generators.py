@@ -70,5 +70,6 @@ def stationary(rows: int, seed: int = 0) -> Dataset:
     X = np.random.default_rng([seed, 0]).standard_normal((rows, 18), dtype=np.float32)
     slope = X[:, :12] @ np.linspace(0.5, -0.3, 12, dtype=np.float32)
     curve = 0.7 * X[:, 0] * X[:, 12] + np.sin(2 * X[:, 13]) + 0.5 * (X[:, 14] ** 2 - 1)
+    X.flags.writeable = False  # So that it is not copied.
     noise = 0.6 * np.random.default_rng([seed, 1]).standard_normal(rows, dtype=np.float32)
     return Dataset(X, (slope + curve + noise > 0).astype(np.int64), classes=[0, 1], name="stationary")

@@ -16,8 +16,7 @@ from typing import BinaryIO, NamedTuple
 from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.reader import decoding
-from museviz.datasets.reader.dialect import COMMENT
-from museviz.datasets.reader.records import Record
+from museviz.datasets.reader.dialect import Dialect
 
 NOT_PLAIN = "Only a plain CSV or TSV file can be followed."
 _POLL_SECONDS = 0.05
@@ -35,46 +34,72 @@ class Line(NamedTuple):
     fault: str = ""  # why it cannot be read; the text is then blank
 
 
-def new_lines(
-    path: Path, encoding: str | None, ended: Callable[[], bool], restarted: Callable[[], None]
-) -> Iterator[list[Line]]:
-    """Whole lines, as many at a time as one read brings. A new file is numbered from 1 again."""
-    splitter = _Splitter(encoding)
-    for block in _blocks(path, ended):
-        if block is not None:
-            lines = splitter.lines(block)
-        else:
-            lines, splitter = splitter.unfinished(), _Splitter(encoding)
-            restarted()
-        if lines:
-            yield lines
+# It stands among the lines wherever all that the file holds for now has been read.
+CAUGHT_UP = Line(0, "")
 
 
-def _blocks(path: Path, ended: Callable[[], bool]) -> Iterator[bytes | None]:
-    """New bytes, and None each time that the file starts again."""
-    position, witness = 0, b""
-    while not ended():
-        # Between two files of a rotation there is none for a moment.
-        with contextlib.suppress(FileNotFoundError), path.open("rb", buffering=0) as file:
-            while not ended():
-                replaced = _is_replaced(path, file)  # Asked first, so that the old file is read to its end.
-                file.seek(position - len(witness))
-                block = file.read(len(witness) + _BLOCK_BYTES)
-                if not block.startswith(witness):
-                    # A program that rewrites the whole file may be just about to put those bytes back.
-                    time.sleep(2 * _POLL_SECONDS)
+class GrowingFile:
+    """`ended` says when to stop waiting. While `watches_edits` is set, any change makes it start again."""
+
+    def __init__(self, path: Path, encoding: str | None, ended: Callable[[], bool]) -> None:
+        self._path, self._encoding, self._ended = path, encoding, ended
+        self.watches_edits = False
+
+    def versions(self) -> Iterator[Iterator[list[Line]]]:
+        """The file's lines from its first, and again each time that it is rewritten or replaced."""
+        while not self._ended():
+            yield self._lines()
+
+    def _lines(self) -> Iterator[list[Line]]:
+        """Whole lines, as many at a time as one read brings."""
+        splitter = _Splitter(self._encoding)
+        for block in self._blocks():
+            yield splitter.lines(block) if block else [CAUGHT_UP]
+        yield splitter.unfinished()
+
+    def _blocks(self) -> Iterator[bytes]:
+        """New bytes, or none while it waits. They end when what was read is no longer the file's start."""
+        position, witness, stamp = 0, b"", None
+        while not self._ended():
+            # Between two files of a rotation there is none for a moment.
+            with contextlib.suppress(FileNotFoundError), self._path.open("rb", buffering=0) as file:
+                while not self._ended():
+                    replaced = _is_replaced(
+                        self._path, file
+                    )  # First, so that the old file is read to its end.
+                    now = os.fstat(file.fileno())
+                    # An edit that keeps the length, such as x to 5, may be too far back for the witness.
+                    if self.watches_edits and stamp and _is_edited(stamp, now, file):
+                        return
+                    stamp = now
                     file.seek(position - len(witness))
-                    if file.read(len(witness)) != witness:
-                        position, witness = 0, b""
-                        yield None
-                elif fresh := block[len(witness) :]:
-                    position, witness = position + len(fresh), block[-_WITNESS_BYTES:]
-                    yield fresh
-                elif replaced or not _STAYS_OPEN:
-                    break
-                else:
-                    time.sleep(_POLL_SECONDS)
-        time.sleep(_POLL_SECONDS)
+                    block = file.read(len(witness) + _BLOCK_BYTES)
+                    if not block.startswith(witness):
+                        # A program that rewrites the whole file may be just about to put those bytes back.
+                        time.sleep(2 * _POLL_SECONDS)
+                        file.seek(position - len(witness))
+                        if self.watches_edits or file.read(len(witness)) != witness:
+                            return
+                    elif fresh := block[len(witness) :]:
+                        position, witness = position + len(fresh), block[-_WITNESS_BYTES:]
+                        yield fresh
+                    elif replaced or not _STAYS_OPEN:
+                        break
+                    else:
+                        yield b""
+                        time.sleep(_POLL_SECONDS)
+            yield b""
+            time.sleep(_POLL_SECONDS)
+
+
+def _is_edited(before: os.stat_result, now: os.stat_result, file: BinaryIO) -> bool:
+    if not os.path.samestat(before, now):
+        return True
+    if now.st_size != before.st_size or now.st_mtime_ns == before.st_mtime_ns:
+        return False
+    # Adding a line also changes the time first, and the size a moment later.
+    time.sleep(2 * _POLL_SECONDS)
+    return os.fstat(file.fileno()).st_size == now.st_size
 
 
 def _is_replaced(path: Path, file: BinaryIO) -> bool:
@@ -142,36 +167,43 @@ class _Splitter:
         return Line(number, f"{text}\n")
 
 
-def joined_records(
-    lines: Iterable[Line], delimiter: str, width: int, skip: Callable[[int, str], None]
-) -> Iterator[Record]:
-    """The rows, with their cells as written. A line that cannot be one is given to `skip`, with the cause.
+class Entry(NamedTuple):
+    line: int  # 0 for CAUGHT_UP
+    cells: list[str]  # as they are written
+    fault: str = ""  # why the line cannot be a row; it then has no cells
+
+
+def entries(lines: Iterable[Line], dialect: Dialect) -> Iterator[Entry]:
+    """The rows, and the lines that are neither a row nor a comment.
 
     A quoted cell may run over several lines. But if a whole row comes before its quote closes, the quote was
-    a stray one: its line is skipped, and those after it are read again.
+    a stray one: its line is at fault, and those after it are read again.
     """
+    delimiter, width = dialect.delimiter, dialect.width
     source, again, held = iter(lines), deque[Line](), list[Line]()
     while (line := again.popleft() if again else next(source, None)) or held:
         alone = _cells([line], delimiter) if line else None
-        if held:
+        if line is CAUGHT_UP:
+            yield Entry(0, [])
+        elif held:
             cells = _cells([*held, line], delimiter) if line else None
             if line and cells and _is_open(cells) and len(held) < _LINES_IN_A_ROW and not _fits(alone, width):
                 held.append(line)
                 continue
             if line and cells and _fits(cells, width) and _cells([*held, line], delimiter, strict=True):
-                yield held[0].number, cells
+                yield Entry(held[0].number, cells)
             else:
-                skip(held[0].number, f"Line {held[0].number:,} has a quote that is not closed.")
+                yield Entry(held[0].number, [], f"Line {held[0].number:,} has a quote that is not closed.")
                 again.extendleft(reversed([*held[1:], *([line] if line else [])]))
             held.clear()
-        elif line is None or line.text.startswith(COMMENT):
+        elif line is None or (alone and dialect.comments and dialect.comments.include(line.text)):
             continue
         elif line.fault or alone is None:
-            skip(line.number, line.fault or f"Line {line.number:,} has a cell that is too long.")
+            yield Entry(line.number, [], line.fault or f"Line {line.number:,} has a cell that is too long.")
         elif _is_open(alone):
             held.append(line)
         elif alone:
-            yield line.number, alone
+            yield Entry(line.number, alone)
 
 
 def _cells(lines: list[Line], delimiter: str, strict: bool = False) -> list[str] | None:

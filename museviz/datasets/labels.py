@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
@@ -11,6 +12,9 @@ import pandas as pd
 from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.wording import listed, quoted
+
+# Short labels whose case means nothing. Among others it may, as with the letters A and a, or AA and Aa.
+_SHORT_WORDS = {"y", "n", "t", "f", "m", "no", "ok", "ng", "on", "up", "ja"}
 
 
 def label_array(y: Any) -> np.ndarray:
@@ -62,6 +66,21 @@ def code_labels(labels: np.ndarray, classes: Sequence[Any] | None) -> tuple[np.n
                 f"classes {listed(declared)}. Add it, or leave classes out."
             )
     return np.array([*(code_of[label] for label in found), -1], dtype=np.int32)[positions], declared
+
+
+def spelling_keys(labels: Sequence[Any]) -> list[Any]:
+    """A key for each label, equal for those that differ only in case, spaces, quotes or a final stop."""
+    bare = {
+        label: re.sub(r"""^["']+|["'.,; ]+$""", "", " ".join(label.split())) or label
+        for label in labels
+        if isinstance(label, str)
+    }
+    worded = any(len(text) > 2 for text in bare.values())
+    if worded or _SHORT_WORDS.issuperset(text.casefold() for text in bare.values()):
+        for label, text in bare.items():
+            if text in (text.lower(), text.upper(), text.capitalize(), text.title()):
+                bare[label] = text.casefold()
+    return [bare.get(label, label) for label in labels]
 
 
 def _plain(label: Any) -> Any:

@@ -4,6 +4,7 @@ from museviz._errors import InputError
 
 MAX_FILE_BYTES = 2_000_000_000  # Also after unpacking.
 MAX_UPLOAD_BYTES = 250_000_000
+MEMORY_PER_BYTE = 8  # Reading a file takes up to about this many times its unpacked size.
 MAX_ROWS = 20_000_000
 MAX_FEATURES = 10_000
 MAX_CELLS = 500_000_000

@@ -98,6 +98,7 @@ def _stream(changes: Sequence[_Change], total: int, rows: int, progress: Progres
         for start in range(first, end := min(first + block, rows), 250):
             batch = slice(start, min(start + 250, end))
             np.divide(changes[first // block](images[batch]), np.float32(255), out=X[batch])
+    X.flags.writeable = False  # So that it is not copied.
     return Dataset(
         X,
         labels[:rows].astype(np.int64),

@@ -39,6 +39,7 @@ class Original:
     columns: dict[str, OwnColumn]  # In the table's order, by the names that the reader gave them.
     targets: list[str]
     left_out: dict[str, str]  # The columns that are neither feature nor target, and why.
+    ids: list[str]  # Those of them that only identify a row.
     text: TextRows | None
     delimiter: str
     length: int
@@ -59,7 +60,7 @@ class Original:
     def without_left_out(self) -> Original:
         """For a table that is shown to other people, who should not get what its owner left out."""
         columns = {name: column for name, column in self.columns.items() if name not in self.left_out}
-        return dataclasses.replace(self, columns=columns, left_out={})
+        return dataclasses.replace(self, columns=columns, left_out={}, ids=[])
 
     def to_csv(self, names: Iterable[str]) -> str:
         """These columns and the target, as they were written. Rows and columns keep the table's order."""

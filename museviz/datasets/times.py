@@ -44,6 +44,10 @@ _NUMBER_FORMS = {
     "us": (9e14, 4e15),
     "ns": (9e17, 4e18),
 }
+# A run of one letter means what that letter does, unless it has an entry of its own.
+_JAVA_CODES = {"y": "%Y", "yy": "%y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d", "D": "%j"}
+_JAVA_CODES |= {"E": "%a", "EEEE": "%A", "H": "%H", "h": "%I", "a": "%p", "m": "%M", "s": "%S", "S": "%f"}
+_JAVA_CODES |= {"Z": "%z", "X": "%z"}
 _NAME_THE_FORMAT = 'Name the form, as in time_format="%d/%m/%Y %H:%M", or "s" for seconds since 1970.'
 
 
@@ -59,6 +63,19 @@ def is_clock(cell: str) -> bool:
 def mostly_dates(cells: Sequence[Any]) -> bool:
     probe = cells[:: max(1, len(cells) // 300)]
     return sum(is_date(str(cell)) for cell in probe) > 0.7 * len(probe)
+
+
+def from_java_pattern(pattern: str) -> str:
+    """The strptime form of a pattern such as dd/MM/yyyy, which ARFF uses. Empty if there is none."""
+    form = ""
+    for piece in re.finditer(r"'([^']*)'|([A-Za-z])\2*|.", pattern):
+        if not piece[2]:
+            form += (piece[1] or piece[0][0]).replace("%", "%%")
+        elif code := _JAVA_CODES.get(piece[0]) or _JAVA_CODES.get(piece[2]):
+            form += code
+        else:
+            return ""
+    return form
 
 
 def number_form(numbers: np.ndarray) -> str | None:
@@ -197,7 +214,7 @@ def order_notes(times: pd.DatetimeIndex) -> list[str]:
         newest_first = " The newest row seems to be first." if (steps <= 0).all() else ""
         notes.append(
             f"The time goes backward in {where(steps < 0)}.{newest_first} "
-            "The rows keep their order; data[data.time.argsort(kind='stable')] sorts them."
+            "The rows keep their order, so sort the table first if it should be in order of time."
         )
     if (steps == 0).any():
         notes.append(f"The time is repeated in {where(steps == 0)}.")

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+import re
+import shlex
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 # A note that begins so says that the data may not be what its owner meant. Such notes come first.
 WARNING = "Warning: "
+_OPTIONS = (
+    "target|labels|drop|keep|as_text|time|time_format|header|header_lines|skip_lines|delimiter|decimal"
+    "|encoding|missing|sheet|member"
+)
+_TEXT = r""""[^"]*"|'[^']*'"""
+# Advice is written with the reader's keywords, such as keep=['id']. One after a quote is the user's own text.
+_ADVICE = re.compile(rf"""(?<![\w'"])({_OPTIONS})=({_TEXT}|\[(?:{_TEXT}|[^\]])*\]|\w+|…)""")
 
 
 def quoted(value: Any) -> str:
@@ -41,3 +50,32 @@ def choices(wanted: Any, names: Iterable[str], most: int = 20) -> str:
     near = difflib.get_close_matches(str(wanted).casefold(), by_case, n=1)
     hint = f"Did you mean {quoted(by_case[near[0]])}? " if near else ""
     return f"{hint}Choose from {listed(list(by_case.values()), most)}."
+
+
+def reworded(message: str, spell: Callable[[str, list[str], bool], str]) -> str:
+    """A message of the reader's, with each keyword as `spell` gives it.
+
+    `spell` gets the option's name, its values, and whether those were a list. "…" stands for any value.
+    """
+
+    def one(match: re.Match[str]) -> str:
+        given = re.findall(rf"{_TEXT}|\w+|…", match[2])
+        return spell(
+            match[1], [value[1:-1] if value[0] in "'\"" else value for value in given], match[2][0] == "["
+        )
+
+    return _ADVICE.sub(one, message)
+
+
+def with_flags(message: str) -> str:
+    """A message of the reader's, with the command line's flags in place of Python's keywords."""
+
+    def flag(name: str, given: list[str], is_list: bool) -> str:
+        name = name.replace("_", "-")
+        if given in (["True"], ["False"]) and not is_list:
+            return f"--{name}" if given == ["True"] else f"--no-{name}"
+        return " ".join(
+            f"--{name}" + ("" if value == "…" else f" {shlex.quote(value)}") for value in given or [""]
+        )
+
+    return reworded(message, flag)

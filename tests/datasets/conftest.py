@@ -95,3 +95,19 @@ def only_loopback(monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", guarded)
     monkeypatch.setenv("no_proxy", "*")
+
+
+@pytest.fixture
+def stop():
+    """Set after a while, so that a fault cannot hang the tests."""
+    timer = threading.Timer(20, (event := threading.Event()).set)
+    timer.start()
+    yield event
+    timer.cancel()
+    event.set()
+
+
+@pytest.fixture
+def log(tmp_path):
+    (path := tmp_path / "log.csv").touch()
+    return path

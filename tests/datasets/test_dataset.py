@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from museviz import Dataset, InputError
+from museviz import Dataset, InputError, read_table
 
 X = np.arange(6.0).reshape(3, 2)
 
@@ -46,10 +46,33 @@ def test_the_callers_arrays_are_neither_frozen_nor_followed():
         assert not any(array.flags.writeable for array in (each.X, each.y, each.codes))
 
 
-def test_a_large_array_is_shared():
-    large = np.zeros((1_000_000, 18), dtype=np.float32)
-    assert np.shares_memory(Dataset(large, np.zeros(len(large), dtype=int)).X, large)
-    assert large.flags.writeable
+def test_a_large_array_is_shared_only_if_it_cannot_change():
+    large, labels = np.zeros((1_000_000, 18), dtype=np.float32), np.zeros(1_000_000, dtype=int)
+    (window := large.view()).flags.writeable = False
+    made = [Dataset(given, labels) for given in (large, window)]
+    large[0, 0] = 9
+    assert [data.X[0, 0] for data in made] == [0, 0]
+    assert np.shares_memory(Dataset(made[0][5:].X, labels[5:]).X, made[0].X)
+
+
+def test_a_stray_cell_among_numbers_is_named_and_true_categories_stay():
+    widths = [f"{n}.5" for n in range(30)]
+    frame = pd.DataFrame({"width": [*widths[:3], "4.1-", *widths[4:]], "doors": ["2", "4", "more"] * 10})
+    with pytest.raises(InputError, match=r"'width' holds '4\.1-' in row 3"):
+        Dataset(frame, [0, 1] * 15)
+    assert Dataset(frame[["doors"]], [0, 1] * 15).feature_names == ["doors=2", "doors=4", "doors=more"]
+    assert len(Dataset(frame[["width"]].astype("category"), [0, 1] * 15).feature_names) == 30
+
+
+def test_rows_are_never_paired_against_their_index():
+    frame = pd.DataFrame({"a": [3.0, 1.0, 2.0], "y": ["c", "a", "b"]})
+    features, labels = frame[["a"]].sort_values("a"), frame["y"]
+    for make in (Dataset, lambda X, y: read_table(X, labels=y)):
+        with pytest.raises(InputError, match="same index in different orders"):
+            make(features, labels)
+        assert list(make(features, labels.loc[features.index]).y) == ["a", "b", "c"]
+    # Each row with the next row's label: the indexes differ on purpose.
+    assert list(Dataset(frame[["a"]][:-1], labels[1:]).y) == ["a", "b"]
 
 
 def test_a_frame_is_encoded_by_value_even_one_row_at_a_time():

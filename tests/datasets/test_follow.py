@@ -13,22 +13,6 @@ from museviz.datasets.follow import follow
 from tests.datasets.test_reader import SAME
 
 
-@pytest.fixture
-def stop():
-    """Set after a while, so that a fault cannot hang the tests."""
-    timer = threading.Timer(20, (event := threading.Event()).set)
-    timer.start()
-    yield event
-    timer.cancel()
-    event.set()
-
-
-@pytest.fixture
-def log(tmp_path):
-    (path := tmp_path / "log.csv").touch()
-    return path
-
-
 def append(path, text):
     with path.open("ab") as file:
         file.write(text.encode() if isinstance(text, str) else text)

@@ -35,7 +35,7 @@ def test_every_cell_comes_back_as_it_was_typed(delimiter, cells_in_a_block, monk
     monkeypatch.setattr(original, "_CELLS_IN_A_BLOCK", cells_in_a_block)
     untidy = [["Customers"], [], *ROWS[:3], [""] * 7, ROWS[0], *ROWS[3:]]
     own = read(gzip.compress(saved(untidy, delimiter).encode("utf-16"))).original
-    assert list(own.left_out) == ["customer id"]
+    assert list(own.left_out) == own.ids == ["customer id"]
     assert own.to_csv(ROWS[0]) == saved(ROWS, delimiter)
     assert own.to_csv(["share", "zip"]) == saved([[row[1], row[3], row[6]] for row in ROWS], delimiter)
 

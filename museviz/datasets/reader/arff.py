@@ -15,6 +15,7 @@ from museviz.datasets.reader.delimited import read_delimited
 from museviz.datasets.reader.dialect import Dialect, best_delimiter, first_lines
 from museviz.datasets.reader.options import Options
 from museviz.datasets.reader.records import records
+from museviz.datasets.times import from_java_pattern
 from museviz.datasets.wording import counted, quoted
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
@@ -32,21 +33,26 @@ def is_arff(content: bytes) -> bool:
 def read_arff(content: bytes, options: Options) -> Cells:
     if not (marker := re.search(rb"(?im)^[ \t]*@data\b", content)):
         raise InputError("It is an ARFF file without a @data line. Add one above the rows.")
-    names, kinds = _attributes(header := content[: marker.start()].decode())
+    names, kinds, time_formats = _attributes(header := content[: marker.start()].decode())
     limits.check_shape(1, len(names) - 1)
     first_line, notes = line_at(content, marker.start()), list[str]()
     body = _as_delimited(content[marker.end() :].lstrip(b" \t"), kinds, first_line, notes)
+    declared = dataclasses.replace(_declared(header, names, kinds), time_formats=time_formats)
+    declared.quoted = {mark for mark in values.MISSING if mark and f'"{mark}"'.encode() in body}
+    if "?" in declared.quoted:
+        # Only a question mark without quotes is missing.
+        body = re.sub(rb'("[^"]*")|(?<![^\s,])\?(?![^\s,])', lambda match: match[1] or b'""', body)
     lines = first_lines(body)
-    delimiter = "," if any("," in line for line in lines) else best_delimiter(lines, "\t ")
+    commas = any("," in re.sub('"[^"]*"', "", line) for line in lines)
+    delimiter = "," if commas else best_delimiter(lines, "\t ")
     rows = [list(map(values.tidy, cells)) for _, cells in records(lines, delimiter, first_line)]
     if not rows or len(names) < 2:
         raise InputError("It needs at least two @attribute lines, and a row after @data.")
     sample = [cells[: len(names)] for cells in rows if len(cells) >= len(names)]
     cells = read_delimited(
         b"\n" * (first_line - 1) + body,
-        Dialect(delimiter, len(names), None, first_line, sample, notes, _declared(header, names, kinds)),
+        Dialect(delimiter, len(names), None, first_line, sample, notes, declared),
         dataclasses.replace(options, decimal=options.decimal or "."),
-        keep_empty_rows=True,
     )
     return dataclasses.replace(cells, names=names)
 
@@ -62,9 +68,7 @@ def _as_delimited(body: bytes, kinds: list[str | list[str]], first_line: int, no
         text = re.sub(rf"(?<![^\s,{{])({_QUOTED})|{comment}", r"\1", text)
     text, weighted = _WEIGHT.subn("", text)
     if weighted:
-        notes.append(
-            f"The weights in braces after {counted(weighted, 'row')} are ignored: each row counts once."
-        )
+        notes.append(f"The weights after {counted(weighted, 'row')} are ignored: each row counts once.")
     if re.search(r"(?m)^[ \t]*\{", text):
         text = _dense(text, kinds, first_line)
     return re.sub(rf"(?<![^\s,{{])(?:{_QUOTED})", _as_csv, text).encode()
@@ -76,9 +80,7 @@ def _declared(header: str, names: list[str], kinds: list[str | list[str]]) -> De
     def listed_after(keyword: str) -> list[int]:
         lines = re.findall(rf"(?im)^[ \t]*@{keyword}s?[ \t]+([^%\n]*)", header)
         wanted = [_unquoted(token) for token in _NOMINAL.findall(",".join(lines)) if token.strip()]
-        positions = {name.casefold(): at for at, name in enumerate(names)} | {
-            name: at for at, name in enumerate(names)
-        }
+        positions = {key: at for spell in (str.casefold, str) for at, key in enumerate(map(spell, names))}
         if keyword == "output" and (unknown := [name for name in wanted if name.casefold() not in positions]):
             raise InputError(f"Its @outputs line names {quoted(unknown[0])}, which no @attribute line does.")
         found = [positions.get(name, positions.get(name.casefold())) for name in wanted]
@@ -91,9 +93,8 @@ def _declared(header: str, names: list[str], kinds: list[str | list[str]]) -> De
     if meka := re.search(r"(?im)^[ \t]*@relation.*: *-C (-?\d+)", header):
         count, everything = int(meka[1]), list(range(len(names)))
         targets = everything[:count] if count >= 0 else everything[count:]
-    return Declared(
-        dict(enumerate(kinds)), targets, dict.fromkeys(unused, "the @inputs line does not list it")
-    )
+    left_out = dict.fromkeys(unused, "the @inputs line does not list it")
+    return Declared(dict(enumerate(kinds)), targets, left_out)
 
 
 def _unquoted(token: str) -> str:
@@ -106,9 +107,9 @@ def _as_csv(match: re.Match[str]) -> str:
     return '"' + _unquoted(match[0]).replace('"', '""') + '"'
 
 
-def _attributes(header: str) -> tuple[list[str], list[str | list[str]]]:
-    names: list[str] = []
-    kinds: list[str | list[str]] = []
+def _attributes(header: str) -> tuple[list[str], list[str | list[str]], dict[int, str]]:
+    """Their names, their kinds, and the form of each date that declares one."""
+    names, kinds, time_formats = list[str](), list[str | list[str]](), dict[int, str]()
     lines = enumerate(header.split("\n"), 1)
     for number, line in lines:
         if not (match := _ATTRIBUTE.match(line.strip())):
@@ -120,13 +121,15 @@ def _attributes(header: str) -> tuple[list[str], list[str | list[str]]]:
         if nominal := re.match(rf"\{{((?:{_QUOTED}|[^}}])*+)\}}", kind):
             kinds.append([_unquoted(token) for token in _NOMINAL.findall(nominal[1])])
         elif (word := re.split(r"\W", kind)[0].lower()) in _KINDS:
+            if pattern := re.match(rf"(?i)date\s*({_QUOTED}|[^\s%]+)", kind):
+                time_formats[len(kinds)] = from_java_pattern(_unquoted(pattern[1]))
             kinds.append(_KINDS[word])
         else:
             raise InputError(
                 f"Line {number:,} declares {quoted(names[-1])} as {quoted(kind)}. "
                 "museviz reads numeric, string, date and {nominal} attributes."
             )
-    return names, kinds
+    return names, kinds, time_formats
 
 
 def _dense(body: str, kinds: list[str | list[str]], first_line: int) -> str:
@@ -140,14 +143,10 @@ def _dense(body: str, kinds: list[str | list[str]], first_line: int) -> str:
         if (line := line.strip()).startswith("{"):
             row, inside = blank.copy(), line[1:-1].strip()
             pairs = _SPARSE.findall(inside)
-            if (
-                not line.endswith("}")
-                or _SPARSE.sub("", inside)
-                or any(int(at) >= len(row) for at, _ in pairs)
-            ):
-                raise InputError(
-                    f"Line {number:,} is not a sparse row such as {{0 1.5, {len(row) - 1} yes}}."
-                )
+            beyond = any(int(at) >= len(row) for at, _ in pairs)
+            if beyond or not line.endswith("}") or _SPARSE.sub("", inside):
+                example = f"{{0 1.5, {len(row) - 1} yes}}"
+                raise InputError(f"Line {number:,} is not a sparse row such as {example}.")
             for at, value in pairs:
                 row[int(at)] = value
             line = ",".join(row)

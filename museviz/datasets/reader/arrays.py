@@ -50,15 +50,12 @@ def read_mat(content: bytes, options: Options) -> Cells:
         _check_unpacked_size(content)
         arrays: dict[str, Any] = {}
         for name, value in scipy_io.loadmat(io.BytesIO(content), simplify_cells=True).items():
-            fields = (
-                {f"{name}.{key}": field for key, field in value.items()}
-                if isinstance(value, dict)
-                else {name: value}
-            )
-            arrays |= {key: _dense(field) for key, field in fields.items() if not name.startswith("__")}
-        if not any(array.ndim for array in arrays.values()) or any(
-            array.dtype.names for array in arrays.values()
-        ):
+            if isinstance(value, dict):
+                arrays |= {f"{name}.{key}": _dense(field) for key, field in value.items()}
+            elif not name.startswith("__"):
+                arrays[name] = _dense(value)
+        found = arrays.values()
+        if not any(array.ndim for array in found) or any(array.dtype.names for array in found):
             raise InputError("It holds no plain matrix. Save a MATLAB table with table2array, or as CSV.")
         wanted = _wanted(list(arrays), options)
         return _table_of({name: arrays[name] for name in wanted}, chosen=bool(options.member))
@@ -163,11 +160,7 @@ def _cells(arrays: dict[str, np.ndarray], labels: list[str]) -> Cells:
         if not array.ndim or array.dtype.kind == "c":
             raise InputError("It holds a single value or complex numbers, not a table.")
         limits.check_shape(len(array), len(names) + math.prod(array.shape[1:]) - 1)
-        array = (
-            array.astype(str)
-            if array.dtype.kind == "S"
-            else array.astype(array.dtype.newbyteorder("="), copy=False)
-        )
+        array = array.astype(str if array.dtype.kind == "S" else array.dtype.newbyteorder("="), copy=False)
         frame = pd.DataFrame(array if array.dtype.names else array.reshape(len(array), -1), copy=False)
         width = frame.shape[1]
         if name in labels:

@@ -83,9 +83,7 @@ def read_sheet(content: bytes, wanted: str | None) -> Sheet:
     if wanted is None and len(sheets) > 1:
         notes.append(f'Read the sheet {quoted(title)} of {listed(list(sheets))}; sheet="…" chooses another.')
     if merged:
-        notes.append(
-            f"Cells that are merged down a column give their value to {counted(merged, 'more cell')}."
-        )
+        notes.append(f"Cells merged down a column give their value to {counted(merged, 'more cell')}.")
     text, width = io.StringIO(), max(map(len, rows), default=0)
     csv.writer(text, lineterminator="\n").writerows(row and row + [""] * (width - len(row)) for row in rows)
     return Sheet(text.getvalue().encode(), notes, uncalculated)

@@ -22,6 +22,8 @@ class Declared:
     left_out: dict[int, str] = dataclasses.field(default_factory=dict)  # Why a column is no feature.
     uncalculated: set[int] = dataclasses.field(default_factory=set)  # Formulas that have no stored value.
     levels: dict[int, tuple[object, ...]] = dataclasses.field(default_factory=dict)  # Names of several parts.
+    time_formats: dict[int, str] = dataclasses.field(default_factory=dict)
+    quoted: set[str] = dataclasses.field(default_factory=set)  # Missing marks that quotes make values.
     index_columns: int = 0  # How many of the first columns were a DataFrame's index.
 
 

@@ -24,6 +24,8 @@ class Clock:
 def read_clock(columns: Sequence[Column], form: str | None) -> Clock:
     """The time from one column, or from a date and a time of day."""
     names, first = [column.name for column in columns], columns[0]
+    declared = [column.source.declared.time_formats.get(column.position, "") for column in columns]
+    form = form or (" ".join(declared) if all(declared) else None)
     if len(columns) == 1 and first.kind in ("number", "id") and isinstance(first.values, np.ndarray):
         cells = pd.Series(first.values)
     elif len(columns) == 1:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import math
 import numbers
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from museviz.datasets import limits
-from museviz.datasets.features import DATE_KINDS, default_names
+from museviz.datasets.features import DATE_KINDS, default_names, has_stray_words
 from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
 from museviz.datasets.reader.options import Options
@@ -26,8 +27,17 @@ _ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|uuid|guid|key)|id[ _.-].*|index|idx|row|row[ _.]?(names?|number|no)|no\.?|nr\.?|#)"
     r"|.*[a-z](Id|ID)"
 )
+# Whole numbers that rise by 1 are a counter if their name says so, or if they begin at 0 or 1 and it does not
+# say that they are a quantity.
+_COUNTER_NAME = re.compile(r"(?i)(.*[ _.-])?(n[or]?|num(ber)?|serial|seq(uence)?|record|case|obs|sample)\.?")
+_QUANTITY_NAME = re.compile(r"(?i)(.*[ _.-])?(ages?|years?|dose|size|level|depth|length|count)([ _.-].*)?")
+_LETTERED_CODE = re.compile(r"[A-Z][^a-z]*\d[A-Z]?|[a-z]{1,3}-?\d{3,}|\d{4,}[A-Z]")
 _DATE_NAME = re.compile(r"(?i)(.*[ _.-])?(date|datum|datetime|timestamp|time|ts)|date[ _.-].*")
 _DATES = "it holds dates or times"
+INFINITE = "which is infinite. Put a number there, or leave the cell empty."
+STRAY = (
+    "among numbers. Correct it, or name the mark in missing=[…], or the column in as_text=[…] or drop=[…]."
+)
 
 
 @dataclasses.dataclass(eq=False)
@@ -50,6 +60,30 @@ class Column:
         text = self.source.text
         return text.column(self.position) if text and self.raw.dtype.kind in "iuf" else self.raw
 
+    def blame(self, row: int, what: str) -> None:
+        self.problem = self.problem or fault(self.name, self.raw.iloc[row], self.source.place(row), what)
+
+    def as_text(self, missing: Collection[str] | None) -> Column:
+        """The column with a category for each value that is not one of those marks."""
+        text = as_categories(*distinct(self.raw), missing)
+        return dataclasses.replace(self, kind="text", values=text, missing=int(text.isna().sum()))
+
+    def ticks(self) -> tuple[str, np.ndarray] | None:
+        """The name and the 0s and 1s of a column that is ticked or blank; with gaps it is a constant."""
+        declared = self.source.declared.kinds.get(self.position)
+        if not 0 < self.missing < len(self.raw) or self.problem or self.values is None:
+            return None
+        # In a few rows, one value and a gap may be just that.
+        if len(declared) > 1 if isinstance(declared, list) else len(self.raw) < 5:
+            return None
+        ticked = np.asarray(pd.notna(self.values))
+        if isinstance(self.values, pd.Categorical):
+            spellings = self.values.categories
+            if len(spellings) > 4 or len({spelling.casefold() for spelling in spellings}) > 1:
+                return None
+            return f"{self.name}={spellings[0]}", ticked.astype(float)
+        return (self.name, ticked.astype(float)) if (self.values[ticked] == 1).all() else None
+
 
 def understand(cells: Cells, options: Options) -> list[Column]:
     """The columns. One with no name and no content is only a trailing delimiter or a margin, and goes."""
@@ -64,7 +98,7 @@ def understand(cells: Cells, options: Options) -> list[Column]:
     for at, name in zip(positions, _names([headers[at] for at in positions], cells.notes), strict=True):
         header, declared = headers[at], cells.declared.kinds.get(at)
         columns.append(column := Column(name, at, raws[at], cells, bool(header)))
-        _read(column, declared, cells.place, options)
+        _read(column, declared, options)
         if column.kind == "number" or (
             column.kind == "text" and not (column.problem or isinstance(declared, list))
         ):
@@ -75,23 +109,12 @@ def understand(cells: Cells, options: Options) -> list[Column]:
     _settle_doubts(columns, cells)
     for column in columns:
         if isinstance(column.values, np.ndarray) and (infinite := np.isinf(column.values)).any():
-            _blame(column, int(infinite.argmax()), cells.place, INFINITE)
+            column.blame(int(infinite.argmax()), INFINITE)
     return columns
-
-
-INFINITE = "which is infinite. Put a number there, or leave the cell empty."
-STRAY = (
-    'among numbers. Correct it; or, if it marks a missing value, say missing=["…"]; '
-    "or name the column in as_text or drop."
-)
 
 
 def fault(name: str, cell: Any, place: str, what: str) -> str:
     return f"Column {quoted(name)} has {quoted(cell)} in {place}, {what}"
-
-
-def _blame(column: Column, row: int, place: Callable[[int], str], what: str) -> None:
-    column.problem = column.problem or fault(column.name, column.raw.iloc[row], place(row), what)
 
 
 def _names(headers: list[Any], notes: list[str]) -> list[str]:
@@ -121,16 +144,18 @@ def distinct(raw: pd.Series) -> tuple[np.ndarray, list[Any]]:
     return codes, [values.tidy(cell) if isinstance(cell, str) else cell for cell in uniques.tolist()]
 
 
-def as_categories(codes: np.ndarray, cells: list[Any], options: Options, allowed: Any = ()) -> pd.Categorical:
+def as_categories(
+    codes: np.ndarray, cells: list[Any], missing: Collection[str] | None, meant: Collection[str] = ()
+) -> pd.Categorical:
+    """`meant` are values even if they look like missing marks."""
     words = [str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell) for cell in cells]
-    meant = {*allowed, *(["-"] if "+" in words and options.missing is None else [])} - {"?", ""}
-    kept = {w for w in words if w in meant or not values.is_missing(w, options.missing, among_numbers=False)}
+    kept = {w for w in words if w in meant or not values.is_missing(w, missing, among_numbers=False)}
     # Sorting a million ids would be wasted.
     categories = pd.Index(sorted(kept) if len(kept) <= limits.MAX_FEATURES else list(kept), dtype=object)
     return pd.Categorical.from_codes(np.append(categories.get_indexer(words), -1)[codes], categories)
 
 
-def _read(column: Column, declared: Any, place: Callable[[int], str], options: Options) -> None:
+def _read(column: Column, declared: Any, options: Options) -> None:
     raw = column.raw
     if declared == "date" or pd.api.types.infer_dtype(raw) in DATE_KINDS:
         column.kind, column.left_out, column.missing = "date", _DATES, int(raw.isna().sum())
@@ -144,19 +169,17 @@ def _read(column: Column, declared: Any, place: Callable[[int], str], options: O
             column.values = np.where(np.isin(column.values, marks), np.nan, column.values)
     else:
         codes, cells = distinct(raw)
-        if declared == "text" or isinstance(declared, list) or isinstance(raw.dtype, pd.CategoricalDtype):
-            allowed = declared if isinstance(declared, list) else ()
-            text = as_categories(codes, cells, options, allowed)
+        in_quotes = column.source.declared.quoted
+        if isinstance(declared, list):
+            meant = set(declared) - ({"", "?"} - in_quotes)
+            text = as_categories(codes, cells, options.missing or values.MISSING, meant)
             column.kind, column.values = "text", text
-            if allowed and (unknown := text.notna() & ~text.isin(allowed)).any():
-                _blame(
-                    column,
-                    int(unknown.argmax()),
-                    place,
-                    "which its @attribute line does not list. Add it there.",
-                )
+            if declared and (unknown := text.notna() & ~text.isin(declared)).any():
+                column.blame(int(unknown.argmax()), "which its @attribute line does not list. Add it there.")
+        elif declared == "text" or isinstance(raw.dtype, pd.CategoricalDtype):
+            column.kind, column.values = "text", as_categories(codes, cells, options.missing, in_quotes)
         else:
-            _read_cells(column, codes, cells, declared == "number", place, options)
+            _read_cells(column, codes, cells, declared == "number", options)
     column.missing = int(pd.isna(column.values).sum())
     if column.missing == len(raw) and not column.problem:
         column.kind, column.left_out = "empty", "it is empty"
@@ -169,14 +192,7 @@ def _readings(cell: Any) -> tuple[float, float]:
     return values.readings(str(cell))
 
 
-def _read_cells(
-    column: Column,
-    codes: np.ndarray,
-    cells: list[Any],
-    numeric: bool,
-    place: Callable[[int], str],
-    options: Options,
-) -> None:
+def _read_cells(column: Column, codes: np.ndarray, cells: list[Any], numeric: bool, options: Options) -> None:
     absent = np.array([values.is_missing(str(c), options.missing, among_numbers=True) for c in cells], bool)
     present = [cell for cell, gone in zip(cells, absent, strict=True) if not gone]
     probe = present[:: max(1, len(present) // 300)]
@@ -196,18 +212,20 @@ def _read_cells(
         both[absent] = np.nan
         number, counts = ~np.isnan(both).all(axis=1), np.bincount(codes[codes >= 0], minlength=len(cells))
         word = ~number & ~absent
-        # A few values that all recur, as in 2, 4 and "more", are categories; a rare word is a slip.
-        categories = word.any() and len(present) <= 12 and counts[word].min() >= max(3, 0.05 * counts.sum())
-        mostly = counts[number].sum() >= counts[word].sum() or number.sum() > max(20, word.sum())
-        if numeric or (mostly and not categories):
-            _read_numbers(column, codes, both, word, place, options)
+        are_codes = _are_codes(list(itertools.compress(cells, word)), both[number])
+        if numeric or not word.any() or (has_stray_words(counts[number], counts[word]) and not are_codes):
+            _read_numbers(column, codes, both, word, options)
             return
-    column.kind, column.values = "text", as_categories(codes, cells, options)
+    column.kind, column.values = "text", as_categories(codes, cells, options.missing)
     if _are_wrapped_numbers(probe):
-        advice = (
-            "a number with a unit or quotes. Leave those out of the cells, or name the column in as_text."
-        )
-        _blame(column, int(pd.notna(column.values).argmax()), place, advice)
+        advice = "a number with a unit or quotes. Leave those out, or name the column in as_text=[…]."
+        column.blame(int((~np.append(absent, True))[codes].argmax()), advice)
+
+
+def _are_codes(words: list[Any], numbers: np.ndarray) -> bool:
+    """As among bookings, where 937527 and QX 3021 are of one kind. One or two such cells may be slips."""
+    lettered = sum(bool(_LETTERED_CODE.fullmatch(str(word))) for word in words)
+    return lettered >= max(3, len(words) / 2) and not np.nan_to_num(numbers % 1).any()
 
 
 def _are_wrapped_numbers(cells: list[Any]) -> bool:
@@ -217,12 +235,7 @@ def _are_wrapped_numbers(cells: list[Any]) -> bool:
 
 
 def _read_numbers(
-    column: Column,
-    codes: np.ndarray,
-    both: np.ndarray,
-    word: np.ndarray,
-    place: Callable[[int], str],
-    options: Options,
+    column: Column, codes: np.ndarray, both: np.ndarray, word: np.ndarray, options: Options
 ) -> None:
     def first_row(chosen: np.ndarray) -> int:
         return int(np.append(chosen, False)[codes].argmax())
@@ -236,11 +249,9 @@ def _read_numbers(
         row = first_row(word)
         of_header = row == 0 and column.named and not (column.source.typed or column.source.declared.kinds)
         advice = " If that line is part of the header, say header_lines=2." if of_header else ""
-        _blame(column, row, place, STRAY + advice)
+        column.blame(row, STRAY + advice)
     if (other := only["," if decimal == "." else "."]).any():
-        _blame(
-            column, first_row(other), place, f'but its decimal mark is "{decimal}". Use one mark throughout.'
-        )
+        column.blame(first_row(other), f'but its decimal mark is "{decimal}". Use one mark throughout.')
     if not (options.decimal or column.decimals) and (differs := ~np.isnan(point) & (point != comma)).any():
         column.doubt = first_row(differs), np.append(comma, np.nan)[codes]
 
@@ -260,7 +271,7 @@ def _settle_doubts(columns: list[Column], cells: Cells) -> None:
                 column.values, column.decimals = with_comma, frozenset(",")
             # A point is taken at its word, except in files with semicolons, the mark of decimal commas.
             elif marks != {"."} and (marks or cells.semicolons or "," in cell):
-                _blame(column, row, cells.place, values.ambiguity(cell))
+                column.blame(row, values.ambiguity(cell))
 
 
 def _spot_identifier(column: Column, header: str | None, first: bool) -> None:
@@ -286,4 +297,6 @@ def _spot_identifier(column: Column, header: str | None, first: bool) -> None:
     elif index or (named and len(pd.unique(present)) > 0.8 * rows):
         column.kind, column.left_out, column.problem = "id", "it is an index or an id", ""
     elif first and rows >= 20 and (np.diff(present) == 1).all():
-        column.kind, column.left_out = "id", "it only counts the rows"
+        from_the_start = present[0] in (0, 1) and not _QUANTITY_NAME.fullmatch(column.name)
+        if from_the_start or _COUNTER_NAME.fullmatch(column.name):
+            column.kind, column.left_out = "id", "it only counts the rows"

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import bz2
 import codecs
-import importlib
+import gzip
 import io
 import json
+import lzma
 import re
+import zlib
+from collections.abc import Iterator
 
 import charset_normalizer
 
@@ -15,7 +19,7 @@ from museviz.datasets import limits
 
 GZIP = b"\x1f\x8b"
 # How each packed file begins, and the module that opens it.
-_PACKINGS = {"gzip": (GZIP, "gzip"), "bzip2": (rb"BZh[1-9]1AY&SY", "bz2"), "xz": (rb"\xfd7zXZ\0", "lzma")}
+_PACKINGS = {"gzip": (GZIP, gzip), "bzip2": (rb"BZh[1-9]1AY&SY", bz2), "xz": (rb"\xfd7zXZ\0", lzma)}
 _NOT_TEXT = "It is not a table that museviz reads. Save it as CSV, TSV, ARFF, Parquet or xlsx."
 NAME_THE_ENCODING = 'Save the file as UTF-8, or name its encoding, as in encoding="cp1251".'
 
@@ -27,26 +31,27 @@ def check_size(size: int, limit: int, verb: str = "is") -> None:
 
 def unpacked(content: bytes) -> bytes:
     """The content of a gzip, bzip2 or xz file. Any other comes back as it is."""
-    kind = next((kind for kind, (start, _) in _PACKINGS.items() if re.match(start, content)), None)
-    if kind is None:
-        return content
-    if kind == "gzip":
-        # The last four bytes state the size, which allows a refusal at once. They can lie, so count as well.
-        stated = int.from_bytes(content[-4:], "little")
-        check_size(stated, limits.MAX_FILE_BYTES, "is cut short, or unpacks to")
-    whole = io.BytesIO()
+    unpacked_size(content)
+    return b"".join(_unpacked_blocks(content))
+
+
+def unpacked_size(content: bytes) -> int:
+    """It is counted with nothing kept, so that a file past the limit is refused before it takes memory."""
+    size = 0
+    for block in _unpacked_blocks(content):
+        check_size(size := size + len(block), limits.MAX_FILE_BYTES, "unpacks to")
+    return size
+
+
+def _unpacked_blocks(content: bytes) -> Iterator[bytes]:
+    if not (kind := next((kind for kind, (start, _) in _PACKINGS.items() if re.match(start, content)), None)):
+        yield content
+        return
     try:
-        with importlib.import_module(_PACKINGS[kind][1]).open(io.BytesIO(content)) as file:
-            while block := file.read(2**22):
-                check_size(whole.tell() + len(block), limits.MAX_FILE_BYTES, "unpacks to")
-                whole.write(block)
-    except (InputError, MemoryError):
-        raise
-    except Exception:  # Each of the three has errors of its own.
-        raise InputError(
-            f"It is packed with {kind}, and is damaged or cut short. Get or pack it again."
-        ) from None
-    return whole.getvalue()
+        with _PACKINGS[kind][1].open(io.BytesIO(content)) as file:
+            yield from iter(lambda: file.read(2**20), b"")
+    except (OSError, EOFError, zlib.error, lzma.LZMAError):
+        raise InputError(f"It is packed with {kind}, and is damaged or cut short. Get it again.") from None
 
 
 def as_text(content: bytes) -> charset_normalizer.CharsetMatch | None:

@@ -16,16 +16,14 @@ from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
-from museviz.datasets.reader.dialect import COMMENT, Dialect
-from museviz.datasets.reader.footer import without_footer
+from museviz.datasets.reader.dialect import Dialect
+from museviz.datasets.reader.footer import total_rows, without_footer
 from museviz.datasets.reader.options import Options
 from museviz.datasets.reader.records import Record, check_width, records
 from museviz.datasets.wording import counted
 
 
-def read_delimited(
-    content: bytes, dialect: Dialect, options: Options, keep_empty_rows: bool = False
-) -> Cells:
+def read_delimited(content: bytes, dialect: Dialect, options: Options) -> Cells:
     """The rows from the dialect's first line on."""
     notes = list(dialect.notes)
     body = _Body(_data_lines(content, dialect, notes), dialect)
@@ -35,12 +33,15 @@ def read_delimited(
     frame = body.parse(decimal or ("." if dialect.delimiter == "," and not marks else None), options, text)
     if decimal is None and not marks and any(_has_fractions(column) for _, column in frame.items()):
         decimal = "."
-    if not keep_empty_rows and len(empty := _empty_rows(frame, options)):
+    if dialect.comments and len(empty := _empty_rows(frame, options)):
         frame = frame.drop(index=empty)
         notes.append(f"Skipped {counted(len(empty), 'row')} in which every value is missing.")
     if again := _repeated_headers(frame, body):
         frame = frame.drop(index=again)
         notes.append(f"Skipped the header where it is repeated, {counted(len(again), 'time')}.")
+    for row in total_rows(frame) if dialect.comments else ():
+        frame = frame.drop(index=row)
+        notes.append(f"Skipped line {body.line_of(row):,}, which sums up the rows above it.")
     body.kept = frame.index
     _check_quotes(frame, body)
     return Cells(
@@ -63,13 +64,15 @@ def _has_fractions(column: pd.Series) -> bool:
 def _data_lines(content: bytes, dialect: Dialect, notes: list[str]) -> bytes:
     """The text without what stands above or below the table, and with comment lines blanked."""
     *above, body = content.split(b"\n", dialect.first_line - 1)
-    body = without_footer(body, dialect, notes)
-    if (comment := b"\n" + COMMENT.encode()) in body:
-        body, count = re.subn(comment + rb"[^\n]*", b"\n", body)
+    if not dialect.comments:
+        return body
+    body, count = dialect.comments.blanked(body)
+    if count:
         notes.append(f"Skipped {counted(count, 'comment line')}.")
+    body = without_footer(body, dialect, notes)
     # Where two exports were joined, the title and the header come again. Whole numbers might be a row.
     fractions = any("." in cell for row in dialect.sample[:3] for cell in row)
-    tops = [line for line in above if line.strip(b" \t,;") and not line.startswith(COMMENT.encode())]
+    tops = [line for line in above if line.strip(b" \t,;") and not line.startswith(b"# ")]
     if tops := [re.escape(line) for line in tops[-8:] if fractions or re.search(rb"[^\d\s,;|.]", line)]:
         body, count = re.subn(b"\n(?:\xef\xbb\xbf)?(?:" + b"|".join(tops) + b")(?![^\n])", b"\n", body)
         if count:

@@ -12,13 +12,13 @@ from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Declared
+from museviz.datasets.reader.comments import MARK, Comments
 from museviz.datasets.reader.header import counts_rows, find_header
 from museviz.datasets.reader.options import Options
-from museviz.datasets.reader.records import Record, records
+from museviz.datasets.reader.records import Record, tidy_rows
 from museviz.datasets.wording import counted
 
 SAMPLE_LINES = 200
-COMMENT = "# "
 _SAMPLE_BYTES = 2**17
 DELIMITERS = "\t;|, "  # In order of preference; a space stands for any run of spaces and tabs.
 
@@ -36,6 +36,7 @@ class Dialect:
     sample: list[list[str]]  # The first rows of data.
     notes: list[str]
     declared: Declared = dataclasses.field(default_factory=Declared)
+    comments: Comments | None = None  # None where the format says what is a row, so that nothing is guessed.
 
 
 def first_lines(content: bytes, skip: int = 0) -> list[str]:
@@ -58,11 +59,15 @@ def sniff(content: bytes, options: Options) -> Dialect:
     lines = first_lines(content, skip)
     if lines and (hint := re.fullmatch(r'"?sep=([ -~\t])"?\n', lines[0], re.IGNORECASE)):
         delimiter, lines[0] = delimiter or hint[1], "\n"
-    if re.match(r"\s*(<[?!]?(xml|html|doctype)|\[?\s*\{\s*\"|%PDF)", "".join(lines[:3]), re.IGNORECASE):
-        raise InputError("It looks like HTML, XML, PDF or JSON, not a table. Save it as CSV.")
-    comments = {skip + at + 1: line for at, line in enumerate(lines) if line.startswith(COMMENT)}
-    lines = ["\n" if line.startswith(COMMENT) else line for line in lines]
-    delimiter = delimiter or best_delimiter(lines, DELIMITERS)
+    if re.match(r"\s*(<[?!]?(xml|html|doctype)|%PDF)", "".join(lines[:3]), re.IGNORECASE):
+        raise InputError("It looks like HTML, XML or PDF, not a table. Save it as CSV.")
+    delimiter, comments = _comments_in(lines, delimiter)
+    remarks = {number: line for number, line in enumerate(lines, skip + 1) if comments.include(line)}
+    # The first name of a header may begin with a mark, as "#" and "%fat" do.
+    top = next((at for at, line in enumerate(lines) if comments.cells(line)), 0)
+    if remarks and skip + top not in remarks and not MARK.fullmatch(lines[top].partition(" ")[0]):
+        remarks.pop(skip + top + 1, None)
+    lines = ["\n" if number in remarks else line for number, line in enumerate(lines, skip + 1)]
     rows = tidy_rows(lines, delimiter, skip + 1)
     width = width_of(rows)
     if width < 2:
@@ -83,21 +88,25 @@ def sniff(content: bytes, options: Options) -> Dialect:
     start, names = header.start, header.names
     if start == len(rows):
         raise NoRows("It has a header but no rows. If that line is a row, say header=False.")
-    if names is None and options.header is None and (comment := comments.get(rows[start][0] - 1)):
+    if names is None and options.header is None:
         # NumPy writes the header as a comment.
-        cells = [cell for _, row in tidy_rows([comment.removeprefix(COMMENT)], delimiter, 1) for cell in row]
-        names = cells if len(cells) == width and not any(map(values.is_number, cells)) else None
+        cells = comments.cells(remarks.get(rows[start][0] - 1, "").lstrip("#%/ "))
+        names = cells if cells and not any(map(values.is_number, cells)) else None
     if above := start - header.lines:
         notes.append(f"Skipped {counted(above, 'line')} above the table.")
     if names is None and options.header is None:
         notes.append("It has no header, so the columns are called x1, x2 and so on.")
     sample = [cells[:width] for _, cells in rows[start:] if len(cells) >= width]
-    return Dialect(delimiter, width, names, rows[start][0], sample, notes + header.notes, header.declared)
+    notes += header.notes
+    return Dialect(delimiter, width, names, rows[start][0], sample, notes, header.declared, comments)
 
 
-def tidy_rows(lines: list[str], delimiter: str, first_line: int) -> list[Record]:
-    rows = ((line, list(map(values.tidy, cells))) for line, cells in records(lines, delimiter, first_line))
-    return [row for row in rows if any(row[1])]
+def _comments_in(lines: list[str], delimiter: str | None) -> tuple[str, Comments]:
+    """The delimiter, which comments have no say in, and how to tell those from rows."""
+    unmarked = [line for line in lines if line.strip() and not MARK.match(line)] or lines
+    delimiter = delimiter or best_delimiter(unmarked, DELIMITERS)
+    rows = tidy_rows(unmarked, delimiter)
+    return delimiter, Comments(delimiter, width_of(rows), [cells for _, cells in rows])
 
 
 def _spaced_names(line: str, cells: list[str], width: int) -> list[str]:
@@ -111,7 +120,7 @@ def best_delimiter(lines: list[str], candidates: str) -> str:
 
     def merit(delimiter: str) -> tuple[int, float]:
         try:
-            rows = tidy_rows(lines, delimiter, 1)
+            rows = tidy_rows(lines, delimiter)
         except InputError:
             return -1, 0
         if (width := width_of(rows)) < 2:

@@ -1,4 +1,4 @@
-"""From a file's bytes to its cells. The format is told from the content, since names often lie."""
+"""From a file's bytes to its cells. The format is mostly told from the content, since names often lie."""
 
 from __future__ import annotations
 
@@ -28,12 +28,14 @@ _PAPERS = re.compile(
 )
 
 
-def read_cells(content: bytes, options: Options, *, lone: bool = False, rows: int | None = None) -> Cells:
+def read_cells(
+    name: str | None, content: bytes, options: Options, *, lone: bool = False, rows: int | None = None
+) -> Cells:
     """`lone` allows a single column; `rows` is then the number of labels that it should hold, if any."""
     notes: list[str] = []
     content = decoding.unpacked(content)
     if content.startswith(_ZIP) and _kind_of_zip(archive := _open_zip(content)) == "archive":
-        content, options = _table_in(archive, options, notes)
+        name, content, options = _table_in(archive, options, notes)
     if content.startswith(_ZIP):
         cells = _read_zipped(content, options, lone, rows)
     elif content.startswith(b"PAR1") and b"\0" in content[:4096]:
@@ -45,15 +47,15 @@ def read_cells(content: bytes, options: Options, *, lone: bool = False, rows: in
     elif re.match(rb"\x80[\2-\5]", content):
         raise InputError("It is a pickle, which could run code, so museviz does not open it. Save it as CSV.")
     else:
-        cells = _read_text(decoding.to_utf8(content, options.encoding, notes), options, lone, rows)
+        cells = _read_text(name, decoding.to_utf8(content, options.encoding, notes), options, lone, rows)
     cells.notes[:0] = notes
     return cells
 
 
-def _read_text(content: bytes, options: Options, lone: bool, rows: int | None) -> Cells:
+def _read_text(name: str | None, content: bytes, options: Options, lone: bool, rows: int | None) -> Cells:
     if arff.is_arff(content):
         return arff.read_arff(content, options)
-    if json_rows.is_json(content):
+    if json_rows.is_json(content, name):
         return json_rows.read_json(content)
     if options.delimiter is None and libsvm.is_libsvm(content):
         return libsvm.read_libsvm(content)
@@ -69,10 +71,8 @@ def _open_zip(content: bytes) -> zipfile.ZipFile:
     unpacked = sum(member.file_size for member in archive.infolist())
     decoding.check_size(unpacked, limits.MAX_FILE_BYTES, "unpacks to")
     # zipfile keeps to the sizes that are declared with these two methods only.
-    if any(
-        m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or m.flag_bits & 1
-        for m in archive.infolist()
-    ):
+    usual = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    if any(member.compress_type not in usual or member.flag_bits & 1 for member in archive.infolist()):
         raise InputError("It is a zip archive with a password or an unusual compression. Unpack it first.")
     return archive
 
@@ -88,7 +88,7 @@ def _kind_of_zip(archive: zipfile.ZipFile) -> str:
     return "npz" if names and all(name.endswith(".npy") for name in names) else "archive"
 
 
-def _table_in(archive: zipfile.ZipFile, options: Options, notes: list[str]) -> tuple[bytes, Options]:
+def _table_in(archive: zipfile.ZipFile, options: Options, notes: list[str]) -> tuple[str, bytes, Options]:
     files = [member.filename for member in archive.infolist() if not member.is_dir()]
     if options.member:
         wanted = options.member[0]
@@ -107,7 +107,8 @@ def _table_in(archive: zipfile.ZipFile, options: Options, notes: list[str]) -> t
     notes.append(f"Read {quoted(tables[0])} from the zip archive.")
     with binary.library("zipfile", "a zip archive"):
         content = archive.read(tables[0])
-    return decoding.unpacked(content), dataclasses.replace(options, member=(options.member or ())[1:] or None)
+    further = dataclasses.replace(options, member=(options.member or ())[1:] or None)
+    return tables[0], decoding.unpacked(content), further
 
 
 def _read_zipped(content: bytes, options: Options, lone: bool, rows: int | None) -> Cells:

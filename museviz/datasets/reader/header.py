@@ -40,22 +40,13 @@ def find_header(rows: list[Record], width: int, options: Options, in_quotes: boo
         return Header(orange[0], orange[1], lines=orange[0], declared=orange[2])
     table = [(cells + [""] * width)[:width] for _, cells in rows]
     fits = [len(cells) >= width and not any(cells[width:]) for _, cells in rows]
-    full = [cells for cells, fit in zip(table, fits, strict=True) if fit]
-    late = full[len(full) // 2 :][-20:]
-    numeric = [
-        at
-        for at, column in enumerate(zip(*late, strict=True))
-        if sum(values.is_number(cell) or values.is_date(cell) for cell in column)
-        > sum(map(values.is_word, column))
-    ]
+    numeric = values.numeric_columns(list(itertools.compress(table, fits)))
     if options.skip_lines is not None:
         top = 0
+    elif options.header_lines and any(fits):
+        top = fits.index(True)
     else:
-        top = (
-            fits.index(True)
-            if options.header_lines and any(fits)
-            else _below_title(rows, table, fits, numeric)
-        )
+        top = _below_title(rows, table, fits, numeric)
     line, first = rows[top][0], table[top]
     body = list(itertools.compress(table[top + 1 :], fits[top + 1 :]))
     header = _is_header(first, body, numeric) if given is None else given
@@ -164,8 +155,8 @@ def _below_title(rows: list[Record], table: list[list[str]], fits: list[bool], n
     fitting = list(itertools.compress(range(len(rows)), fits))
     for at, below in itertools.pairwise(fitting):
         # A title may have as many cells as the table by chance. Then a better header follows it.
-        outdone = filled(table[below]) >= filled(table[at]) and not TARGET_NAMES.intersection(table[at])
-        if not _is_title(rows, at, len(table[at])) and not (outdone and _only_names(rows, below, numeric)):
+        may_be_title = filled(table[below]) >= filled(table[at]) and TARGET_NAMES.isdisjoint(table[at])
+        if not (_is_title(rows, at, len(table[at])) or (may_be_title and _only_names(rows, below, numeric))):
             return at
     return fitting[-1] if fitting else 0
 
@@ -181,9 +172,8 @@ def _only_names(rows: list[Record], at: int, numeric: list[int]) -> bool:
         return False
     if any(map(values.is_number, rows[at - 1][1][:1])) or not later:
         return False
-    if sum(bool(_UNIT.fullmatch(cell)) for _, cell in names) >= len(names) / 2 or len(set(cells)) < len(
-        names
-    ):
+    units = sum(bool(_UNIT.fullmatch(cell)) for _, cell in names)
+    if units >= len(names) / 2 or len(set(cells)) < len(names):
         return False
     set_apart = _gap_after(rows[at - 1 : at + 1]) and not _gap_after(rows[at : at + 2])
     repetitive = len({row[-1] for row in later}) < len(later) / 4
@@ -206,6 +196,10 @@ def _is_header(first: list[str], body: list[list[str]], numeric: list[int]) -> b
     """None if it cannot be told."""
     if not body:
         return not any(map(values.is_number, first))
+    others = [cells for cells in body if cells != first]
+    # Where exports were joined the header comes again now and then, and its words are nowhere else.
+    if len(others) >= 0.75 * len(body) and set(first).isdisjoint(itertools.chain(*others)):
+        body = others
     columns = list(zip(*body, strict=True))
     text = [at for at, cell in enumerate(first) if at not in numeric and values.is_word(cell)]
     new = [at for at in text if first[at] not in columns[at]]
@@ -241,11 +235,11 @@ def _numbered_by_pandas(first: list[str], columns: list[tuple[str, ...]]) -> boo
         return True
     if len(first) < 3 or len(columns[0]) < _ENOUGH_ROWS or not (_are_counted(first) or _counts(first)):
         return False
-    strangers = [
+    out_of_place = [
         name not in column and (not any(map(str.isdigit, column)) or 3 * len(set(column)) < len(column))
         for name, column in zip(first, columns, strict=True)
     ]
-    return sum(strangers) >= 2 or (len(first) > 3 and any(strangers))
+    return sum(out_of_place) >= 2 or (len(first) > 3 and any(out_of_place))
 
 
 def _are_counted(names: list[str]) -> bool:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import array
+import itertools
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -14,62 +17,71 @@ from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
 
 _ONE_A_ROW = 'Write one object for each row, as in {"heat": 1.5, "label": "on"}.'
+_BETWEEN_ROWS = r"(?:[\s,]|(?:#|//).*)*+"  # Spaces, commas and comments.
+_LIST_ON_EACH_LINE = r"\[.*,.*\][ \t]*\n\s*\["
+# As Python objects, rows take twenty times their size in the file, so only this many are held at a time.
+_ROWS_IN_A_BLOCK = 500
 
 
-def is_json(content: bytes) -> bool:
-    return bool(re.match(rb'\s*(\[?\s*\{\s*"|\[\s*\[|\[[^\]\n]*,[^\]\n]*\][ \t]*\n\s*\[)', content))
+def is_json(content: bytes, file_name: str | None) -> bool:
+    begins = rf'{_BETWEEN_ROWS}(\[?\s*\{{\s*"|\[\s*\[|\[[^\]\n]*,[^\]\n]*\][ \t]*\n\s*\[)'
+    return bool(re.search(r"(?i)\.(jsonl|ndjson)\b", file_name or "") or re.match(begins.encode(), content))
 
 
 def read_json(content: bytes) -> Cells:
     """A nested value becomes a column named like `sensor.heat`. The rows' last key comes last."""
-    try:
-        lines, rows = _rows(content)
-        flat = [dict(_flat(row, "")) for row in rows]
-    except RecursionError:
-        raise InputError(f"Its JSON is nested too deeply. {_ONE_A_ROW}") from None
-    if len(flat) < 2 or not flat[0]:
+    rows, lines, blocks = _rows(content.decode()), array.array("q"), list[pd.DataFrame]()
+    names, count = dict[str, None](), 0
+    while block := list(itertools.islice(rows, _ROWS_IN_A_BLOCK)):
+        lines.extend(line for line, _ in block)
+        flat = [row for _, row in block]
+        names |= dict.fromkeys(name for row in flat for name in row)
+        count += sum(map(len, flat))
+        limits.check_shape(len(lines), len(names) - 1)
+        limits.check_growth(len(lines), len(names), count, limits.SPARSE)
+        if not any(flat):
+            raise InputError(f"Its JSON rows are empty. {_ONE_A_ROW}")
+        if not blocks:
+            last = [*max(flat, key=len)][-1:]
+        blocks.append(pd.DataFrame(flat, dtype=object).convert_dtypes())
+    if len(lines) < 2:
         raise InputError(f"It is JSON, but not a list of rows. {_ONE_A_ROW}")
-    names = dict.fromkeys(name for row in flat for name in row)
-    last = [*max(flat[:100], key=len)][-1]
-    order = [*(name for name in names if name != last), last]
-    limits.check_shape(len(flat), len(order) - 1)
-    limits.check_growth(len(flat), len(order), sum(map(len, flat)), limits.SPARSE)
-    frame = pd.DataFrame(flat, columns=order, dtype=object).convert_dtypes(convert_string=False)
-    cells = Cells(frame, list(map(values.tidy, order)) if isinstance(rows[0], dict) else None)
-    if lines:
+    order = sorted(names, key=last.__contains__)
+    unnamed = order == [str(at + 1) for at in range(len(order))]
+    cells = Cells(
+        pd.concat(blocks, ignore_index=True)[order], None if unnamed else [*map(values.tidy, order)]
+    )
+    if lines[0] != lines[-1]:
         cells.place = lambda row: f"line {lines[row]:,}"
     return cells
 
 
-def _rows(content: bytes) -> tuple[list[int], list[Any]]:
-    """Each row's line, if they have one each, and the rows."""
-    limits.check_shape(content.count(b"\n{"), 1)
-    try:
-        whole = json.loads(content)
-    except json.JSONDecodeError as error:
-        if error.msg != "Extra data":
-            raise InputError(f"Line {error.lineno:,} is not valid JSON ({error.msg}). Correct it.") from None
-    except ValueError:
-        raise InputError("Its JSON holds a number that is too long. Correct it.") from None
-    else:
-        return [], whole if isinstance(whole, list) else [whole]
-    lines, rows = [], []
-    for number, line in enumerate(content.split(b"\n"), 1):
-        if line.strip():
-            try:
-                rows.append(json.loads(line))
-            except ValueError:
-                raise InputError(
-                    f"Line {number:,} is not a whole JSON value. Correct it, or remove it."
-                ) from None
-            lines.append(number)
-    return lines, rows
+def _rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each row, with the line on which it begins."""
+    decoder, gap = json.JSONDecoder(), re.compile(_BETWEEN_ROWS)
+    outer_list = re.match(rf"{_BETWEEN_ROWS}(?!{_LIST_ON_EACH_LINE})\[", text)
+    line, start, end = 1, 0, outer_list.end() if outer_list else 0
+    while (at := gap.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+        line, start = line + text.count("\n", start, at), at
+        if outer_list and text[at] == "]":
+            outer_list, end = None, at + 1
+            continue
+        try:
+            value, end = decoder.raw_decode(text, at)
+            row = dict(_flat(value, "")) if isinstance(value, dict | list) else None
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", "a number is too long, or the nesting too deep")
+            raise InputError(f"Line {line:,} begins a row that is not valid JSON ({cause}).") from None
+        if row is None:
+            raise InputError(f"Line {line:,} holds a single JSON value where a row should be. {_ONE_A_ROW}")
+        yield line, row
+    if outer_list:
+        raise InputError("Its JSON list is never closed, so the file may be cut short. Get it again.")
 
 
 def _flat(value: Any, name: str) -> list[tuple[str, Any]]:
     if not isinstance(value, dict | list):
-        if not name:
-            raise InputError(f"Its JSON holds a single value where a row should be. {_ONE_A_ROW}")
-        return [(name[1:], value)]
+        # JSON can hold half of an emoji, which is no text that could be shown or saved.
+        return [(name[1:], value.encode(errors="replace").decode() if isinstance(value, str) else value)]
     items = value.items() if isinstance(value, dict) else enumerate(value, 1)
     return [pair for key, inner in items for pair in _flat(inner, f"{name}.{key}")]

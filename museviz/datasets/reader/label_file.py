@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 
 import pandas as pd
 
@@ -10,17 +11,13 @@ from museviz._errors import InputError
 from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
 from museviz.datasets.reader.columns import Column, understand
-from museviz.datasets.reader.dialect import (
-    COMMENT,
-    DELIMITERS,
-    best_delimiter,
-    first_lines,
-    tidy_rows,
-    width_of,
-)
+from museviz.datasets.reader.dialect import DELIMITERS, best_delimiter, first_lines, width_of
 from museviz.datasets.reader.header import TARGET_NAMES
 from museviz.datasets.reader.options import Options
+from museviz.datasets.reader.records import tidy_rows
 from museviz.datasets.wording import counted, quoted
+
+_COMMENT = r"(#|%|//) (?!\d+\s*$)"
 
 
 def lone_column(content: bytes, rows: int | None) -> Cells | None:
@@ -28,9 +25,9 @@ def lone_column(content: bytes, rows: int | None) -> Cells | None:
 
     `rows` is the number of labels that are expected; None for a file of features.
     """
-    lines = [line for line in first_lines(content) if not line.startswith(COMMENT)]
+    lines = [line for line in first_lines(content) if not re.match(_COMMENT, line)]
     delimiter = best_delimiter(lines, DELIMITERS)
-    sample = tidy_rows(lines, delimiter, 1)
+    sample = tidy_rows(lines, delimiter)
     if len(sample) == 1 and len(sample[0][1]) == rows:
         return Cells(pd.DataFrame(sample[0][1], dtype=object), None, typed=False)
     # Spaces part numbers, but may be part of a label such as "dark blue".
@@ -38,31 +35,22 @@ def lone_column(content: bytes, rows: int | None) -> Cells | None:
     if not sample or (width_of(sample[1:]) > 1 and not worded):
         return None
     text = pd.Series(content.decode().removesuffix("\n").split("\n"), dtype=object)
-    text = text[~text.str.startswith(COMMENT)].str.strip(" \t,;").str.strip('"')
+    text = text[~text.str.match(_COMMENT)].str.strip(" \t,;").str.strip('"')
     filled = text[text != ""]
-    if rows is None:
-        header = values.is_word(filled.iloc[0]) and not (filled.iloc[1:] == filled.iloc[0]).any()
-    else:
-        first = filled.iloc[0]
+    first = filled.iloc[0]
+    header = alone = values.is_word(first) and not (filled.iloc[1:] == first).any()
+    if rows is not None:
         # pandas calls a column without a name 0.
-        alone = values.is_word(first) and not (filled.iloc[1:] == first).any()
         header = (alone and first.lower() in TARGET_NAMES) or (
             (alone or first == "0") and rows + 1 in (len(filled), len(text)) and len(filled) != rows
         )
     # An empty line is a row without a label only where the count proves it.
     cells = (text if len(text) - header == rows else filled).iloc[int(header) :]
-    names, notes = (
-        (
-            [filled.iloc[0]],
-            [f"Line {filled.index[0] + 1:,} of the labels, {quoted(filled.iloc[0])}, is their header."],
-        )
-        if header
-        else (None, [])
-    )
-    frame = cells.where(cells != "").to_frame()
-    return Cells(
-        frame, names, lambda row: f"line {cells.index[row] + 1:,}", typed=False, notes=notes if rows else []
-    )
+    found = Cells(cells.where(cells != "").to_frame(), [first] if header else None, typed=False)
+    found.place = lambda row: f"line {cells.index[row] + 1:,}"
+    if header and rows:
+        found.notes.append(f"Line {filled.index[0] + 1:,} of the labels, {quoted(first)}, is their header.")
+    return found
 
 
 def with_labels(
@@ -80,12 +68,8 @@ def with_labels(
     own, added = {column.name: column for column in features}, list[Column]()
     columns = understand(labels, options)
     for column in columns:
-        if (
-            len(columns) > 1
-            and column.named
-            and (twin := own.get(column.name))
-            and twin.kind in ("id", "date")
-        ):
+        twin = own.get(column.name) if len(columns) > 1 and column.named else None
+        if twin and twin.kind in ("id", "date"):
             _check_same_order(twin, column)
             continue
         if not column.named:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from museviz.datasets.reader.values import MAY_BE_WORDS
 from museviz.datasets.wording import counted, gathered, listed, quoted
 
 
@@ -37,13 +38,14 @@ def tick_notes(names: list[str]) -> list[str]:
     return gathered(each, "{columns} are ticked or blank, so their blanks are read as 0.")
 
 
-def case_notes(features: Mapping[str, Any]) -> list[str]:
-    each = {}
+def category_notes(features: Mapping[str, Any]) -> list[str]:
+    cases, marks = {}, {}
     for name, column in features.items():
         if isinstance(column, pd.Categorical):
-            words = column.categories
+            words, where = column.categories, f"In {quoted(name)},"
             if alike := list(words[words.map(str.casefold).duplicated(keep=False)]):
-                each[name] = (
-                    f"In {quoted(name)}, {listed(alike)} differ only in case, and count as different values."
-                )
-    return gathered(each, "{columns} hold values that differ only in case, and count as different.")
+                cases[name] = f"{where} {listed(alike)} differ only in case, and count as different values."
+            if found := sorted(MAY_BE_WORDS.intersection(words)):
+                marks[name] = f"{where} {listed(found)} is a value. missing={found} makes it a missing one."
+    notes = gathered(cases, "{columns} hold values that differ only in case, and count as different.")
+    return notes + gathered(marks, "In {columns}, NA or - is a value. missing=[…] makes it a missing one.")

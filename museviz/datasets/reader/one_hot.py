@@ -9,8 +9,8 @@ import pandas as pd
 
 from museviz._errors import InputError
 from museviz.datasets import limits
+from museviz.datasets.reader import values
 from museviz.datasets.reader.columns import Column
-from museviz.datasets.reader.marks import ticks
 from museviz.datasets.wording import counted, listed, quoted
 
 _ON, _OFF = {"1", "yes", "y", "true", "t"}, {"0", "-1", "no", "n", "false", "f"}
@@ -18,22 +18,19 @@ _ON, _OFF = {"1", "yes", "y", "true", "t"}, {"0", "-1", "no", "n", "false", "f"}
 
 def _flags(column: Column) -> np.ndarray | None:
     """Where the column is on, if it holds only on and off."""
-    if ticked := ticks(column):
+    if ticked := column.ticks():
         return ticked[1] == 1
     if isinstance(column.values, pd.Categorical):
         words = [str(word).lower() for word in column.values.categories]
-        return (
-            np.array([*(word in _ON for word in words), False])[column.values.codes]
-            if {*words} <= _ON | _OFF
-            else None
-        )
+        on = np.array([*(word in _ON for word in words), False])[column.values.codes]
+        return on if {*words} <= _ON | _OFF | {mark.lower() for mark in values.MAY_BE_WORDS} else None
     if column.values is None or column.problem or column.kind == "date":
         return None
     on = column.values == 1
     return on if (on | (column.values == 0) | (column.values == -1) | pd.isna(column.values)).all() else None
 
 
-def one_hot_tail(columns: Sequence[Column]) -> list[Column]:
+def one_hot_tail(columns: Sequence[Column]) -> list[str]:
     """The last columns, if every row has a 1 in exactly one of them. One column at least is left."""
     total = np.zeros(len(columns[0].raw), np.int16)
     for count, column in enumerate(columns[:0:-1][: limits.MAX_CLASSES], 1):
@@ -43,7 +40,7 @@ def one_hot_tail(columns: Sequence[Column]) -> list[Column]:
         if total.max() > 1:
             break
         if total.all():
-            return list(columns[-count:]) if count > 1 and not flags.all() else []
+            return [column.name for column in columns[-count:]] if count > 1 and not flags.all() else []
     return []
 
 

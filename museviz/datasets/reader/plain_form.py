@@ -4,19 +4,11 @@ from __future__ import annotations
 
 import re
 
-from museviz.datasets.reader import values
-from museviz.datasets.reader.dialect import (
-    COMMENT,
-    DELIMITERS,
-    best_delimiter,
-    first_lines,
-    tidy_rows,
-    width_of,
-)
+from museviz.datasets.reader.comments import MARK
+from museviz.datasets.reader.dialect import DELIMITERS, best_delimiter, first_lines
 from museviz.datasets.reader.options import Options
-from museviz.datasets.reader.records import filled
+from museviz.datasets.reader.records import filled, tidy_rows
 
-_MARK = r"(?:#|%|//)"
 _RULE = re.compile(rb"(?m)^(?=.*(?:---|===))[-=+|:,; \t]+$")
 _SINGLE_QUOTED = r"'((?:[^'\\\n]|\\.|'')*+)'"
 
@@ -34,16 +26,15 @@ def plain_form(content: bytes, options: Options) -> bytes:
     if unquoted != lines:
         content = _with_double_quotes(content, delimiter)
         lines = _table_lines(content, options)
-    rows = [cells for _, cells in tidy_rows(lines, delimiter, 1)]
-    if delimiter == "\t" and _aligned_with_tabs(rows):
+    if delimiter == "\t" and _aligned_with_tabs([cells for _, cells in tidy_rows(lines, delimiter)]):
         return re.sub(rb"\t[\t ]+", b"\t", content)
-    return _with_plain_comments(content, rows, delimiter) if rows and not options.skip_lines else content
+    return content
 
 
 def _table_lines(content: bytes, options: Options) -> list[str]:
     """The first lines that cannot be comments."""
     lines = first_lines(content, options.skip_lines or 0)
-    return [line for line in lines if line.strip() and not re.match(_MARK, line)]
+    return [line for line in lines if line.strip() and not MARK.match(line)]
 
 
 def _end_with_semicolons(lines: list[str]) -> bool:
@@ -66,32 +57,3 @@ def _aligned_with_tabs(rows: list[list[str]]) -> bool:
     """The rows differ in their number of tabs, but not in their number of values."""
     inner = {len("\t".join(cells).strip("\t").split("\t")) for cells in rows}
     return len({len(cells) for cells in rows}) > 1 < len(inner) and len(set(map(filled, rows))) == 1
-
-
-def _with_plain_comments(content: bytes, rows: list[list[str]], delimiter: str) -> bytes:
-    """Makes "# …" of a comment such as "#…", "% …" or "// …". A header or row may also begin with "#"."""
-    marked = re.compile(rf"(?m)^{_MARK}.*".encode())
-    if not re.match(_MARK.encode(), content) and not re.search(rf"\n{_MARK}".encode(), content):
-        return content
-    width = width_of(list(enumerate(rows)))
-    numbers_first = all(values.is_number(cells[0]) or values.is_date(cells[0]) for cells in rows[-3:])
-    parts: list[bytes] = []
-    done, quotes, rows_above = 0, 0, False
-    for match in marked.finditer(content):
-        before, line, done = content[done : match.start()], match[0].decode(), match.end()
-        quotes, rows_above = quotes + before.count(b'"'), rows_above or bool(before.strip())
-        cells = next((cells for _, cells in tidy_rows([line.replace('"', "'")], delimiter, 1)), [])
-        quoted_cells = next((cells for _, cells in tidy_rows([line], delimiter, 1)), cells)
-        fits = len(quoted_cells) >= width and not any(quoted_cells[width:]) and filled(cells) > 1
-        # NumPy writes the header as the last of its comments.
-        header_or_row = fits and not (
-            numbers_first and rows_above and not values.is_missing(cells[0], None, among_numbers=True)
-        )
-        if fits and not rows_above and parts and line.startswith("#"):
-            header_or_row = False
-        if quotes % 2 or (header_or_row and not line.startswith(COMMENT)):
-            quotes, rows_above = quotes + line.count('"'), True
-        else:
-            line = COMMENT + line.lstrip("#%/ ")
-        parts += [before, line.encode()]
-    return b"".join([*parts, content[done:]])

@@ -6,6 +6,7 @@ import csv
 from collections.abc import Iterable, Iterator
 
 from museviz._errors import InputError
+from museviz.datasets.reader import values
 from museviz.datasets.wording import counted
 
 Record = tuple[int, list[str]]  # The line on which a row begins, and its cells.
@@ -24,6 +25,11 @@ def records(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterat
             line = first_line + reader.line_num
     except csv.Error:
         raise InputError(f"Line {line:,} has an endless cell. Look for a quote that is not closed.") from None
+
+
+def tidy_rows(lines: list[str], delimiter: str, first_line: int = 1) -> list[Record]:
+    rows = ((line, list(map(values.tidy, cells))) for line, cells in records(lines, delimiter, first_line))
+    return [row for row in rows if any(row[1])]
 
 
 def filled(cells: list[str]) -> int:

@@ -15,7 +15,7 @@ import pandas as pd
 from museviz._errors import InputError
 from museviz.datasets import limits
 from museviz.datasets.dataset import Dataset
-from museviz.datasets.features import as_grid
+from museviz.datasets.features import as_grid, check_same_order
 from museviz.datasets.reader import decoding
 from museviz.datasets.reader.cells import Cells, frame_cells
 from museviz.datasets.reader.formats import read_cells
@@ -37,43 +37,45 @@ def read_table(
     time: str | int | Sequence[str | int] | None = None,
     **options: Any,
 ) -> Dataset:
-    """Read a table from a file, a DataFrame or an array.
+    """Read a table of your own. Its layout is worked out, text is encoded, and ids are left out.
 
-    A file may be CSV, TSV, ARFF, KEEL, Orange, libsvm, JSON Lines, Parquet, xlsx, npy, npz or mat, and may
-    be packed with gzip, bzip2, xz or zip.
+    Parameters
+    ----------
+    source : path, open file, DataFrame or array
+        CSV, TSV, ARFF, KEEL, Orange, libsvm, JSON Lines, Parquet, xlsx, npy, npz or mat; it may be packed.
+    target : str, int or list, optional
+        The labels' column, by name or by position from 0, or several one-hot columns. By default it is the
+        one that the file declares, a first column called class, label, target or outcome, or else the last.
+    labels : path or array, optional
+        One label a row, if they are not in the table.
+    drop, keep, as_text : list, optional
+        Columns to leave out; to keep although they look like ids or dates; to read as categories.
+    time : str, list or False, optional
+        The column of the rows' times, or a date and a time of day. By default it is a column of dates.
+    **options
+        For a file that leaves a doubt: `header` (bool), `header_lines` and `skip_lines` (numbers of lines),
+        `delimiter`, `decimal`, `encoding`, `missing` (the marks for a missing value), `sheet` (of xlsx),
+        `member` (a file in a zip, or arrays with the labels last) and `time_format` (as "%d/%m/%Y" or "s").
 
-    The labels are in the column that the file declares, or else the last. `target` names another, gives its
-    position from 0, or lists one-hot columns. `labels` is a second file, or an array, with one label a row.
+    Returns
+    -------
+    Dataset
+        Its `notes` say what was done. A doubt that could change the result is also a warning.
 
-    Text is encoded and ids are left out. The result's `notes` say what was done, and a doubt that could
-    change the result is also a warning. `drop` leaves columns out. `keep` keeps columns that look like ids,
-    and values such as "-" or NA in a column of text. `as_text` reads columns as categories.
-
-    A column of dates becomes the result's `time`, not a feature. `time` names that column, or a date column
-    and a time-of-day column together; False keeps no time. The rows always keep their order.
-
-    The layout is worked out from the file. Where that cannot be done, an InputError names one of these:
-
-    - `header`: True or False;
-    - `header_lines`: how many lines the header has;
-    - `skip_lines`: how many lines stand above the table;
-    - `delimiter`: the mark between cells; " " for runs of spaces;
-    - `decimal`: "." or ",";
-    - `encoding`: such as "cp1251";
-    - `missing`: the marks for a missing value, in place of the usual ones; an empty cell always is one;
-    - `sheet`: the name of an xlsx sheet;
-    - `member`: the file to read in a zip archive, or the arrays in an npz or mat file, the labels last;
-    - `time_format`: such as "%d/%m/%Y %H:%M", or "s" or "ms" for numbers counted from 1970.
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> import io
+    >>> data = mv.read_table(io.StringIO("id;height;soil;kind\\n1;1,5;clay;fern\\n2;?;sand;moss\\n"))
+    >>> data.feature_names, data.classes
+    (['height', 'soil=clay', 'soil=sand'], ['fern', 'moss'])
     """
     chosen = Options.of(options)
     if isinstance(source, str | os.PathLike) and isinstance(labels, str | os.PathLike):
         beside = Path(source).parent / labels
         labels = beside if os.path.isfile(beside) and not os.path.isfile(labels) else labels  # noqa: PTH113
-    if (
-        labels is not None
-        and not isinstance(labels, str | os.PathLike | pd.DataFrame)
-        and np.ndim(labels) == 1
-    ):
+    check_same_order(source, labels, "labels")
+    if not isinstance(labels, str | os.PathLike | pd.DataFrame) and np.ndim(labels) == 1:
         labels = pd.Series(labels).reset_index(drop=True).to_frame()
     table = _table(_opened(source), None if labels is None else _opened(labels), chosen)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -98,6 +100,11 @@ def parse_upload(
             files.append((name, bytes(uploaded)))
             chosen = Options.of(options)
     return _table(files[0], files[1] if labels else None, chosen)
+
+
+def memory_needed(content: bytes) -> int:
+    """About the most bytes that reading an upload takes. Raises if it unpacks to more than the limit."""
+    return limits.MEMORY_PER_BYTE * decoding.unpacked_size(content)
 
 
 def existing_file(source: str | os.PathLike[str]) -> Path:
@@ -134,11 +141,13 @@ def _opened(source: Any) -> _Source:
 def _table(source: _Source, labels: _Source | None, options: Options) -> Table:
     name, content = source
     with naming(name):
-        cells = content if isinstance(content, Cells) else read_cells(content, options, lone=bool(labels))
+        cells = (
+            content if isinstance(content, Cells) else read_cells(name, content, options, lone=bool(labels))
+        )
     if labels and isinstance(labels[1], bytes):
         with naming(labels[0]):
             shared = Options(encoding=options.encoding, missing=options.missing)
-            label_cells = read_cells(labels[1], shared, lone=True, rows=len(cells.frame))
+            label_cells = read_cells(labels[0], labels[1], shared, lone=True, rows=len(cells.frame))
     else:
         label_cells = labels and labels[1]  # type: ignore[assignment]
     with naming(name):

@@ -20,17 +20,16 @@ from museviz.datasets.reader import notes as say
 from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
 from museviz.datasets.reader.clock import Clock, find_clock, read_clock
-from museviz.datasets.reader.columns import Column, as_categories, distinct, understand
+from museviz.datasets.reader.columns import Column, understand
 from museviz.datasets.reader.header import TARGET_NAMES
 from museviz.datasets.reader.label_file import with_labels
-from museviz.datasets.reader.marks import lost_marks, mark_warnings, ticks, with_marks_kept
 from museviz.datasets.reader.one_hot import one_hot_labels, one_hot_tail
 from museviz.datasets.reader.options import Options, several
 from museviz.datasets.reader.target import labels_of
 from museviz.datasets.wording import WARNING, choices, counted, listed, quoted
 
 Uses = dict[str, tuple[str, str]]
-_SURE_TARGET_NAMES = {"class", "label", "labels", "target"}
+_SURE_TARGET_NAMES = {"class", "label", "labels", "target", "outcome"}
 # In fewer rows, two or three columns may be one-hot by chance.
 _ROWS_TO_SHOW_ONE_HOT = 10
 
@@ -82,12 +81,12 @@ class Table:
     def _default_target(self, remaining: list[str]) -> list[str]:
         if declared := [column.name for column in self._declared if column.name in remaining]:
             return declared
+        first = next((name for name in remaining if self.columns[name].kind != "id"), "")
+        if first.lower() in _SURE_TARGET_NAMES and remaining[-1].lower() not in _SURE_TARGET_NAMES:
+            return [first]
         if self.rows < _ROWS_TO_SHOW_ONE_HOT or remaining[-1].lower() in TARGET_NAMES:
             return remaining[-1:]
-        return self._one_hot_tail(remaining) or remaining[-1:]
-
-    def _one_hot_tail(self, names: list[str]) -> list[str]:
-        return [column.name for column in one_hot_tail([self.columns[name] for name in names])]
+        return one_hot_tail([self.columns[name] for name in remaining]) or remaining[-1:]
 
     def preview(self, rows: int = 10) -> pd.DataFrame:
         """The first rows as text, with "" for an empty cell."""
@@ -137,16 +136,13 @@ class Table:
             elif column.problem:
                 uses[name] = "problem", column.problem
             elif isinstance(column.values, pd.Categorical):
-                count = len(self._as_chosen(column, kept).values.categories)  # type: ignore[union-attr]
-                uses[name] = "text feature", f"{counted(count, 'feature')}, one a value"
+                uses[name] = (
+                    "text feature",
+                    f"{counted(len(column.values.categories), 'feature')}, one a value",
+                )
             else:
                 uses[name] = "feature", "read with a decimal comma" if "," in column.decimals else ""
         return uses
-
-    def _as_chosen(self, column: Column, kept: set[str]) -> Column:
-        """To keep a column that is in use anyway is to keep its values that look like missing marks."""
-        keeps_marks = column.name in kept and not column.left_out and lost_marks(column, self._options)
-        return with_marks_kept(column) if keeps_marks else column
 
     def _timed_uses(self, time: Any, *choice: Any) -> tuple[Uses, Clock | None]:
         """`uses`, in which the columns that give the rows' time have the use "time"; and that time."""
@@ -175,18 +171,13 @@ class Table:
         """What was understood, a row for each column: name, kind, missing, use, why."""
         with naming(self.file_name):
             uses, _ = self._timed_uses(time, target, drop, keep, as_text)
-            kept, rows = set(self._find_all(keep)), []
-            for name, (use, why) in uses.items():
-                column = self._as_chosen(self.columns[name], kept)
-                if use.endswith("feature") and ticks(column):
-                    why = "ticked or blank: read as 1 or 0"
-                elif use in ("target", "text feature") and (marks := lost_marks(column, self._options)):
-                    why = (
-                        why
-                        if column.problem
-                        else f"{listed(list(marks))} is read as missing; keep makes it a value"
-                    )
-                rows.append((name, column.kind, column.missing, use, why))
+        rows = []
+        for name, (use, why) in uses.items():
+            column = self.columns[name]
+            ticked = use.endswith("feature") and column.ticks()
+            rows.append(
+                (name, column.kind, column.missing, use, "ticked or blank: read as 1 or 0" if ticked else why)
+            )
         return pd.DataFrame(rows, columns=["name", "kind", "missing", "use", "why"])
 
     def to_dataset(
@@ -195,20 +186,21 @@ class Table:
         with naming(self.file_name):
             uses, clock = self._timed_uses(time, target, drop, keep, as_text)
             kept, texts, notes = set(self._find_all(keep)), set(self._find_all(as_text)), list(self.notes)
-            used = {
-                name: self._as_chosen(self.columns[name], kept)
-                for name, (use, _) in uses.items()
-                if use not in ("left out", "time")
-            }
+            used = {name: self.columns[name] for name in uses if uses[name][0] not in ("left out", "time")}
             for use, why in uses.values():
                 if use == "problem":
                     raise InputError(why)
             targets = [used.pop(name) for name, (use, _) in uses.items() if use == "target"]
-            labels = self._labels(targets, list(used), not several(target), texts, notes)
+            if len(targets) > 1:
+                labels = one_hot_labels(targets, notes)
+            else:
+                guessed = not several(target) and targets[0] not in self._declared
+                how = targets[0].name in texts, targets[0].name in kept
+                labels = self._labels(targets[0], list(used), guessed, *how, notes)
             notes += say.left_out_notes({name: why for name, (use, why) in uses.items() if use == "left out"})
             if not used:
                 raise InputError(f"No feature is left. {' '.join(notes[-3:])} keep=[…] keeps a column.")
-            frame = pd.DataFrame(self._features(used, uses, notes), copy=False)
+            frame = pd.DataFrame(self._features(used, uses, kept, notes), copy=False)
             data = Dataset(frame, labels, name=self._title(), time=clock and clock.times)
         notes += [*data.notes, *(clock.notes if clock else [])]
         data.notes = sorted(notes, key=lambda note: not note.startswith(WARNING))
@@ -223,56 +215,54 @@ class Table:
             columns[name] = OwnColumn(name if not headers or headers[at] is None else headers[at], cells)
         targets = [name for name, (use, _) in uses.items() if use == "target"]
         left_out = {name: why for name, (use, why) in uses.items() if use in ("left out", "time")}
-        return Original(columns, targets, left_out, text, ";" if self._cells.semicolons else ",", self.rows)
+        ids = [name for name in left_out if self.columns[name].kind == "id"]
+        return Original(
+            columns, targets, left_out, ids, text, ";" if self._cells.semicolons else ",", self.rows
+        )
 
     def _labels(
-        self, targets: list[Column], others: list[str], guessed: bool, texts: set[str], notes: list[str]
+        self, column: Column, others: list[str], guessed: bool, as_text: bool, keep: bool, notes: list[str]
     ) -> np.ndarray:
-        if len(targets) > 1:
-            return one_hot_labels(targets, notes)
-        column, said = targets[0], len(notes)
-        name, guessed = column.name, guessed and column not in self._declared
-        likelier = [other for other in others if guessed and other.lower() in _SURE_TARGET_NAMES]
-        hint = (
-            f"If {quoted(likelier[0])} holds the labels, say target={quoted(likelier[0])}."
-            if likelier
-            else ""
-        )
+        name = column.name
+        likelier = [quoted(other) for other in others if guessed and other.lower() in _SURE_TARGET_NAMES]
+        hint = f" If {likelier[0]} holds the labels, say target={likelier[0]}." if likelier else ""
         try:
-            labels = labels_of(column, self._options, name in texts, notes)
+            labels = labels_of(column, self._options, as_text, keep, notes)
         except InputError as error:
-            raise InputError(f"{error} {hint}".strip()) from None
-        if not any(note.startswith(WARNING) for note in notes[said:]):
-            notes += mark_warnings({name: lost_marks(column, self._options)})
-        if guessed and (hint or name.lower() not in TARGET_NAMES):
+            raise InputError(f"{error}{hint}") from None
+        if guessed and name.lower() in _SURE_TARGET_NAMES and name != self.names[-1]:
+            notes.append(f"The target is {quoted(name)}, because of its name. target=… names another.")
+        elif guessed and (hint or name.lower() not in TARGET_NAMES):
             doubt = WARNING if hint and name.lower() not in TARGET_NAMES else ""
-            notes.append(f"{doubt}The target is the last column, {quoted(name)}. {hint}".strip())
-        if name in (tail := self._one_hot_tail(self.names)) and set(tail) & set(others) and self.rows > 3:
+            notes.append(f"{doubt}The target is the last column, {quoted(name)}.{hint}")
+        if (
+            name in (tail := one_hot_tail([*self.columns.values()]))
+            and set(tail) & set(others)
+            and self.rows > 3
+        ):
             notes.append(
                 f"{WARNING}{listed(tail)} look one-hot, so the features give the target away. "
                 "If they are the labels, name them all, as in target=[…]."
             )
         return labels
 
-    def _features(self, columns: dict[str, Column], uses: Uses, notes: list[str]) -> dict[str, Any]:
-        features, missing, marks, ticked = dict[str, Any](), {}, {}, []
-        for name, column in columns.items():
-            features[name] = column.values
+    def _features(
+        self, used: dict[str, Column], uses: Uses, kept: set[str], notes: list[str]
+    ) -> dict[str, Any]:
+        features, missing, ticked = dict[str, Any](), {}, []
+        for name, column in used.items():
             if uses[name][0] == "text feature" and not isinstance(column.values, pd.Categorical):
-                features[name] = as_categories(*distinct(column.raw), self._options)
-            missing[name] = int(pd.isna(features[name]).sum())
-            if features[name] is column.values and (tick := ticks(column)):
-                del features[name]
+                column = column.as_text(self._options.missing)
+            elif name in kept and column.kind == "text" and not column.left_out:
+                # To keep a column that is in use anyway is to keep its values that look like missing marks.
+                column = column.as_text(self._options.missing or ["", "?"])
+            missing[name] = column.missing
+            if tick := column.ticks():
                 features[tick[0]] = tick[1]
                 ticked.append(name)
-            elif column.kind == "text":
-                marks[name] = lost_marks(column, self._options)
-        notes += [
-            *mark_warnings(marks),
-            *say.missing_notes(missing),
-            *say.tick_notes(ticked),
-            *say.case_notes(features),
-        ]
+            else:
+                features[name] = column.values
+        notes += [*say.missing_notes(missing), *say.tick_notes(ticked), *say.category_notes(features)]
         return features
 
     def _title(self) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Callable
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -12,32 +12,36 @@ import pandas as pd
 
 from museviz._errors import InputError
 from museviz.datasets import limits
+from museviz.datasets.labels import spelling_keys
 from museviz.datasets.reader import values
-from museviz.datasets.reader.columns import Column, as_categories, distinct, fault
-from museviz.datasets.reader.marks import lost_marks, with_marks_kept
+from museviz.datasets.reader.columns import Column, distinct, fault
 from museviz.datasets.reader.options import Options
 from museviz.datasets.wording import WARNING, counted, listed, quoted
 
 _ANOTHER = "Choose another column as the target"
-_MAY_BE_A_CLASS = ("-", "–", "—", "NA")
+# Among numbered classes only these might be a class too. NA or null there is plainly a gap.
+_AMONG_NUMBERS = {"-", "–", "—", "--", "none", "nil"}
 RECALCULATE = "Open the file in a spreadsheet program and save it, which stores the values."
 
 
-def labels_of(column: Column, options: Options, as_text: bool, notes: list[str]) -> np.ndarray:
-    """One label a row, None where there is none. `as_text` takes every value for a class."""
+def labels_of(column: Column, options: Options, as_text: bool, keep: bool, notes: list[str]) -> np.ndarray:
+    """One label a row, None where there is none.
+
+    `as_text` takes every value for a class, and `keep` takes marks such as "-" for classes.
+    """
     name, cells = quoted(column.name), column.source
     if column.problem and not as_text:
         raise InputError(column.problem)
     if column.kind == "date" and not as_text:
-        raise InputError(f"The target {name} holds dates or times. {_ANOTHER}, or name it in as_text.")
-    codes, classes = _classes(column, options, as_text)
-    marks = lost_marks(column, options)
-    if len(classes) == len(marks) == 1 and (mark := next(iter(marks))) in _MAY_BE_A_CLASS:
-        notes.append(
-            f"{WARNING}{quoted(mark)} is read as a class of {name}, in {counted(marks[mark], 'row')}, as "
-            f"there is only one other class. If it marks a missing label, say missing=[{quoted(mark)}]."
-        )
-        return labels_of(with_marks_kept(column), dataclasses.replace(options, missing=["?"]), as_text, notes)
+        raise InputError(f"The target {name} holds dates or times. {_ANOTHER}, or name it in as_text=[…].")
+    if as_text and column.kind != "text":
+        column = column.as_text(options.missing)
+    if options.missing is None and (marks := _doubtful_marks(column)):
+        column = dataclasses.replace(column, raw=column.written())
+        column = column.as_text(["", "?"]) if keep else _with_marks_settled(column, marks, notes)
+    codes, classes = _classes(column, as_text)
+    if not as_text and not isinstance(cells.declared.kinds.get(column.position), list):
+        codes, classes = _with_spellings_joined(codes, classes, notes)
     rows = int((codes >= 0).sum())
     if not classes and column.position in cells.declared.uncalculated:
         raise InputError(f"The target {name} holds formulas with no stored value. {RECALCULATE}")
@@ -49,29 +53,61 @@ def labels_of(column: Column, options: Options, as_text: bool, notes: list[str])
             f"{cells.place(int((codes >= 0).argmax()))} on. {_ANOTHER}, or add rows of a second class."
         )
     if not as_text:
-        _refuse_measurements(column, codes, classes, rows, cells.place)
+        _refuse_measurements(column, codes, classes, rows)
     if len(classes) > limits.MAX_CLASSES:
         raise InputError(
             f"The target {name} has {len(classes):,} different values, and the limit is "
             f"{limits.MAX_CLASSES} classes. {_ANOTHER}."
         )
     if rows < len(codes):
-        _refuse_doubtful_gap(column, classes, options)
         notes.append(
             f"{counted(len(codes) - rows, 'row')} without a label will be predicted, not learned from."
-        )
-    folded = [str(label).casefold() for label in classes]
-    if alike := [label for label, key in zip(classes, folded, strict=True) if folded.count(key) > 1]:
-        notes.append(
-            f"The labels {listed(alike)} differ only in case or type, and count as different classes."
         )
     return np.fromiter([*classes, None], dtype=object)[codes]
 
 
-def _classes(column: Column, options: Options, as_text: bool) -> tuple[np.ndarray, list[Any]]:
+def _doubtful_marks(column: Column) -> Counter[str]:
+    """How often each mark stands in the column that could be a class as well as a missing label."""
+    declared, words = column.source.declared, getattr(column.values, "categories", None)
+    if isinstance(declared.kinds.get(column.position), list) or (words is None and not column.missing):
+        return Counter()
+    codes, cells = distinct(column.written())
+    settled = {"", "?", "<null>", *declared.quoted, *(["-"] if words is not None and "+" in words else [])}
+    found = Counter[str]()
+    for mark, count in zip(map(str, cells), np.bincount(codes[codes >= 0]).tolist(), strict=True):
+        if mark not in settled and (
+            mark.lower() in _AMONG_NUMBERS if words is None else mark in values.MISSING
+        ):
+            found[mark] += count
+    return found
+
+
+def _with_marks_settled(column: Column, marks: Counter[str], notes: list[str]) -> Column:
+    """They are missing labels, unless the column would then have a single class."""
+    name, (mark, count) = quoted(column.name), marks.most_common(1)[0]
+    without = column.as_text({"", "?", "<null>", *marks})
+    classes = without.values.categories  # type: ignore[union-attr]
+    if len(classes) == len(marks) == 1 and mark in ("-", "–", "—", "NA"):
+        notes.append(
+            f"{WARNING}{quoted(mark)} is read as a class of {name}, in {counted(count, 'row')}, as "
+            f"there is only one other class. If it marks a missing label, say missing=[{quoted(mark)}]."
+        )
+        return column.as_text(["", "?"])
+    if "NA" in marks and all(re.fullmatch("[A-Z]{2}", label) for label in classes):
+        place = column.source.place(int((column.raw.astype(str).str.strip() == "NA").argmax()))
+        advice = f"Say keep=[{name}] for a class, or else missing=['NA']."
+        raise InputError(
+            fault(column.name, "NA", place, f"which could be a class or a missing label. {advice}")
+        )
+    notes.append(
+        f"{WARNING}{listed(list(marks))} was read as missing in {counted(marks.total(), 'cell')} of {name}. "
+        f"If it is a class, say keep=[{name}], or list the true marks: missing=['?']."
+    )
+    return without if isinstance(column.values, pd.Categorical) else column
+
+
+def _classes(column: Column, as_text: bool) -> tuple[np.ndarray, list[Any]]:
     read, written = column.values, column.raw.dtype.kind not in "biuf"
-    if as_text and not isinstance(read, pd.Categorical):
-        read = as_categories(*distinct(column.raw), options)
     if column.source.typed:
         codes, classes = distinct(column.raw.astype(object).where(pd.notna(read)))
         return _merged(codes, classes)
@@ -93,14 +129,25 @@ def _classes(column: Column, options: Options, as_text: bool) -> tuple[np.ndarra
 
 
 def _merged(codes: np.ndarray, classes: list[Any]) -> tuple[np.ndarray, list[Any]]:
-    """Cells that differed only in padding are one class."""
+    """Make one class of those that are equal."""
     merged, uniques = pd.factorize(np.fromiter(classes, dtype=object))
     return np.append(merged, -1)[codes], list(uniques)
 
 
-def _refuse_measurements(
-    column: Column, codes: np.ndarray, classes: list[Any], rows: int, place: Callable[[int], str]
-) -> None:
+def _with_spellings_joined(
+    codes: np.ndarray, classes: list[Any], notes: list[str]
+) -> tuple[np.ndarray, list[Any]]:
+    """Labels such as "yes", "Yes" and "yes." are one class, under the plainest and most usual spelling."""
+    keys, counts = spelling_keys(classes), np.bincount(codes[codes >= 0], minlength=len(classes))
+    spellings: dict[Any, list[Any]] = {}
+    for at in sorted(range(len(classes)), key=lambda at: (len(str(classes[at])), -counts[at])):
+        spellings.setdefault(keys[at], []).append(classes[at])
+    for same in [same for same in spellings.values() if len(same) > 1][:5]:
+        notes.append(f"The labels {listed(same)} are one class. as_text=[…] keeps them apart.")
+    return _merged(codes, [spellings[key][0] for key in keys])
+
+
+def _refuse_measurements(column: Column, codes: np.ndarray, classes: list[Any], rows: int) -> None:
     count, shown = len(classes), 0
     if isinstance(column.values, pd.Categorical) or column.values is None:
         looks = "like an id" if count == rows > 20 else ""
@@ -118,23 +165,6 @@ def _refuse_measurements(
         limit = f" (the limit is {limits.MAX_CLASSES} classes)" if count > limits.MAX_CLASSES else ""
         raise InputError(
             f"The target {quoted(column.name)} looks {looks}: {count:,} different values in {rows:,} "
-            f"rows{limit}, such as {quoted(classes[codes[row]])} in {place(row)}. {_ANOTHER}, "
-            "put the values into bins, or name it in as_text if each value is a class."
+            f"rows{limit}, such as {quoted(classes[codes[row]])} in {column.source.place(row)}. "
+            f"{_ANOTHER}, put the values into bins, or name it in as_text=[…] if each value is a class."
         )
-
-
-def _refuse_doubtful_gap(column: Column, classes: list[Any], options: Options) -> None:
-    """Among EU and AS, NA may well be a class."""
-    if (
-        options.missing is None
-        and "NA" not in classes
-        and all(re.fullmatch("[A-Z]{2}", str(c)) for c in classes)
-    ):
-        codes, written = distinct(column.raw)
-        if "NA" in written:
-            place = column.source.place(int((codes == written.index("NA")).argmax()))
-            advice = (
-                f"which could be a class or a missing label. Say keep=[{quoted(column.name)}] "
-                "or missing=[] for a class, or else missing=['NA']."
-            )
-            raise InputError(fault(column.name, "NA", place, advice))

@@ -13,29 +13,11 @@ import pandas as pd
 from museviz.datasets.times import is_date as is_date
 
 SPREADSHEET_ERRORS = ("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#WERT!", "#NV", "#ZAHL!")
-MISSING = frozenset(
-    [
-        "",
-        "?",
-        "-",
-        "–",
-        "—",
-        "NA",
-        "N/A",
-        "n/a",
-        "#N/A",
-        "#NA",
-        "<NA>",
-        "NaN",
-        "nan",
-        "NaT",
-        "NULL",
-        "null",
-        "\\N",
-        "<null>",
-        *SPREADSHEET_ERRORS,
-    ]
-)
+# What programs write for a missing value.
+NULLS = frozenset(["", "?", "#N/A", "#NA", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N", "<null>"])
+# Among numbers these are missing. Among words they can be a region, a sign or an answer.
+MAY_BE_WORDS = frozenset(["NA", "N/A", "n/a", "-", "–", "—"])
+MISSING = NULLS.union(MAY_BE_WORDS, SPREADSHEET_ERRORS)
 # Among numbers these mean "missing" too, in any case. Among words they may be meant: "None" can be a class.
 NO_NUMBER = frozenset(
     {mark.lower() for mark in MISSING}
@@ -75,7 +57,7 @@ def tidy(cell: str) -> str:
 def is_missing(cell: str, marks: Collection[str] | None, *, among_numbers: bool) -> bool:
     if marks is not None:
         return cell in marks
-    return cell.lower() in NO_NUMBER if among_numbers else cell in MISSING
+    return cell.lower() in NO_NUMBER if among_numbers else cell in MISSING and cell not in MAY_BE_WORDS
 
 
 def readings(cell: str) -> tuple[float, float]:
@@ -118,8 +100,18 @@ def is_number(cell: str) -> bool:
     return not all(map(math.isnan, readings(cell)))
 
 
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
+
+
 def is_word(cell: str) -> bool:
-    return cell.lower() not in NO_NUMBER and not (is_number(cell) or is_date(cell))
+    return cell.lower() not in NO_NUMBER and not is_value(cell)
+
+
+def numeric_columns(rows: list[list[str]]) -> list[int]:
+    """The columns that hold more numbers and dates than words, in rows that are well below any header."""
+    columns = enumerate(zip(*rows[len(rows) // 2 :][-20:], strict=True))
+    return [at for at, cells in columns if sum(map(is_value, cells)) > sum(map(is_word, cells))]
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from museviz._errors import InputError
 from museviz._settings import Setting
+from museviz.datasets.wording import reworded
 
 GUESS = "Work it out"
 NO_TIME = "No column"
@@ -65,7 +66,6 @@ LISTS = (
 )
 
 _SETTINGS = {setting.name: setting for setting in (*CHOSEN, *TYPED, TARGET, TIME, *LISTS)}
-_KEYWORD = re.compile(rf"""\b({"|".join(_SETTINGS)})=("[^"]*"|'[^']*'|\[[^\]]*\]|\w+|…)""")
 
 
 def option(name: str, answer: str) -> Any:
@@ -79,13 +79,12 @@ def option(name: str, answer: str) -> Any:
 def in_dialog_words(message: str) -> str:
     """A message of the reader's, with the dialog's controls in place of Python's keywords."""
 
-    def control(match: re.Match[str]) -> str:
-        name = "one_hot" if match[0].startswith("target=[") else match[1]
-        setting, value = _SETTINGS[name], re.sub(r"""["'\[\]…]""", "", match[2])
+    def control(name: str, given: list[str], is_list: bool) -> str:
+        if name not in _SETTINGS:
+            return "a file of labels"
+        setting = _SETTINGS["one_hot" if name == "target" and is_list else name]
         answers = {str(meaning): answer for answer, meaning in CHOSEN.get(setting, {}).items()}
-        value = {"[]": "none", "False": answers.get("False", NO_TIME)}.get(
-            match[2], answers.get(value, value)
-        )
+        value = ", ".join(answers.get(value, value) for value in given if value != "…") if given else "none"
         return f"“{setting.label}: {value}”" if value else f"“{setting.label}”"
 
-    return _KEYWORD.sub(control, message)
+    return reworded(message, control)

@@ -15,6 +15,7 @@ from museviz.live.live_run import LiveRun
 from museviz.runs.run import Run
 
 REFRESH_SECONDS = 0.5
+_WAITING = "Waiting for the first labelled row."
 
 
 class Follower:
@@ -37,7 +38,7 @@ class Follower:
         self._on_picture, self._paused, self._resumed = on_picture, False, False
         self._shown: Run | None = None
         self._notes: list[str] = []
-        self._state = text("Waiting for the first labelled row.", margin=(8, 14))
+        self._state = text(_WAITING, margin=(8, 14))
         self._button = button(
             "Pause the stream", "Hold the stream still, to look back through it.", self._toggle, **WIDE
         )
@@ -71,11 +72,12 @@ class Follower:
             time.sleep(REFRESH_SECONDS if shown else 0.05)
             job.check()
             ended, run = self._live.ended, self._live.run()
-            if ended or self._resumed or run is not shown or (run and self._live.notes != self._notes):
+            if ended or (run and self._resumed) or run is not shown or self._live.notes != self._notes:
                 break
-        if run is None:
-            return None, "The stream ended before its first label.", ended, []
         self._notes = self._live.notes
+        if run is None:
+            state = "The stream ended before its first label." if ended else _WAITING
+            return None, "\n\n".join([state, *self._notes]), ended, []
         windows = self._live.windows.dropna(subset=["accuracy"])
         rows = windows["stop"] - windows["start"]
         summary = (
