@@ -8,7 +8,7 @@ import importlib.metadata
 import json
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +69,11 @@ class Cell:
         return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_fingerprint).encode()).hexdigest()[
             :32
         ]
+
+    def with_retention(self, *labels: int) -> Cell:
+        """The same run, whose outcome also has its retention after each of those numbers of labels."""
+        options = {**self.options, "retention": labels}
+        return replace(self, options=options, sources=(*self.sources, "datasets/unseen.py"))
 
     def compute(self, progress: Progress = lambda done, total: None) -> Outcome:
         try:

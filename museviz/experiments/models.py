@@ -34,19 +34,52 @@ MODELS = {
 
 WHOLE = "Whole model"
 NO_PRUNING, NO_GROWTH, SIGMOID = "No pruning", "No unit growth", "Sigmoid units"
-_SWITCHES = {
-    NO_PRUNING: "prune_units",
-    NO_GROWTH: "grow_units",
-    SIGMOID: "hyperplane",
-    "No new layers": "grow_layers",
-    "Printed feedback": "learned_feedback",
+NO_LAYERS = "No new layers"
+_WITHOUT: dict[str, dict[str, Any]] = {
+    NO_PRUNING: {"prune_units": False},
+    NO_GROWTH: {"grow_units": False},
+    SIGMOID: {"hyperplane": False},
+    NO_LAYERS: {"grow_layers": False},
+    "Printed feedback": {"learned_feedback": False},
 }
+# What the tuned model has beside the network.
+_AIDS: dict[str, dict[str, Any]] = {
+    "No vote of near rows": {"near_rows": 0},
+    "No “same again”": {"same_again": False},
+    "No input memory": {"input_memory": 0},
+}
+NO_AIDS, ONE_UNIT = "None of those three", "One unit, one layer"
 
 
 def ablations(model: MuseRNN) -> dict[str, MuseRNN]:
-    """`model`, then a copy of it without each of its mechanisms. `sweep` takes the result as its `model`."""
+    """A model, and copies of it that each lack one of its mechanisms.
+
+    The tuned model also gets copies without its vote of near rows, its "same again" and its input memory,
+    one without all three, and one that keeps those but never grows. They show what the network adds.
+
+    Parameters
+    ----------
+    model : MuseRNN
+        Only its settings are used.
+
+    Returns
+    -------
+    dict
+        Untrained models by title, which `museviz.sweep` takes as its `model`.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> list(mv.experiments.ablations(mv.MuseRNN()))[:3]
+    ['Whole model', 'No pruning', 'No unit growth']
+    """
     if not isinstance(model, MuseRNN):
         raise InputError(f"model must be a museviz.MuseRNN, not {type(model).__name__}.")
     settings = model.settings.as_dict()
-    without = {title: MuseRNN(**{**settings, switch: False}) for title, switch in _SWITCHES.items()}
-    return {WHOLE: MuseRNN(**settings), **without}
+    aids = {title: off for title, off in _AIDS.items() if not off.items() <= settings.items()}
+    changes = {WHOLE: {}, **_WITHOUT, **aids}
+    if len(aids) == len(_AIDS):
+        changes[NO_AIDS] = {name: value for off in aids.values() for name, value in off.items()}
+    if aids:
+        changes[ONE_UNIT] = _WITHOUT[NO_GROWTH] | _WITHOUT[NO_LAYERS]
+    return {title: MuseRNN(**settings | off) for title, off in changes.items()}

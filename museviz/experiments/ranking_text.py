@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from museviz.experiments.ranking import Ranking
 
 _MOST_NAMED = 5
+_FEWEST_FOR_FRIEDMAN = 5  # With fewer runs, its chi-squared approximation is poor.
 _REASONS = {FAILED: "failed", NOT_RUN: "was not run", UNDEFINED: "has no value"}
 _LATEX = str.maketrans(
     {
@@ -52,10 +53,10 @@ def _finding(ranking: Ranking, title: Callable[[Any], str]) -> str:
     if (scores.nunique(axis=1) == 1).all():
         return f"{'Both' if len(best) == 2 else f'All {len(best)}'} tie exactly, over {runs}."
     if not ranking.enough:
-        return (
-            f"We cannot tell which is best from {runs}: "
-            f"to tell {len(best)} apart takes at least {ranking.needed}."
-        )
+        takes = f"to tell {len(best)} apart takes at least {ranking.needed}"
+        differ = len(best) > 2 and len(scores) >= _FEWEST_FOR_FRIEDMAN and ranking.p_value < SIGNIFICANCE
+        overall = f"They are not all equal (Friedman's test, {p_text(ranking.p_value)}). " * differ
+        return f"{overall}We cannot tell which is best from {runs}: {takes}."
     if len(best) == len(ranking.ranks):
         return f"Too close to call over {runs}: {best[0]} has not been shown to be better than any other."
     if len(best) > 1:

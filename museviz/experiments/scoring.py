@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,6 +18,7 @@ from museviz.learners.prequential import prequential
 from museviz.runs.measuring import metrics
 from museviz.runs.measuring.detections import WITHIN, clock_scores, detection_scores, detections_of
 from museviz.runs.measuring.metrics import Tally
+from museviz.runs.measuring.retention import retention_of
 from museviz.runs.recording.protocol import SETTINGS, Protocol
 from museviz.runs.recording.record import ROW
 from museviz.runs.recording.source import labels_of
@@ -33,14 +34,25 @@ def score_muse(
 
 
 def score_model(
-    data: Dataset, progress: Progress, *, window: int, skip: int, model: Any, **protocol: Any
+    data: Dataset,
+    progress: Progress,
+    *,
+    window: int,
+    skip: int,
+    model: Any,
+    retention: Sequence[int] = (),
+    **protocol: Any,
 ) -> dict[str, Any]:
+    """`retention` holds each number of labels with which that is to be measured too."""
+
     def work(rows: Dataset, given: Protocol, report: Progress) -> Run:
         return prequential(copy.deepcopy(model), rows, **_keywords(given), progress=report)
 
     run, seconds = _timed(work, data, _protocol(protocol), progress)
     scores = _scores(run.record.rows, run.probabilities, window, skip, seconds)
     scores |= _detection(run)
+    if retention:
+        scores["retention"] = [_retention(run, labels) for labels in retention]
     if not run.replay.end.has_parts:
         return scores
     sizes = run.sizes.reindex(np.array(scores["windows"]["row"]) - 1, method="ffill").to_numpy()
@@ -88,6 +100,14 @@ def _detection(run: Run) -> dict[str, float]:
         return {"false_alarms": scores["false_alarms"]}
     clock = clock_scores(run.rows, tuple(run.drifts))
     return scores | {"clock_f1": clock["detection_f1"], "clock_score": clock["detection_score"]}
+
+
+def _retention(run: Run, labels: int) -> dict[str, Any]:
+    kept = retention_of(run, labels)
+    figures = {
+        name: getattr(kept, name) for name in ("labels", "accuracy", "forgetting", "backward_transfer")
+    }
+    return {**figures, "unseen": kept.unseen, "matrix": kept.matrix.to_numpy().tolist()}
 
 
 def _as_told(data: Dataset, protocol: Protocol) -> Dataset:

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from museviz.drawings.palette import ACCENT, CLASSES, LAYERS, MUTED
 from museviz.experiments.models import MODELS, WHOLE
+from museviz.experiments.statistics import lower_is_better
 from museviz.ial import APPROACHES, IALSettings
 from museviz.muse.settings import MuseSettings
 from museviz.runs.measuring.metrics import MEASURES
 from museviz.runs.recording.protocol import CHUNK_SIZE
 
-# A heat map runs through these from its lowest value to its highest. They are stops of viridis.
+# A heat map runs through these from its worst value to its best. They are stops of viridis.
 RAMP = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")
 
 _SETTINGS = {**IALSettings.declared(), **MuseSettings.declared(), CHUNK_SIZE.name: CHUNK_SIZE}
@@ -21,6 +22,7 @@ _LABELS = {
     **{name: setting.label for name, setting in _SETTINGS.items()},
     **{name: measure.title + " (%)" * measure.percent for name, measure in MEASURES.items()},
     "rows_per_second": "Rows a second",
+    "detection_f1": "Detection F1",
     "seconds": "CPU seconds",
     **{f"{part}_error": f"{part.capitalize()} error (%)" for part in ("training", "validation", "test")},
 }
@@ -53,6 +55,17 @@ class Look(NamedTuple):
 
 def axis_label(column: str) -> str:
     return _LABELS.get(column, column.replace("_", " ").capitalize())
+
+
+def measure_name(column: str) -> str:
+    """A column as a sentence names it: "macro F1"."""
+    label = axis_label(column).removesuffix(" (%)")
+    return label if label[:2].isupper() else label[:1].lower() + label[1:]
+
+
+def ramp_of(column: str) -> tuple[str, ...]:
+    """The colours of a heat map of that column, from its lowest value to its highest."""
+    return RAMP[::-1] if lower_is_better(column) else RAMP
 
 
 def shown_scale(column: str) -> int:

@@ -6,6 +6,7 @@ Each function takes a table with the `mean`, `low` and `high` of a value.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from museviz.experiments.models import PRESETS, WHOLE
 from museviz.plots.series import Look, axis_label
 
 _LEADING_MODELS = (*PRESETS, WHOLE)
+_MARKERS = ("circle", "square", "triangle", "diamond", "inverted_triangle")
 
 
 class Mark(NamedTuple):
@@ -55,25 +57,29 @@ def bands(
 
 
 def side_by_side(
-    rows: pd.DataFrame, value: str, by: str, looks: Mapping[Any, Look], reference: Sequence[float] = ()
+    rows: pd.DataFrame,
+    value: str,
+    by: str,
+    looks: Mapping[Any, Look],
+    reference: Sequence[float] = (),
+    size: int = 11,
 ) -> Chart:
     """A dot at each mean, on a line from the lowest to the highest. The first row is at the top."""
     rows = _with_looks(rows, by, looks)[::-1]
     stroke = {"color": "colour", "line_width": 3, "alpha": 0.6}
     marks = [
-        Mark("Points", rows, ["mean", "title"], {"color": "colour", "size": 11}),
+        Mark("Points", rows, ["mean", "title"], {"color": "colour", "size": size}),
         Mark("Segments", rows.assign(end=rows["title"]), ["low", "title", "high", "end"], stroke),
     ]
     return Chart(axis_label(value), axis_label(by), [*marks, *_rules(reference)])
 
 
-def speed(rows: pd.DataFrame, by: str, looks: Mapping[Any, Look]) -> Chart:
-    """Mean accuracy against the `rate` column. A model that only guesses is a diamond."""
-    marks = []
+def speed(rows: pd.DataFrame, by: str, looks: Mapping[Any, Look], size: int = 11) -> Chart:
+    """Mean accuracy against the `rate` column. Marks differ in shape too, since they may overlap."""
+    marks, markers = [], dict(zip(looks, itertools.cycle(_MARKERS), strict=False))
     for name, own in rows.groupby(by, sort=False):
-        title, colour, dash = looks[name]
-        marker = "circle" if dash == "solid" else "diamond"
-        style = {"color": colour, "size": 11, "marker": marker}
+        title, colour, _ = looks[name]
+        style = {"color": colour, "size": size, "marker": markers[name], "alpha": 0.85}
         marks.append(Mark("Scatter", own[["rate", "mean"]], ["rate", "mean"], style, title))
     return Chart(axis_label("rows_per_second"), axis_label("accuracy"), marks, log_x=True)
 

@@ -15,12 +15,13 @@ from museviz.cli import main
 from museviz.datasets import downloads
 from museviz.experiments import reproduce
 from museviz.experiments.papers import ial_claims, muse_claims, plan
-from museviz.experiments.papers.verdicts import FAILS, HOLDS, UNTESTED, judge
+from museviz.experiments.papers.verdicts import FAILS, HOLDS, UNTESTED, judge, matching
 from museviz.experiments.statistics import p_lower
 from museviz.learners.baselines import BASELINES, rnn
 from museviz.plots.attributes.tracks import draw_errors
 from museviz.plots.reproduction.figures import first_pass
 
+ROWS = 14_000
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -39,7 +40,8 @@ def result():
 
     load = mv.datasets.load
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(mv.datasets, "load", lambda name: load(name, rows=9000))
+        patch.setattr(mv.datasets, "load", lambda name: load(name, rows=ROWS))
+        patch.setattr(plan, "RETAINED", ("sea",))
         patch.setitem(BASELINES, "nse", dataclasses.replace(BASELINES["nse"], predict=broken))
         patch.setitem(
             plan.SCOPES, "quick", dataclasses.replace(plan.SCOPES["quick"], largest_for_river=(0, 0))
@@ -48,7 +50,7 @@ def result():
 
 
 def test_table_3_is_the_mean_of_real_runs(result):
-    sea = mv.datasets.load("sea", rows=9000)
+    sea = mv.datasets.load("sea", rows=ROWS)
     runs = [mv.prequential(mv.MuseRNN(seed=seed), sea, 1000).metrics(skip=1000) for seed in range(2)]
     table = result.tables["muse_table_3"].set_index(["data", "model"])
     ours = table.loc["sea", "paper"]
@@ -65,15 +67,15 @@ def test_quoted_figures_never_pass_for_measured_ones(result):
 
 
 def test_the_task_networks_run_and_decide_their_verdict(result):
-    sea = mv.datasets.load("sea", rows=9000)
+    sea = mv.datasets.load("sea", rows=ROWS)
     run = mv.prequential(mv.experiments.DEN(), sea, 1000)
     row = result.tables["muse_table_3"].set_index(["data", "model"]).loc["sea", "den"]
     assert row["accuracy"] == pytest.approx(100 * run.metrics(skip=1000)["accuracy"])
     assert (row["quoted_accuracy"], row["parameters"]) == (79.95, run.parameters)
 
     [claim] = [claim for claim in muse_claims.CLAIMS if "DEN" in claim.text]
-    for den, verdict in (("level", HOLDS), ("worse", FAILS)):
-        tests = result.tables["muse_table_4"].assign(outcome="level")
+    for den, verdict in (("too close to call", HOLDS), ("worse", FAILS), ("failed", UNTESTED)):
+        tests = result.tables["muse_table_4"].assign(outcome="better")
         tests.loc[tests["baseline"] == "den", "outcome"] = den
         assert verdict_on(claim, [muse_claims.Stream("sea", {"muse_table_4": tests})]) == verdict
 
@@ -116,12 +118,39 @@ def test_a_verdict_follows_the_figures(result):
     assert verdict_on(reached, [with_accuracy(np.nan), absent]) == UNTESTED
 
 
-@pytest.mark.parametrize(("grouped", "p", "verdict"), [(10, 0.01, HOLDS), (50, 0.9, FAILS)])
-def test_every_claim_on_grouping_can_go_either_way(result, grouped, p, verdict):
-    table = result.tables["ial_tables_1_7"].assign(p=p, test_error=30.0)
-    table.loc[table["approach"] == "grouped", "test_error"] = grouped
-    case = ial_claims.Benchmark("glass", plan.FRESH, table)
-    assert {verdict_on(claim, [case]) for claim in ial_claims.CLAIMS[1:]} == {verdict}
+@pytest.mark.parametrize(("gain", "verdict"), [(5, HOLDS), (-5, FAILS), (np.resize([3, -1], 6), FAILS)])
+def test_a_claim_on_grouping_holds_only_beyond_chance(result, gain, verdict):
+    runs = result.tables["ial_runs"].query("split == 'fresh splits'").assign(test_error=30.0)
+    runs.loc[runs["approach"] == "grouped", "test_error"] = 30.0 - gain
+    case = ial_claims.Benchmark("glass", plan.FRESH, result.tables["ial_tables_1_7"], runs)
+    assert {verdict_on(claim, [case]) for claim in ial_claims.CLAIMS[2:]} == {verdict}
+
+
+@pytest.mark.parametrize(
+    ("gains", "verdict"),
+    [([1] * 6, HOLDS), ([9, 1, 1, 1, -2, 1], FAILS), ([1] * 5, UNTESTED), ([1] * 6 + [np.nan], UNTESTED)],
+)
+def test_a_mechanism_helps_only_beyond_chance(gains, verdict):
+    rows = [("Whole model", seed, 90 + gain) for seed, gain in enumerate(gains)]
+    rows += [("No pruning", seed, 90) for seed in range(len(gains))]
+    runs = pd.DataFrame(rows, columns=["variant", "seed", "accuracy"]).assign(data="sea", model="paper")
+    [claim] = [claim for claim in muse_claims.CLAIMS if claim.text == "Pruning raises the accuracy."]
+    assert verdict_on(claim, [muse_claims.Stream("sea", {"muse_runs": runs})]) == verdict
+
+
+def test_the_papers_units_follow_from_its_parameters(result):
+    [sizes] = result.tables["muse_sizes"].to_dict("records")
+    # On SEA's 3 features and 2 classes, 2 layers of 2 units have Table III's 28 parameters.
+    assert (sizes["quoted_layers"], sizes["quoted_units_a_layer"]) == (2, 2)
+
+
+def test_retention_is_that_of_real_runs(result):
+    sea = mv.datasets.load("sea", rows=ROWS)
+    kept = mv.prequential(mv.experiments.DEN(), sea, 1000).retention(labels=100)
+    wanted = {"model": "den", "labels": 100}
+    assert matching(result.tables["muse_retention"], **wanted)["forgetting"].item() == 100 * kept.forgetting
+    squares = matching(result.tables["muse_retention_matrices"], **wanted)
+    assert squares["accuracy"].tolist() == (100 * kept.matrix).to_numpy().ravel().tolist()
 
 
 def test_a_failed_cell_is_reported_and_sinks_nothing(result):
@@ -145,7 +174,16 @@ def test_the_report_is_whole_and_keeps_text_as_text(result):
     markup = re.sub(r"<script.*?</script>", "", page, flags=re.DOTALL)
     assert MARKUP not in page and "&lt;img src=x" in markup and "1 failed" in markup
     assert "<script src" not in page and "http" not in markup and not re.search(r"\bnan\b", markup)
-    for part in ("Table III", "Table IV", "Table V", "Figs. 4 and 5", "Fig. 6", "Tables 1–7", "Figs. 3–8"):
+    for part in (
+        "Table III",
+        "Table IV",
+        "Table V",
+        "Figs. 4 and 5",
+        "Fig. 6",
+        "Forgetting",
+        "Tables 1–7",
+        "Figs. 3–8",
+    ):
         assert f"<h3>{part}" in markup
 
 

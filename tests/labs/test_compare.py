@@ -3,6 +3,7 @@
 import dataclasses
 import importlib.util
 import json
+import random
 import threading
 import time
 from urllib.parse import parse_qsl, urlsplit
@@ -86,6 +87,59 @@ def test_a_view_has_its_cards_before_any_run_has_ended(view):
     question = Question({"view": view})
     picture = json.loads(Cards(question, question.cells(LINES), [], len(LINES)).json())
     assert picture["cards"] and not picture["headline"] and not picture["finished"]
+
+
+def answered(view, change, ended=None):
+    """The picture of a view whose runs have made-up outcomes: a real run's, with `change(labels)`."""
+    question, data = Question({"view": view}), mv.datasets.compose("line20-300_line200-300")
+    cells = question.cells(data)
+    real = {key: value for key, value in cells[0].compute().items() if key != "retention"}
+    results = [(cell, real | change(cell.labels)) for cell in cells[:ended]]
+    return json.loads(Cards(question, cells, results, len(data)).json())
+
+
+def test_a_detector_wins_only_with_evidence():
+    def ddm_leads(labels):
+        return {"detection_score": 0.9 if labels["detector"] == "ddm" else 0.5}
+
+    def by_luck(labels):
+        return {"detection_score": random.Random(str(labels)).uniform(0.5, 1)}
+
+    assert answered("detectors", ddm_leads)["headline"] == [["DDM", "is the best here"]]
+    for picture, words in (
+        (answered("detectors", lambda labels: {"detection_score": 0.9}), "Too close to call"),
+        (answered("detectors", by_luck), "Too close to call"),
+        (answered("detectors", ddm_leads, ended=40), "No verdict yet: 40 of"),
+    ):
+        assert not picture["headline"]
+        assert picture["verdict"].startswith(words)
+    failing = answered(
+        "detectors", lambda labels: {"error": "no"} if labels["seed"] == 3 else ddm_leads(labels)
+    )
+    assert not failing["headline"]
+    assert "failed with seed 3" in failing["verdict"]
+
+
+def test_an_ablation_is_a_loss_only_beyond_chance():
+    def accuracy(labels):
+        noise = random.Random(str(labels)).gauss(0, 0.01)
+        return {"accuracy": 0.9 + noise - 0.1 * (labels["model"] == "No pruning")}
+
+    picture = answered("ablations", accuracy)
+    worse, close = picture["verdict"].split("Too close to call")
+    assert "no pruning" in worse and "sigmoid units" in close
+    assert picture["headline"][1][1] == "points: no pruning"
+    assert len(answered("ablations", accuracy, ended=30)["headline"]) == 1
+
+
+def test_the_ablations_show_the_retention_that_their_python_draws():
+    data = mv.datasets.compose("line20-400_line200-400")
+    picture = picture_of(CompareLab(data, view="ablations", seeds=2, seed=5, delay=10))
+    cards = [card for card in picture["cards"] if card["kind"] == "matrix"]
+    assert len(cards) == 2
+    for card in cards:
+        kept = eval(card["call"], {"mv": mv, "data": data, "retention": lambda kept: kept})
+        assert card["scores"] == (100 * kept.matrix).round(1).to_numpy().tolist()
 
 
 def test_visitors_share_their_work(computed):

@@ -8,8 +8,7 @@ from functools import partial
 import pandas as pd
 
 from museviz.experiments.papers.plan import PAPERS
-from museviz.experiments.papers.verdicts import Claim, Untestable, figure
-from museviz.experiments.statistics import SIGNIFICANCE
+from museviz.experiments.papers.verdicts import Claim, Untestable, beats, figure, matching
 from museviz.ial import APPROACHES
 
 MARGIN = 0.1  # How far above a published error, as a share of it, still counts as reaching it.
@@ -21,6 +20,7 @@ class Benchmark:
     name: str
     split: str
     table: pd.DataFrame
+    runs: pd.DataFrame
 
     def of(self, approach: str, column: str = "test_error") -> float:
         return figure(self.table, column, data=self.name, split=self.split, approach=approach)
@@ -39,14 +39,17 @@ def _reached(case: Benchmark) -> _Finding:
 
 
 def _lowest(case: Benchmark) -> _Finding:
-    best = min(list(APPROACHES)[1:], key=case.of)
-    ours, theirs = case.of("grouped"), case.of(best)
-    return round(ours - theirs, 9) <= 0, f"{ours:.2f}%; {APPROACHES[best]} {theirs:.2f}%"
+    rivals = sorted(list(APPROACHES)[1:], key=case.of)
+    findings = [(_beats(case, approach), APPROACHES[approach]) for approach in rivals]
+    (passes, evidence), nearest = min(findings, key=lambda finding: finding[0][0])
+    return passes, f"{nearest}: {evidence}"
 
 
 def _beats(case: Benchmark, approach: str) -> _Finding:
-    p = case.of(approach, "p")
-    return p < SIGNIFICANCE, f"{case.of('grouped'):.2f}% against {case.of(approach):.2f}%, p = {p:.3f}"
+    ours, theirs = (
+        matching(case.runs, data=case.name, split=case.split, approach=name) for name in ("grouped", approach)
+    )
+    return beats(ours, theirs, "test_error", "{:.2f}% against {:.2f}%")
 
 
 _RIVALS = {
@@ -55,7 +58,7 @@ _RIVALS = {
     "original": "the original order",
     "batch": "training on all features at once",
 }
-_TEST = "Wilcoxon's one-sided test, paired by seed, gives p < 0.05."
+_TEST = "Its error is lower by Wilcoxon's two-sided test, paired by seed, at 5%."
 
 # fmt: off
 CLAIMS = (
@@ -64,7 +67,7 @@ CLAIMS = (
     Claim("Tables 1–6", "Grouping reaches the published error.",
           f"Our mean error is at most {1 + MARGIN} times the paper's.", _reached),
     Claim("Section 4.8", "Grouping has the lowest error of the five approaches.",
-          "No other approach has a lower mean error.", _lowest),
+          "It beats each of the other four, by the test below.", _lowest),
     *(Claim("Table 7", f"Grouping beats {title}.", _TEST, partial(_beats, approach=approach))
       for approach, title in _RIVALS.items()),
 )

@@ -8,10 +8,12 @@ from functools import partial
 
 import pandas as pd
 
-from museviz.experiments.models import MODELS, NO_GROWTH, NO_PRUNING, SIGMOID, WATCHABLE, WHOLE
+from museviz.experiments.models import MODELS, NO_GROWTH, NO_LAYERS, NO_PRUNING, SIGMOID, WATCHABLE, WHOLE
+from museviz.experiments.paired_runs import FAILED
 from museviz.experiments.papers import quoted
-from museviz.experiments.papers.plan import PRINTED
-from museviz.experiments.papers.verdicts import Claim, Untestable, figure, matching
+from museviz.experiments.papers.plan import PRINTED, RETAINED, RETENTION_LABELS
+from museviz.experiments.papers.verdicts import Claim, Untestable, beats, figure, matching
+from museviz.experiments.ranking import CANNOT_TELL, WORSE
 from museviz.learners.baselines import BASELINES
 
 POINTS = 2  # How far below a published accuracy still counts as reaching it.
@@ -23,7 +25,7 @@ class Stream:
     name: str
     tables: Mapping[str, pd.DataFrame]
 
-    def rows(self, table: str, **values: str) -> pd.DataFrame:
+    def rows(self, table: str, **values: object) -> pd.DataFrame:
         return matching(self.tables[table], data=self.name, model="paper", **values)
 
     def muse(self, column: str, variant: str = WHOLE, table: str = "muse_table_5") -> float:
@@ -47,25 +49,23 @@ def _as_small(stream: Stream) -> _Finding:
 def _unbeaten(stream: Stream, rivals: tuple[str, ...]) -> _Finding:
     tests = stream.rows("muse_table_4")
     tests = matching(tests[tests["baseline"].isin(rivals)], data=stream.name)
-    lost = tests[tests["outcome"] == "worse"]
-    behind = [f"{MODELS[row.baseline]} by {-row.difference:.1f}" for row in lost.itertuples()]
-    if behind:
+    lost = tests[tests["outcome"] == WORSE]
+    if behind := [f"{MODELS[row.baseline]} by {-row.difference:.1f}" for row in lost.itertuples()]:
         return False, f"behind {', '.join(behind)} points"
-    return True, f"level with or ahead of {', '.join(MODELS[name] for name in tests['baseline'])}"
+    if (tests["outcome"] == CANNOT_TELL).any():
+        raise Untestable("the stream has too few chunks to tell")
+    if failed := [MODELS[name] for name in tests["baseline"][tests["outcome"] == FAILED]]:
+        raise Untestable(f"a run of {', '.join(failed)} failed")
+    return True, f"not shown to be behind {', '.join(MODELS[name] for name in tests['baseline'])}"
 
 
 def _not_ours(stream: Stream) -> _Finding:
     raise Untestable("museviz does not implement it")
 
 
-def _beats_rnn(stream: Stream) -> _Finding:
-    ours, theirs = stream.muse("accuracy"), stream.rival("rnn", "accuracy")
-    return ours > theirs, f"{ours:.1f}% against {theirs:.1f}%"
-
-
-def _faster_than_rnn(stream: Stream) -> _Finding:
-    ours, theirs = stream.muse("seconds"), stream.rival("rnn", "seconds")
-    return ours < theirs, f"{ours:.2f} s against {theirs:.2f} s"
+def _beats_rnn(stream: Stream, measure: str, figures: str) -> _Finding:
+    theirs = matching(stream.tables["muse_runs"], data=stream.name, model="rnn")
+    return beats(stream.rows("muse_runs", variant=WHOLE), theirs, measure, figures)
 
 
 def _grows(stream: Stream) -> _Finding:
@@ -76,18 +76,25 @@ def _grows(stream: Stream) -> _Finding:
 
 def _smaller_than_deep(stream: Stream) -> _Finding:
     shapes = stream.rows("muse_figure_6")
-    ours, deep = shapes["parameters"].mean(), shapes["deep_rnn_parameters"].mean()
-    return ours < deep, f"{ours:,.0f} against {deep:,.0f}"
+    deep = shapes.assign(parameters=shapes["deep_rnn_parameters"])
+    return beats(shapes, deep, "parameters", "{:,.0f} against {:,.0f}")
 
 
-def _pruning_shrinks(stream: Stream) -> _Finding:
-    whole, without = stream.muse("parameters"), stream.muse("parameters", NO_PRUNING)
-    return without > whole, f"{whole:,.0f} with, {without:,.0f} without"
+def _helps(
+    stream: Stream, variant: str, measure: str = "accuracy", figures: str = "{:.2f}% with, {:.2f}% without"
+) -> _Finding:
+    whole, without = (stream.rows("muse_runs", variant=name) for name in (WHOLE, variant))
+    return beats(whole, without, measure, figures)
 
 
-def _helps(stream: Stream, variant: str) -> _Finding:
-    whole, without = stream.muse("accuracy"), stream.muse("accuracy", variant)
-    return whole > without, f"{whole:.2f}% with, {without:.2f}% without"
+def _keeps_concepts(stream: Stream) -> _Finding:
+    if stream.name not in RETAINED:
+        raise Untestable("measured on the two MNISTs only")
+    whole, without = (
+        stream.rows("muse_retention_runs", variant=name, labels=RETENTION_LABELS[-1])
+        for name in (WHOLE, NO_LAYERS)
+    )
+    return beats(whole, without, "forgetting", "it forgets {:.1f} points with new layers, {:.1f} without")
 
 
 def _growth_helps(stream: Stream) -> _Finding:
@@ -97,8 +104,9 @@ def _growth_helps(stream: Stream) -> _Finding:
 
 
 _NEAR = f"Our mean accuracy is at most {POINTS} points below the paper's."
-_UNBEATEN = "None is better by Wilcoxon's test on the chunks, at 5%."
-_HIGHER = "The whole model's mean accuracy is the higher."
+_UNBEATEN = "None is better by Wilcoxon's test on the chunks, at 5% after Holm's correction."
+_BY_SEED = "by Wilcoxon's test, paired by seed, at 5%"
+_HIGHER = f"The whole model's accuracy is the higher, {_BY_SEED}."
 
 # fmt: off
 CLAIMS = (
@@ -118,15 +126,23 @@ CLAIMS = (
           f"Every baseline that ran counts. {_UNBEATEN}",
           partial(_unbeaten, rivals=(*BASELINES, *WATCHABLE))),
     Claim("Section IV-D", "It is more accurate than a fixed RNN trained through time.",
-          "Its mean accuracy is higher by any margin; the paper says by 13% on average.", _beats_rnn),
+          f"Its accuracy is the higher, {_BY_SEED}. The paper says by 13% on average.",
+          partial(_beats_rnn, measure="accuracy", figures="{:.1f}% against {:.1f}%")),
     Claim("Section IV-D", "It takes less time than that RNN.",
-          "It takes fewer CPU seconds; both are compiled.", _faster_than_rnn),
+          f"It takes fewer CPU seconds, {_BY_SEED}. Both are compiled.",
+          partial(_beats_rnn, measure="seconds", figures="{:.2f} s against {:.2f} s")),
+    Claim("Section III", "New layers keep what it has learned of old concepts.",
+          f"After {RETENTION_LABELS[-1]} labels of an old concept, it has forgotten less than without "
+          f"new layers, {_BY_SEED}.", _keeps_concepts),
     Claim("Figs. 4 and 5", "It starts with one unit, and adds units and layers as it goes.",
           "It ends with more units than layers, and with more than one layer where the paper does.", _grows),
     Claim("Fig. 6", "It has fewer parameters than a fully connected deep RNN of the same shape.",
-          "The deep RNN stacks layers of the sizes that ours ends with.", _smaller_than_deep),
+          f"It has fewer, {_BY_SEED}. The deep RNN stacks layers of our final sizes.",
+          _smaller_than_deep),
     Claim("Table V", "Pruning makes the net smaller.",
-          "The mean number of parameters is higher without it.", _pruning_shrinks),
+          f"It ends with more parameters without it, {_BY_SEED}.",
+          partial(_helps, variant=NO_PRUNING, measure="parameters",
+                  figures="{:,.0f} with, {:,.0f} without")),
     Claim("Table V", "Pruning raises the accuracy.", _HIGHER, partial(_helps, variant=NO_PRUNING)),
     Claim("Table V", "Recurrent hyperplane units are more accurate than sigmoids.",
           _HIGHER, partial(_helps, variant=SIGMOID)),

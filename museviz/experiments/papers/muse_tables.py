@@ -10,9 +10,11 @@ import pandas as pd
 
 from museviz.experiments.cells import Result
 from museviz.experiments.models import PRESETS, WATCHABLE, WHOLE
+from museviz.experiments.paired_runs import FAILED
 from museviz.experiments.papers import quoted
+from museviz.experiments.papers.muse_retention import retention_tables
 from museviz.experiments.papers.plan import PRINTED, PROTOCOL
-from museviz.experiments.statistics import SIGNIFICANCE, p_lower
+from museviz.experiments.ranking import rank
 from museviz.experiments.sweeps import runs_table, windows_table
 from museviz.learners.baselines import BASELINES, rnn
 
@@ -25,22 +27,27 @@ def muse_tables(results: Sequence[Result]) -> dict[str, pd.DataFrame]:
     runs = runs_table(results).reindex(columns=[*_KEYS, "seed", *_FIGURES, "error"])
     runs["accuracy"] *= 100
     summary = _summary(runs)
-    finished = [(cell, outcome) for cell, outcome in results if "error" not in outcome]
-    whole = [(cell, outcome) for cell, outcome in finished if cell.labels["variant"] == WHOLE]
-    nets = [(cell, outcome) for cell, outcome in whole if cell.labels["model"] in PRESETS]
+    whole = [(cell, outcome) for cell, outcome in results if cell.labels["variant"] == WHOLE]
+    nets = [
+        (cell, outcome)
+        for cell, outcome in whole
+        if cell.labels["model"] in PRESETS and "error" not in outcome
+    ]
     is_muse, variant = summary["model"].isin(list(PRESETS)), summary["variant"]
     return {
         "muse_runs": runs,
         "muse_table_3": _with_quoted_rows(summary[variant == WHOLE].drop(columns="variant")),
         "muse_table_4": pd.DataFrame(
             _signed_ranks(whole),
-            columns=["data", "model", "baseline", "difference", "p_better", "p_worse", "outcome"],
+            columns=["data", "model", "baseline", "difference", "p_value", "outcome"],
         ),
         "muse_table_5": summary[is_muse & (variant != PRINTED)].reset_index(drop=True),
         "muse_errata": summary[(summary["model"] == "paper") & variant.isin([WHOLE, PRINTED])]
         .drop(columns=_QUOTED)
         .reset_index(drop=True),
         "muse_figures_4_5": pd.DataFrame(_growth(nets), columns=["data", "model", "row", "layer", "units"]),
+        "muse_sizes": _sizes(nets),
+        **retention_tables(results),
         "muse_figure_6": pd.DataFrame(
             _shapes(nets), columns=["data", "model", "seed", "parameters", "deep_rnn_parameters"]
         ),
@@ -77,19 +84,38 @@ def _with_quoted_rows(measured: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=measured.columns)
 
 
-def _signed_ranks(finished: list[Result]) -> Iterator[tuple]:
-    """Five seeds are too few for the test, so it pairs the chunks, each averaged over the seeds."""
-    if not finished:
+def _signed_ranks(whole: list[Result]) -> Iterator[tuple]:
+    """Most baselines have too few seeds for a test, so it pairs the chunks, each averaged over the seeds."""
+    if not whole:
         return
-    windows = windows_table(finished)
-    for data, rows in windows[windows["row"] > PROTOCOL.skip].groupby("data", sort=False):
-        chunks = 100 * rows.pivot_table("accuracy", "row", "model")
-        for model in (name for name in PRESETS if name in chunks):
-            for baseline in (name for name in (*BASELINES, *WATCHABLE) if name in chunks):
-                ours, theirs = chunks[model], chunks[baseline]
-                better, worse = p_lower(theirs, ours), p_lower(ours, theirs)
-                outcome = "better" if better < SIGNIFICANCE else "worse" if worse < SIGNIFICANCE else "level"
-                yield data, model, baseline, (ours - theirs).mean(), better, worse, outcome
+    for data, rows in windows_table(whole).groupby("data", sort=False):
+        failed = set(rows["model"][rows["error"].notna()])
+        rivals = [name for name in (*BASELINES, *WATCHABLE) if name in set(rows["model"])]
+        ran = [name for name in rivals if name not in failed]
+        for model in (name for name in PRESETS if name in set(rows["model"]) - failed):
+            yield from ((data, model, name, np.nan, np.nan, FAILED) for name in rivals if name in failed)
+            if not ran:
+                continue
+            scored = rows[rows["model"].isin([model, *ran]) & (rows["row"] > PROTOCOL.skip)]
+            chunks = scored.groupby(["model", "row"], sort=False)["accuracy"].mean().reset_index()
+            tests = rank(chunks.rename(columns={"row": "seed"}).assign(seeded=True)).against(model)
+            for name, test in tests.iterrows():
+                yield data, model, name, 100 * test["difference"], test["p_value"], test["outcome"]
+
+
+def _sizes(nets: list[Result]) -> pd.DataFrame:
+    """The final sizes of the paper's model, beside those that Table III gives or implies."""
+    rows = []
+    for cell, outcome in nets:
+        if cell.labels["model"] == "paper":
+            theirs = quoted.MUSE_RNN[WHOLE][cell.labels["data"]]
+            features, classes = cell.data.X.shape[1], len(cell.data.classes)
+            # A layer has a bias for each class. A unit has its inputs, its own bias and its outputs.
+            units = (theirs.parameters / theirs.layers - classes) / (features + 1 + classes)
+            ours = outcome["layers"], outcome["units"] / outcome["layers"]
+            rows.append((cell.labels["data"], *ours, theirs.layers, round(units)))
+    columns = ["data", "layers", "units_a_layer", "quoted_layers", "quoted_units_a_layer"]
+    return pd.DataFrame(rows, columns=columns).groupby("data", sort=False).mean().reset_index()
 
 
 def _growth(nets: list[Result]) -> Iterator[tuple]:

@@ -14,7 +14,7 @@ from museviz.datasets import Dataset, downloads
 from museviz.datasets.wording import counted
 from museviz.engine.model import MuseRNN
 from museviz.experiments.cells import Cell, Terms, baseline_cell, ial_cell, model_cell, muse_cell
-from museviz.experiments.models import MODELS, PRESETS, WATCHABLE, WHOLE, ablations
+from museviz.experiments.models import MODELS, NO_LAYERS, PRESETS, WATCHABLE, WHOLE, ablations
 from museviz.experiments.papers import quoted
 from museviz.ial import APPROACHES, IALSettings
 from museviz.ial.published import RUNS, TABLES
@@ -25,6 +25,8 @@ PROTOCOL = Terms(chunk_size=1000, skip=1000, window=1000)
 PRINTED = "Printed η and learning rate"
 FRESH, PAPERS = "fresh splits", "paper's split"
 NAMES = (*quoted.STREAMS, *TABLES)
+# Retention is measured on these streams, for these networks, and after each of these numbers of labels.
+RETAINED, RETAINING, RETENTION_LABELS = ("rotated-mnist", "permuted-mnist"), ("pnn", "den", "hat"), (0, 100)
 _PROBEN1_GLASS = "glass1.dt"
 
 
@@ -40,12 +42,13 @@ class Scope:
     rows_for_watchable: float = math.inf  # The longest stream for PNN, DEN, HAT and AdaBoost.OLM.
 
 
+# Six seeds are the fewest with which a signed-rank test can tell two models apart.
 SCOPES = {
     "quick": Scope(
         "quick", 2, 1, 6, largest=(10**6, 200), largest_for_river=(50_000, 100), rows_for_watchable=20_000
     ),
-    "standard": Scope("standard", 5, 2, RUNS, largest_for_river=(10**6, 100), rows_for_watchable=10**6),
-    "everything": Scope("everything", 5, 5, RUNS),
+    "standard": Scope("standard", 6, 2, RUNS, largest_for_river=(10**6, 100), rows_for_watchable=10**6),
+    "everything": Scope("everything", 10, 5, RUNS),
 }
 
 
@@ -93,10 +96,13 @@ def _stream_cells(data: Dataset, plan: Plan) -> Iterator[Cell]:
         variants = {name: model for name, model in ablations(make()).items() if name in quoted.MUSE_RNN}
         if preset == "paper":
             variants[PRINTED] = MuseRNN(**quoted.PRINTED_SETTINGS)  # type: ignore[arg-type]
+            if data.name in RETAINED:
+                variants[NO_LAYERS] = ablations(make())[NO_LAYERS]
         for variant, model in variants.items():
             for seed in range(scope.seeds):
                 labels = {"data": data.name, "model": preset, "variant": variant, "seed": seed}
-                yield muse_cell(labels, data, model.settings.changed(seed=seed), PROTOCOL)
+                cell = muse_cell(labels, data, model.settings.changed(seed=seed), PROTOCOL)
+                yield _with_retention(cell) if variant in (WHOLE, NO_LAYERS) else cell
 
     why = ""
     if not all(baseline.available for baseline in BASELINES.values()):
@@ -125,7 +131,12 @@ def _watchable_cells(data: Dataset, plan: Plan, with_river: bool) -> Iterator[Ce
     for name in names:
         for seed in range(plan.scope.river_seeds):
             labels = {"data": data.name, "model": name, "variant": WHOLE, "seed": seed}
-            yield model_cell(labels, data, WATCHABLE[name](seed=seed), PROTOCOL)
+            cell = model_cell(labels, data, WATCHABLE[name](seed=seed), PROTOCOL)
+            yield _with_retention(cell) if name in RETAINING else cell
+
+
+def _with_retention(cell: Cell) -> Cell:
+    return cell.with_retention(*RETENTION_LABELS) if cell.data.name in RETAINED and cell.data.drifts else cell
 
 
 def _table_cells(data: Dataset, plan: Plan) -> Iterator[Cell]:

@@ -104,7 +104,9 @@ def _tables(plan: Plan, results: list[Result]) -> dict[str, pd.DataFrame]:
     streams = {titles[name]: muse_claims.Stream(name, tables) for name in STREAMS}
     splits = {(cell.labels["data"], cell.labels.get("split")) for cell, _ in results}
     benchmarks = {
-        f"{titles[name]}, {split}": ial_claims.Benchmark(name, split, tables["ial_tables_1_7"])
+        f"{titles[name]}, {split}": ial_claims.Benchmark(
+            name, split, tables["ial_tables_1_7"], tables["ial_runs"]
+        )
         for name in TABLES
         for split in (FRESH, PAPERS)
         if split == FRESH or (name, split) in splits

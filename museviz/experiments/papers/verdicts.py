@@ -8,6 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from museviz.experiments.ranking import BETTER, CANNOT_TELL, TOO_CLOSE, rank
+from museviz.experiments.ranking_text import p_text
+
 HOLDS, FAILS, UNTESTED = "holds", "does not hold", "could not be tested"
 
 
@@ -64,6 +67,26 @@ def matching(table: pd.DataFrame, **values: Any) -> pd.DataFrame:
 def figure(table: pd.DataFrame, column: str, **values: Any) -> float:
     """The mean of a column over the matching rows."""
     rows = matching(table, **values)
+    if "failed" in rows and rows["failed"].any():
+        raise Untestable("a run failed")
     if pd.isna(mean := rows[column].astype(float).mean()):
-        raise Untestable("failed" if "failed" in rows and rows["failed"].any() else "not run")
+        raise Untestable("not run")
     return float(mean)
+
+
+def beats(ours: pd.DataFrame, theirs: pd.DataFrame, measure: str, figures: str) -> tuple[bool, str]:
+    """Whether some runs are better than others beyond chance, seed by seed.
+
+    `figures` is the format of their two means, in the evidence.
+    """
+    sides = pd.concat([ours.assign(model="ours"), theirs.assign(model="theirs")])
+    ranking = rank(sides, measure, by="model")
+    if len(missing := ranking.missing):
+        seed, reason = missing.iloc[0][["seed", "reason"]]
+        raise Untestable(f"a run is missing (seed {seed}: {reason})")
+    test = ranking.against("ours").iloc[0]
+    means = figures.format(*ranking.scores.mean())
+    if test["outcome"] == CANNOT_TELL:
+        raise Untestable(f"{means}, but it takes {ranking.needed} seeds to tell")
+    doubt = f", {TOO_CLOSE}" * (test["outcome"] == TOO_CLOSE)
+    return test["outcome"] == BETTER, f"{means}{doubt} ({p_text(test['p_value'])})"

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from museviz._settings import Setting
 from museviz.datasets import Dataset
 from museviz.engine.model import MuseRNN
 from museviz.experiments.cells import Cell
-from museviz.experiments.models import PRESETS, WATCHABLE, ablations
+from museviz.experiments.models import NO_LAYERS, PRESETS, WATCHABLE, WHOLE, ablations
 from museviz.experiments.sweeps import plan
 from museviz.labs.shared.address import read_query, write_query
 from museviz.labs.shared.own_data import OWN, TABLE
@@ -23,7 +25,10 @@ from museviz.runs.measuring.metrics import MEASURES
 # A grid takes the model's default and the first few others, so a finer one reuses a coarser one's runs.
 ETAS = (0.05, 0.5, 1.5, 0.2, 3.0, 0.1, 1.0, 0.35, 2.0, 0.75, 5.0)
 EPSILONS = (0.01, 0.1, 0.5, 0.03, 0.2, 0.003, 0.05, 0.3, 0.001, 0.8, 0.15)
-MAX_SEEDS = 10
+# It takes 11 seeds to tell any two of nine detectors apart.
+USUAL_SEEDS, MAX_SEEDS = 12, 20
+# Retention is shown for these ablations, after this many labels, on streams of at most this many concepts.
+RETAINING, RETENTION_LABELS, MAX_CONCEPTS = (WHOLE, NO_LAYERS), 100, 12
 # A stream is cut to this many values, and River's models stay out of a race on more features than this.
 MAX_VALUES = 16_000_000
 MAX_RIVER_FEATURES = 100
@@ -50,7 +55,7 @@ FIELDS = {setting.name: setting for setting in (
             choices=(*MEASURES, "layers", "units")),
     Setting("size", 7, "Values on each axis", "How fine the heat map is.",
             bounds=(3, len(ETAS)), slider=(3, len(ETAS), 1)),
-    Setting("seeds", 5, "Seeds", "How many runs to make of each model, counting up from the seed.",
+    Setting("seeds", USUAL_SEEDS, "Seeds", "How many runs to make of each model, counting up from the seed.",
             bounds=(2, MAX_SEEDS), slider=(2, MAX_SEEDS, 1)),
     Setting("rows", 10_000, "Rows", "How far into the stream the race goes.", bounds=(1000, 50_000)),
     dataclasses.replace(MODEL_SETTINGS["seed"], bounds=(0, 2**32 - MAX_SEEDS)),
@@ -132,7 +137,22 @@ class Question:
         return {self["preset"]: self.model(), **baseline}
 
     def cells(self, data: Dataset) -> list[Cell]:
-        return plan(data, self.models(data), None, self.axes())
+        cells = plan(data, self.models(data), None, self.axes())
+        if self["view"] != "ablations" or not _shows_retention(data):
+            return cells
+        wanted = [(model, self["seed"]) for model in RETAINING]
+        return [
+            cell.with_retention(RETENTION_LABELS)
+            if (cell.labels["model"], cell.labels["seed"]) in wanted
+            else cell
+            for cell in cells
+        ]
+
+    def retention_code(self, cell: Cell) -> str:
+        """The call of `museviz.plots` that draws a cell's retention."""
+        protocol = "".join(f", {name}={value}" for name, value in self.fields().items() if name in PROTOCOL)
+        run = f"mv.prequential(mv.{MuseRNN(**cell.options['settings'])!r}, data{protocol})"
+        return f"retention({run}.retention(labels={RETENTION_LABELS}))"
 
     def stream_link(self, cell: Cell, length: int) -> str:
         """The stream lab's address for the run of a MUSE-RNN cell, on a stream of `length` rows in all."""
@@ -158,10 +178,10 @@ class Question:
         pairs = (f"{name!r}: {'...' if name in self.own_models else repr(name)}" for name in models)
         return f"{{{', '.join(pairs)}}}  # Put your models in place of the dots."
 
-    def python(self, data: Dataset, own_code: str, figures: list[str]) -> str:
+    def python(self, data: Dataset, own_code: str, figures: list[str], ranking: str) -> str:
         """Code that makes the view's figures; each of `figures` is a call on `table` or `windows`.
 
-        `own_code` reads the visitor's own data.
+        `own_code` reads the visitor's own data, and `ranking` is the call behind the verdict.
         """
         source = f"mv.datasets.load({self['data']!r}, rows={len(data)})"
         moved = ", ".join(f"{name}={value}" for name, value in self._moved().items())
@@ -180,6 +200,13 @@ class Question:
             f"axes = {self.axes()}",
         ]
         for name, more in (("table", ""), ("windows", "windows=True, ")):
-            if any(f"({name}" in figure for figure in figures):
+            if any(f"({name}" in call for call in (*figures, ranking)):
                 lines.append(f"{name} = mv.sweep(data, model, {more}**axes)")
+        lines += [f"print(mv.experiments.{ranking})"] * bool(ranking)
         return "\n".join([*lines, *(f"plots.{figure}" for figure in figures)])
+
+
+def _shows_retention(data: Dataset) -> bool:
+    """Whether the stream has a few concepts, each with labels enough to learn from and to test on."""
+    labelled = [int((codes >= 0).sum()) for codes in np.split(data.codes, data.drifts)]
+    return 2 <= len(labelled) <= MAX_CONCEPTS and min(labelled) >= 2 * RETENTION_LABELS

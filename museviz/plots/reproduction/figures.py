@@ -16,7 +16,13 @@ from museviz.plots.series import looks
 _MOST_NAMED_FEATURES = 12
 
 
-def layers_over_time(growth: pd.DataFrame) -> hv.Overlay:
+def _quoted_line(growth: pd.DataFrame, count: float) -> hv.Curve:
+    """The paper's final count, along the whole stream."""
+    line = hv.Curve([(0, count), (growth["row"].max(), count)], "row", "count", label="quoted")
+    return line.opts(color=MUTED, line_dash="dotted")
+
+
+def layers_over_time(growth: pd.DataFrame, quoted: float | None) -> hv.Overlay:
     """MUSE-RNN's Fig. 4, for one stream."""
     counts = growth.groupby(["model", "row"], sort=False)["layer"].max()
     curves = [
@@ -27,30 +33,31 @@ def layers_over_time(growth: pd.DataFrame) -> hv.Overlay:
         )
         for model, look in looks(growth["model"]).items()
     ]
-    most = int(counts.max())
+    most = int(max(counts.max(), quoted or 0))
+    curves += [_quoted_line(growth, quoted)] if quoted else []
     return hv.Overlay(curves).opts(
         xformatter=whole_numbers(),
         xticks=4,
         ylim=(0, 1.3 * most + 1),
         yticks=list(range(0, most + 1, -(-most // 5))),
         legend_position="top_left",
-        legend_cols=2,
+        legend_cols=3,
     )
 
 
-def units_over_time(growth: pd.DataFrame) -> hv.Path:
+def units_over_time(growth: pd.DataFrame, quoted: float | None) -> hv.Overlay:
     """MUSE-RNN's Fig. 5, for one stream and preset: a line for each layer."""
     lines = [
         {"row": own["row"].to_numpy(), "units": own["units"].to_numpy(), "colour": layer_colour(layer)}
         for layer, own in growth.groupby("layer")
     ]
-    return hv.Contours(lines, [("row", "Row"), ("units", "Units in each layer")], "colour").opts(
-        color="colour",
-        line_width=1.5,
+    own = hv.Contours(lines, [("row", "Row"), ("units", "Units in each layer")], "colour")
+    parts = [own.opts(color="colour", line_width=1.5, show_legend=False)]
+    return hv.Overlay(parts + ([_quoted_line(growth, quoted)] if quoted else [])).opts(
         xformatter=whole_numbers(),
         xticks=4,
-        ylim=(0, 1.08 * growth["units"].max()),
-        show_legend=False,
+        ylim=(0, 1.3 * max(growth["units"].max(), quoted or 0)),
+        legend_position="top_left",
     )
 
 

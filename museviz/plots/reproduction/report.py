@@ -17,12 +17,14 @@ from museviz import datasets
 from museviz._errors import InputError
 from museviz.drawings import palette
 from museviz.experiments import MODELS, Reproduction
+from museviz.experiments.models import WHOLE
 from museviz.experiments.papers import quoted, verdicts
-from museviz.experiments.papers.plan import PROTOCOL
+from museviz.experiments.papers.plan import PROTOCOL, RETENTION_LABELS
 from museviz.experiments.statistics import SIGNIFICANCE
 from museviz.ial import APPROACHES
 from museviz.learners.baselines import nse, rnn, tree
 from museviz.plots.charts.named_chart import plot_of
+from museviz.plots.comparison import retention_map
 from museviz.plots.reproduction import figures
 from museviz.plots.saving import save
 
@@ -68,6 +70,8 @@ def reproduction_report(result: Reproduction) -> str:
         marks={verdicts.HOLDS: "holds", verdicts.FAILS: "fails", verdicts.UNTESTED: "untested"},
         printed=quoted.PRINTED_SETTINGS,
         protocol=PROTOCOL,
+        retention_labels=RETENTION_LABELS,
+        whole=WHOLE,
         significance=SIGNIFICANCE,
         baselines={"rnn": rnn, "nse": nse, "tree": tree},
         palette=palette,
@@ -94,11 +98,18 @@ def _charts(result: Reproduction, titles: dict[str, str]) -> dict[str, Any]:
 
 
 def _figures(tables: dict[str, pd.DataFrame], titles: dict[str, str]) -> dict[str, hv.Dimensioned]:
-    drawn = {}
+    drawn, sizes = {}, tables["muse_sizes"].set_index("data")
     for data, growth in _groups(tables["muse_figures_4_5"], "data"):
-        drawn[f"layers {data}"] = figures.layers_over_time(growth)
+        drawn[f"layers {data}"] = figures.layers_over_time(growth, sizes["quoted_layers"].get(data))
         for model, own in _groups(growth, "model"):
-            drawn[f"units {data} {model}"] = figures.units_over_time(own)
+            units = sizes["quoted_units_a_layer"].get(data) if model == "paper" else None
+            drawn[f"units {data} {model}"] = figures.units_over_time(own, units)
+    matrices = tables["muse_retention_matrices"]
+    shown = matrices[matrices["labels"] == RETENTION_LABELS[-1]]
+    for (data, model, variant), squares in _groups(shown, ["data", "model", "variant"]):
+        drawn[f"retention {data} {model} {variant.lower()}"] = retention_map(
+            squares.rename(columns={"accuracy": "mean"}), key=False
+        )
     for model, shapes in _groups(tables["muse_figure_6"], "model"):
         drawn[f"parameters {model}"] = figures.parameters_against_deep_rnn(shapes, titles)
     return drawn

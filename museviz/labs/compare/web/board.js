@@ -5,15 +5,16 @@ import { Intro } from "../../shared/web/intro.js";
 import { Tabs } from "../../shared/web/tabs.js";
 import { bands, dots, scatter, table } from "./charts.js";
 import { heatMap } from "./heat_map.js";
+import { matrix } from "./matrix.js";
 
 const VIEWS = {
   grid: ["η × ε", "One run for each pair of η and ε."],
   seeds: ["Seeds", "The same model from different random weights."],
-  ablations: ["Ablations", "The model without each of its mechanisms."],
-  detectors: ["Detectors", "The same model with each drift detector, ranked by the true drifts that it finds."],
+  ablations: ["Ablations", "The model without each of its mechanisms, and what it forgets without new layers."],
+  detectors: ["Detectors", "The same model with each drift detector, ranked by how soon it finds the true drifts."],
   race: ["Race", "MUSE-RNN against the baselines, on the same rows."],
 };
-const MAKERS = { grid: heatMap, bands, dots, scatter, table };
+const MAKERS = { grid: heatMap, bands, dots, matrix, scatter, table };
 
 function makeCard(first) {
   const [title, hint, content] = [h("b"), h("span"), MAKERS[first.kind](first)];
@@ -48,11 +49,12 @@ export function render({ model, el }) {
   }
 
   const [headline, scope, notes, code] = [h(".headline"), h("span.scope.soft"), h(".notes"), h("pre", { tabindex: 0 })];
+  const verdict = h("p.verdict", { role: "status" });
   const resume = h("button", { title: "Make the runs that are still missing.", onclick: () => model.send_msg({ resume: true }) }, "Resume");
   const csv = h("button.plain", { title: "Save these runs as a table.", onclick: download }, "Download CSV");
   const python = h("details", {}, h("summary", { title: "The same runs and figures, as code." }, "Python for this view"), code);
   const deck = h(".deck", { onclick: follow });
-  const panel = h(".answer", {}, h(".top", {}, headline, scope, resume), deck, notes, h(".foot", {}, python, csv));
+  const panel = h(".answer", {}, h(".top", {}, headline, scope, resume), verdict, deck, notes, h(".foot", {}, python, csv));
 
   function showState() {
     const current = model.current && picture?.view === view;
@@ -78,6 +80,7 @@ export function render({ model, el }) {
       picture.cards.forEach((card, i) => cards[i].show(card));
       headline.replaceChildren(...picture.headline.map(([value, name]) => h(".figure", {}, h("b", {}, value), h("span", {}, name))));
       notes.replaceChildren(...picture.notes.map((note) => h("p", {}, explained(note))));
+      setText(verdict, picture.verdict);
       setText(scope, `on ${picture.scope}`);
       setText(code, picture.python);
     }

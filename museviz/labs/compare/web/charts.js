@@ -70,7 +70,7 @@ export function dots(first) {
     names.replaceChildren(...card.rows.map((row) => h("span", {}, linked(row))));
     ranges.replaceChildren(...card.rows.map((row) => h("span", { title: range(row) })));
     chart.plot.y_range.factors = titles(card);
-    means.replaceChildren(...card.rows.map((row) => h("span", {}, fixed(row.mean, 1))));
+    means.replaceChildren(...card.rows.map((row) => h("span", {}, row.failed ? "failed" : fixed(row.mean, 1))));
     chart.show(card);
   }
   return { el: h(".dots", {}, names, chart.el, means), show, chart };
@@ -115,8 +115,12 @@ const COLUMNS = {
   accuracy: ["Accuracy", (value) => `${fixed(value, 1)}%`],
   layers: ["Layers", whole],
   units: ["Units", whole],
-  detection_f1: ["Detection F1", fixed],
+  mean_rank: ["Mean rank", (value) => fixed(value, 1)],
+  detection_score: ["Score", fixed],
+  detection_f1: ["F1", fixed],
+  alarms: ["Alarms", (value) => fixed(value, 1)],
   hits: ["Found", (value) => fixed(value, 1)],
+  recalled: ["Recalled", (value) => fixed(value, 1)],
   misses: ["Missed", (value) => fixed(value, 1)],
   false_alarms: ["False alarms", (value) => fixed(value, 1)],
   detection_delay: ["Delay, in rows", whole],

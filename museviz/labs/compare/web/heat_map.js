@@ -1,13 +1,8 @@
 // The η × ε grid. Its cells are links, and they stay in place while it fills in, so that focus does too.
 import { clamp, fixed, h, setText, whole } from "../../shared/web/dom.js";
+import { shade } from "./matrix.js";
 
 const MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-
-function shade(ramp, share) {
-  const place = share * (ramp.length - 1);
-  const below = Math.min(Math.floor(place), ramp.length - 2);
-  return `color-mix(in srgb, ${ramp[below + 1]} ${(100 * (place - below)).toFixed(1)}%, ${ramp[below]})`;
-}
 
 function describe(cell, more) {
   const figures = `${more}${fixed(cell.accuracy, 1)}% right, layers ${cell.layers}, units ${cell.units}`;
@@ -42,7 +37,6 @@ export function heatMap() {
     );
     setText(xName, card.x.label);
     setText(yName, card.y.label);
-    bar.style.background = `linear-gradient(to top, ${card.ramp})`;
   }
 
   function show(card) {
@@ -50,13 +44,14 @@ export function heatMap() {
     const known = card.cells.map((cell) => cell[card.metric]).filter((value) => value != null);
     const [least, most] = [Math.min(...known), Math.max(...known)];
     const write = (value) => (card.digits ? fixed(value, card.digits) : whole(value));
+    bar.style.background = `linear-gradient(to top, ${card.ramp})`;
     setText(low, known.length ? write(least) : "");
     setText(high, known.length ? write(most) : "");
     card.cells.forEach((cell, i) => {
       const [link, value] = [links[i], cell[card.metric]];
       const share = most > least ? (value - least) / (most - least) : 0.5;
       link.style.backgroundColor = value == null ? "" : shade(card.ramp, share);
-      link.style.color = value == null ? "" : share > 0.52 ? "black" : "white";
+      link.style.color = value == null ? "" : (card.reversed ? 1 - share : share) > 0.52 ? "black" : "white";
       link.classList.toggle("usual", cell.usual);
       link.setAttribute("href", cell.link);
       link.title = link.ariaLabel = describe(cell, card.digits && card.metric !== "accuracy" ? `${card.title} ${write(value)}, ` : "");
