@@ -2,4 +2,14 @@
 
 
 class InputError(ValueError):
-    """Bad input. The message names the cause and the way out; nothing was changed."""
+    """Bad input. The message names the cause, and nothing has been changed.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> try:
+    ...     mv.MuseRNN(eta=-1)
+    ... except mv.InputError as error:
+    ...     print(error)
+    eta must be ...
+    """

@@ -19,6 +19,8 @@ _HOMES = {
     "heat_map": "comparison",
     "side_by_side": "comparison",
     "speed": "comparison",
+    "retention": "comparison",
+    "critical_difference": "ranks",
     "show": "showing",
     "reproduction_report": "reproduction.report",
 }

@@ -26,8 +26,9 @@ from museviz.runs.explaining.findings import Finding, findings_of
 from museviz.runs.explaining.shifts import shift_sentence
 from museviz.runs.measuring import metrics, mistakes, tables
 from museviz.runs.measuring.clock import time_text, with_time
-from museviz.runs.measuring.detections import WITHIN, alarms_of, detections_table
+from museviz.runs.measuring.detections import WITHIN, detections_of
 from museviz.runs.measuring.metrics import Tally
+from museviz.runs.measuring.retention import Retention, retention_of
 from museviz.runs.measuring.signals import Signals, signals
 from museviz.runs.recording import forks
 from museviz.runs.recording.protocol import Protocol
@@ -40,9 +41,29 @@ _BINS = Setting("bins", metrics.CALIBRATION_BINS, "Bins", "", bounds=(1, 1000))
 
 @dataclass(eq=False, repr=False)
 class Run:
-    """Made by `museviz.prequential`. Rows are numbered as in its data; layers and units from 1.
+    """Made by `museviz.prequential`. It holds all that a model said and did, and can go back to any row.
 
-    `record` and `replay` are what museviz's own tables, figures and labs read. They may change.
+    Rows are numbered as in its data, from 0. Layers and units count from 1, in order of birth.
+
+    Attributes
+    ----------
+    name : str
+        The name of its data.
+    drifts : list of int
+        The rows at which the concept truly changes, where the data knows them.
+    time : pandas.DatetimeIndex or None
+        The clock time of each row, where the data has times.
+    replay : Replay
+        What museviz's own tables, figures and labs read. Its form may change.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> run = mv.prequential(mv.MuseRNN(), mv.datasets.load("lines", rows=3000))
+    >>> len(run.predictions), run.accuracy > 0.9
+    (3000, True)
+    >>> run.fork(1000, force="layer").layers
+    2
     """
 
     name: str
@@ -123,7 +144,7 @@ class Run:
 
     @property
     def accuracy(self) -> float:
-        """From 0 to 1, over all labelled rows."""
+        """From 0 to 1, over the labelled rows from the time that the first label arrived."""
         return self.quick_scores["accuracy"]
 
     @property
@@ -202,15 +223,50 @@ class Run:
         return self.with_time(pd.DataFrame(table))
 
     def detections(self, drifts: Sequence[int] | None = None, within: int = WITHIN.default) -> pd.DataFrame:
-        """A row for each true drift and each false alarm. Its `outcome` is "hit", "miss" or "false alarm".
+        """A row for each true drift and each false alarm.
 
-        A drift is hit by the first alarm in the `within` rows from it on, before the next drift; `delay` is
-        the rows between them. `drifts` are the true rows, if the data does not know them. Where there are
-        none, every alarm counts as false.
+        A drift's `outcome` is "hit" if an alarm came in the `within` rows from it on, and before the next
+        drift. If none did, it is "recalled" if an older layer took over in that time, and else a "miss".
+        Every other alarm is a "false alarm".
+
+        Parameters
+        ----------
+        drifts : list of int, optional
+            The rows at which the concept truly changes, if the data does not know them.
+        within : int, default 2000
+            How old a drift may be when it is found.
+
+        Returns
+        -------
+        DataFrame
+            `alarm` is the row whose label raised the alarm, and `known` the row after which the model acted
+            on it. `delay` runs from the drift to `known`, so it counts the wait for the label. `credit`
+            falls from 1 for a drift that was found at once to 0 for one found `within` rows later.
         """
         true = self.drifts if drifts is None else sorted({self.checked_row(row) for row in drifts})
         inside = [row for row in true if row in self.rows]
-        return self.with_time(detections_table(alarms_of(self.record), inside, WITHIN.check(within)))
+        return self.with_time(detections_of(self, inside, WITHIN.check(within)))
+
+    def retention(self, labels: int = 0, drifts: Sequence[int] | None = None) -> Retention:
+        """What did it forget? Test the model, as it stood at the end of each concept, on every concept.
+
+        The tests are on new rows for `lines`, `shapes`, `sea`, both MNISTs and any composed stream. For
+        other streams they are on rows from the middle of each concept, which the model may have learned.
+
+        Parameters
+        ----------
+        labels : int, default 0
+            How many rows of a concept the model may learn before it is tested on that concept. A frozen
+            layer needs a few labels to take over.
+        drifts : list of int, optional
+            The rows at which the concept changes, if the data does not know them.
+
+        Returns
+        -------
+        Retention
+            It has the `matrix` of accuracies, `backward_transfer` and `forgetting`.
+        """
+        return retention_of(self, labels, drifts)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -295,7 +351,11 @@ class Run:
         )
 
     def save(self, path: str | PathLike[str], *, data: bool = True) -> None:
-        """Write a file that `museviz.load` opens. Without `data` it shows its record but cannot replay."""
+        """Write a file that `museviz.load` opens.
+
+        With `data=False` the file holds no row of features and no clock time. It then shows its record, but
+        cannot replay.
+        """
         from museviz import storage
 
         storage.save(self, path, data=data)
@@ -362,9 +422,9 @@ class Run:
         scores, kinds = self.quick_scores, self.events["kind"].value_counts()
         return {
             "data": f"{self.name}: {len(self.rows):,} rows, {self.protocol}",
-            "accuracy": "{accuracy:.1%} (no-change {no_change:.1%}, majority {majority:.1%})".format(
-                **scores
-            ),
+            "accuracy": "{accuracy:.1%} (no-change {no_change:.1%}, majority {majority:.1%})".format(**scores)
+            if np.isfinite(self.accuracy)
+            else "not scored, because no row came after the first label",
             "kappa": f"{self.kappa:.2f} (temporal {self.kappa_temporal:.2f})",
             "balanced": "accuracy {balanced_accuracy:.1%}, macro F1 {macro_f1:.2f}".format(**scores),
             "net": f"layers {self.layers}, units {self.units}, parameters {self.parameters:,}",
