@@ -16,12 +16,30 @@ from museviz.ial.notation import abridged, format_groups
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Ordering:
-    """Features in the order of import, counted from 0, and the variances that their AD comes from."""
+    """Features in the order of import, and the variances that their AD comes from.
+
+    Parameters
+    ----------
+    order : ndarray
+        The features, counted from 0.
+    between : ndarray
+        For each feature, the variance of the class means.
+    within : ndarray
+        (classes, features): the variance inside each class.
+    centres : ndarray, optional
+        (classes, features): the class means, NaN where a class has no value. Format 1 did not save them.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> ordering = mv.ial.ad_ordering([[0, 1], [4, 2], [1, 8], [5, 9]], ["a", "a", "b", "b"])
+    >>> ordering.ad.round(2).tolist()
+    [3.5, 0.86]
+    """
 
     order: np.ndarray
-    between: np.ndarray  # (features,): the variance of the class means.
-    within: np.ndarray  # (classes, features): the variance inside each class.
-    # (classes, features): the class means, NaN where a class has no value. Format 1 did not save them.
+    between: np.ndarray
+    within: np.ndarray
     centres: np.ndarray | None = None
 
     @property
@@ -56,10 +74,20 @@ class Ordering:
 def ad_ordering(X: Any, y: Any = None) -> Ordering:
     """Order features by MMDC: each step takes the one that gives the largest AD; a tie goes to the first.
 
-    Give rows and their labels, or one Dataset. The numbers are taken as given, so scale them first if their
-    units differ. Missing values and rows without a label are passed over.
+    The numbers are taken as given, so scale them first if their units differ. Missing values and rows without
+    a label are passed over.
 
-    >>> ad_ordering([[0, 1], [4, 2], [1, 8], [5, 9]], ["a", "a", "b", "b"]).order.tolist()
+    Parameters
+    ----------
+    X : array, DataFrame or Dataset
+        The rows. A Dataset brings its own labels.
+    y : array, optional
+        A label for each row, unless `X` is a Dataset.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> mv.ial.ad_ordering([[0, 1], [4, 2], [1, 8], [5, 9]], ["a", "a", "b", "b"]).order.tolist()
     [1, 0]
     """
     between, within, centres = class_moments(*rows_and_codes(X, y))
@@ -67,7 +95,21 @@ def ad_ordering(X: Any, y: Any = None) -> Ordering:
 
 
 def discriminability(X: Any, y: Any = None) -> np.ndarray:
-    """Each feature's AD on its own, which does not depend on its scale. Takes what `ad_ordering` takes."""
+    """Each feature's AD on its own, which does not depend on its scale.
+
+    Parameters
+    ----------
+    X : array, DataFrame or Dataset
+        The rows. A Dataset brings its own labels.
+    y : array, optional
+        A label for each row, unless `X` is a Dataset.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> mv.ial.discriminability([[0, 1], [4, 2], [1, 8], [5, 9]], ["a", "a", "b", "b"]).round(2).tolist()
+    [0.12, 3.5]
+    """
     return accumulative_discriminability(*class_moments(*rows_and_codes(X, y))[:2])
 
 

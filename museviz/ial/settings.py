@@ -23,7 +23,37 @@ def approach_title(approach: str, criterion: str) -> str:
 
 @dataclasses.dataclass(frozen=True)
 class IALSettings(Settings):
-    """Every setting that `train` takes."""
+    """Every setting that `train` takes.
+
+    Parameters
+    ----------
+    approach : {"grouped", "ad", "contribution", "original", "batch"}
+        How the features are imported, as for `train`.
+    scaling : {"minmax", "none"}
+        Scale each feature so that its ordinary training values run from 0 to 1, or take the numbers as given.
+    split : {"random", "file"}
+        Half of the rows train, a quarter validate and a quarter test: drawn at random, or in file order.
+    seed : int
+        Decides the random split and the first weights. Every approach gets the same split.
+    networks : int
+        How many networks to average. They share their groups.
+    own_group : bool
+        Hidden units read only their own group, and not every feature imported so far.
+    ilia2 : bool
+        End with a network on top, which reads every feature and the sub-networks' outputs.
+    max_units, batch_units : int
+        The most hidden units in one sub-network, and in the single network of the batch approach.
+    max_epochs : int
+        The most epochs spent on the direct links or on one hidden unit.
+    criterion : {"ad", "wilks"}
+        What orders the features: the paper's AD, or Wilks' lambda.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> mv.ial.IALSettings(seed=3).differences(mv.ial.IALSettings())
+    {'seed': 3}
+    """
 
     approach: str = setting(
         "grouped",

@@ -25,11 +25,24 @@ class WilksOrdering:
 
     Lambda is det(W) / det(T): the scatter within the classes over the total scatter. It is 1 when the
     features tell nothing of the class, and falls towards 0 as they tell more.
+
+    Parameters
+    ----------
+    order : ndarray
+        The features, counted from 0.
+    ratios : ndarray
+        (steps, features): what lambda would be multiplied by if the feature came at that step. For a very
+        wide table there are fewer steps than features, and the last line ranks all that were left.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> lambdas = mv.ial.wilks_ordering(mv.datasets.load("glass")).lambdas
+    >>> bool(0 < lambdas[-1] < lambdas[0] < 1)
+    True
     """
 
     order: np.ndarray
-    # (steps, features): what lambda would be multiplied by if the feature came at that step. If the sweeps
-    # stopped early, the last line ranks all the features that were left.
     ratios: np.ndarray
 
     @property
@@ -56,11 +69,21 @@ class WilksOrdering:
 def wilks_ordering(X: Any, y: Any = None) -> WilksOrdering:
     """Order features by Wilks' lambda: each step takes the one that gives the least; a tie goes to the first.
 
-    Give rows and their labels, or one Dataset. Units do not matter. A feature that repeats earlier ones comes
-    late, and a constant comes last. A missing value counts as its feature's mean, and rows without a label
-    are passed over.
+    Units do not matter. A feature that repeats earlier ones comes late, and a constant comes last. A missing
+    value counts as its feature's mean, and rows without a label are passed over.
 
-    >>> wilks_ordering([[7, 0, 1], [7, 4, 2], [7, 1, 8], [7, 5, 9]], ["a", "a", "b", "b"]).order.tolist()
+    Parameters
+    ----------
+    X : array, DataFrame or Dataset
+        The rows. A Dataset brings its own labels.
+    y : array, optional
+        A label for each row, unless `X` is a Dataset.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> rows = [[7, 0, 1], [7, 4, 2], [7, 1, 8], [7, 5, 9]]
+    >>> mv.ial.wilks_ordering(rows, ["a", "a", "b", "b"]).order.tolist()
     [2, 1, 0]
     """
     return forward_selection(*rows_and_codes(X, y))

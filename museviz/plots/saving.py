@@ -70,18 +70,26 @@ def save(
     import matplotlib
     from matplotlib.figure import Figure
 
+    from museviz.plots.paper import grid
     from museviz.plots.paper.charts import STYLE, draw_chart
     from museviz.plots.paper.fonts import add_fallback_fonts, uses_fallback_fonts
 
-    plots = charts_in(figure)
+    figure = _rendered(figure)
+    plots, places = charts_in(figure), figure.children if isinstance(figure, models.GridPlot) else []
+    is_grid = any(column for _, _, column in places)
     heights = [plot.frame_height or plot.height for plot in plots]
-    size = _natural_size(plots, heights) if size is None else checked_size(size, dpi)
+    if size is None:
+        size = grid.natural_size(places) if is_grid else _natural_size(plots, heights)
+    else:
+        size = checked_size(size, dpi)
     with _DRAWING, matplotlib.rc_context(STYLE):
         sheet = Figure(size, layout="constrained")
-        for plot, (axes,) in zip(
-            plots, sheet.subplots(len(plots), squeeze=False, height_ratios=heights), strict=True
-        ):
-            draw_chart(plot, axes)
+        if is_grid:
+            grid.draw_grid(places, sheet)
+        else:
+            column = sheet.subplots(len(plots), squeeze=False, height_ratios=heights)
+            for plot, (axes,) in zip(plots, column, strict=True):
+                draw_chart(plot, axes)
         if title:
             sheet.suptitle(" ".join(title.split()), x=0.01, ha="left", fontsize=9, fontweight="bold")
         add_fallback_fonts(sheet)
@@ -115,8 +123,7 @@ def checked_size(size: Any, dpi: Any) -> tuple[float, float]:
 
 def charts_in(figure: Any) -> list[Any]:
     """A figure's Bokeh charts, from the top down."""
-    if isinstance(figure, pn.pane.Bokeh):
-        return charts_in(figure.object)
+    figure = _rendered(figure)
     if isinstance(figure, list) and figure:
         return [plot for one in figure for plot in charts_in(one)]
     if isinstance(figure, models.Plot):
@@ -124,11 +131,18 @@ def charts_in(figure: Any) -> list[Any]:
     if isinstance(figure, models.Column | models.GridPlot):
         children: Any = figure.children
         return charts_in([one[0] if isinstance(one, tuple) else one for one in children])
+    raise InputError(f"Give a figure from museviz.plots, not {type(figure).__name__}.")
+
+
+def _rendered(figure: Any) -> Any:
+    """The Bokeh object of a pane or of a HoloViews figure."""
+    if isinstance(figure, pn.pane.Bokeh):
+        return figure.object
     if type(figure).__module__.startswith("holoviews."):
         import holoviews as hv
 
-        return charts_in(hv.render(figure, backend="bokeh"))
-    raise InputError(f"Give a figure from museviz.plots, not {type(figure).__name__}.")
+        return hv.render(figure, backend="bokeh")
+    return figure
 
 
 def _axis_height(plot: Any) -> int:

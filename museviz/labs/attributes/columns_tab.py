@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from museviz.datasets.export import to_csv
@@ -20,7 +19,6 @@ from museviz.labs.shared.own_data import cache_key
 from museviz.plots.attributes.choosing import draw_column_errors
 
 _BYTES_A_COLUMN = 500
-_AN_ID = re.compile(r"\bids?\b|counts the rows|rows' names|index")
 
 
 def rank_columns(picture: PreparedResult, job: Job, send: Send) -> None:
@@ -70,9 +68,9 @@ def compare_models(picture: PreparedResult, job: Job, send: Send) -> None:
 def extra_columns(picture: PreparedResult) -> list[dict[str, Any]]:
     """The columns that were not ranked but may go into the downloaded table. Ids go in unless unticked."""
     original = picture.data.original if picture.data else None
-    unread = original.left_out if original else {}
+    unread, ids = (original.left_out, original.ids) if original else ({}, [])
     reasons = {**unread, **dict.fromkeys(picture.recipe.without, "you left it out")}
-    return [{"name": name, "why": why, "isId": bool(_AN_ID.search(why))} for name, why in reasons.items()]
+    return [{"name": name, "why": why, "isId": name in ids} for name, why in reasons.items()]
 
 
 def chosen_csv(picture: PreparedResult, columns: list[str], job: Job) -> str:

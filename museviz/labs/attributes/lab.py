@@ -7,9 +7,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from museviz import datasets
 from museviz._errors import InputError
 from museviz.datasets import Dataset
-from museviz.ial import IALResult, format_groups
+from museviz.ial import IALResult, format_groups, parse_groups
+from museviz.ial.columns import features_of
 from museviz.labs.attributes.approaches_tab import compare_approaches
 from museviz.labs.attributes.columns_tab import chosen_csv, compare_models, extra_columns, rank_columns
 from museviz.labs.attributes.downloads import export_tab
@@ -33,8 +35,21 @@ _IMAGE_INCHES = (4.2, 4.2)
 class AttributeLab(Lab):
     """Watch features being ordered, grouped and learned, one step at a time, and see which columns matter.
 
-    `source` is a catalogue name, a Dataset or a finished IALResult, which plays but cannot be trained again.
-    The keywords are the fields of the lab's links, such as `criterion="wilks", seed=3, tab="columns"`.
+    Parameters
+    ----------
+    source : str, Dataset or IALResult, optional
+        A catalogue name, your own table, or a finished result, which plays but cannot be trained again.
+    query : dict, optional
+        The fields of a link, as text. A bad one is named on the page and ignored.
+    **fields
+        The fields of the lab's links, such as `criterion="wilks", seed=3, tab="columns"`.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> from museviz.labs import AttributeLab
+    >>> lab = AttributeLab(mv.datasets.load("glass"), step=2)  # End a notebook's cell with `lab` to show it.
+    >>> lab.close()
     """
 
     _route = "attributes"
@@ -67,8 +82,7 @@ class AttributeLab(Lab):
         self._sidebar[:] = self._controls.objects
         self._body[:] = [viewer.player, self._dialogs]
 
-        given = {**(query or {}), **{name: _as_text(name, value) for name, value in fields.items()}}
-        state, complaints = self._state_of(given)
+        state, complaints = self._state_of({**(query or {}), **_as_link_fields(fields, source)})
         if source is not None:
             own = self._as_own(source, "...  # yours")
             recipe = Recipe(OWN, own.result.settings) if own.result else replace(state.recipe, data=OWN)
@@ -170,7 +184,11 @@ class AttributeLab(Lab):
             self._store.change(recipe=state.recipe.changed(name, value), place=_without_cursor(state.place))
 
     def _as_own(self, brought: Dataset | IALResult, code: str) -> Own[IALResult]:
-        return Own(brought, code) if isinstance(brought, Dataset) else Own(None, code.removesuffix(".data"), brought)
+        return (
+            Own(brought, code)
+            if isinstance(brought, Dataset)
+            else Own(None, code.removesuffix(".data"), brought)
+        )
 
     def _open(self, own: Own[IALResult]) -> None:
         state = self._store.state
@@ -236,8 +254,18 @@ def _without_cursor(place: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in place.items() if name not in ("step", "final")}
 
 
-def _as_text(name: str, value: Any) -> str:
-    """A keyword as a link would have it. An order, groups or columns may be lists, counted from 0."""
-    if name in PLANS | NAME_LISTS and not isinstance(value, str):
-        return format_groups(value) if name in PLANS else write_names(value)
-    return str(value)
+def _as_link_fields(fields: Mapping[str, Any], source: Dataset | IALResult | None) -> dict[str, str]:
+    """Keywords as a link would have them. An order, groups or columns may be lists, as for `train`."""
+    lists = {name: value for name, value in fields.items() if not isinstance(value, str)}
+    texts = {name: str(value) for name, value in fields.items()}
+    texts |= {name: write_names(lists[name]) for name in lists.keys() & NAME_LISTS.keys()}
+    for name in lists.keys() & PLANS.keys():
+        recipe, numbers = Recipe.from_query(texts)[0], None
+        if (recipe.columns or recipe.without) and not isinstance(source, IALResult):
+            # A list counts the chosen features, and text gives their numbers in the whole table.
+            data = source if isinstance(source, Dataset) else datasets.load(recipe.data)
+            numbers = [place + 1 for place in features_of(data, recipe.in_use(data))]
+        texts[name] = format_groups(
+            parse_groups(lists[name], feature_numbers=numbers), feature_numbers=numbers
+        )
+    return texts
