@@ -1,7 +1,10 @@
 """The streams of the accuracy benchmark. Beyond the catalogue, all come with River or scikit-learn."""
 
+import functools
 import itertools
+import os
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,8 +24,8 @@ def from_river(*concepts: Iterable[Any], rows: int | None = None) -> mv.Dataset:
     return mv.Dataset(pd.DataFrame([x for x, _ in pairs]).to_numpy(float), [y for _, y in pairs])
 
 
-def shuffled(X: np.ndarray, y: np.ndarray) -> mv.Dataset:
-    order = np.random.default_rng(0).permutation(len(y))
+def shuffled(X: np.ndarray, y: np.ndarray, seed: int = 0) -> mv.Dataset:
+    order = np.random.default_rng(seed).permutation(len(y))
     return mv.Dataset(X[order], y[order])
 
 
@@ -92,3 +95,32 @@ UNSEEN: Loaders = {
 def warm_up(data: mv.Dataset) -> int:
     """The first rows, which accuracies leave out."""
     return 1000 if len(data) >= 10_000 else 100
+
+
+def outside(*names: str) -> Loaders:
+    """Public files that we cannot ship, from `$MUSEVIZ_DATA/streams`. Each has a last column `label`."""
+
+    def load(name: str) -> mv.Dataset:
+        path = Path(os.environ.get("MUSEVIZ_DATA", ""), "streams", f"{name}.csv.gz")
+        if not path.exists():
+            raise mv.InputError(f"There is no streams/{path.name} in the folder that MUSEVIZ_DATA names.")
+        frame = pd.read_csv(path)
+        return mv.Dataset(frame.drop(columns="label").to_numpy(float), frame["label"].to_numpy())
+
+    return {name: functools.partial(load, name) for name in names}
+
+
+OUTSIDE = outside(
+    "chessboard",
+    "interchanging-rbf",
+    "keystroke",
+    "mammography",
+    "moving-squares",
+    "occupancy",
+    "outdoor",
+    "ozone",
+    "phoneme",
+    "power-supply",
+    "pump-valve",
+    "usenet1",
+)

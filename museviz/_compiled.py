@@ -8,6 +8,7 @@ import inspect
 import pickle
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -37,10 +38,15 @@ def outlined(function: F) -> F:
     return cast(F, numba.njit(**_INNER)(function))
 
 
-def compiled(function: F) -> F:
-    """Compile a function that Python calls, and keep the machine code on disk."""
+def compiled(function: F, constants: ModuleType | None = None) -> F:
+    """Compile a function that Python calls, and keep the machine code on disk.
+
+    `constants` is a module outside the function's folder whose values are compiled in.
+    """
     # Numba's cache notices edits to the function's own file only, so its folder goes into the cache key.
     sources = sorted(Path(inspect.getfile(function)).parent.glob("*.py"))
+    if constants:
+        sources.append(Path(inspect.getfile(constants)))
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     function.__qualname__ += "_" + digest[:10]
     dispatcher: Any = numba.njit(**_OPTIONS)(function)

@@ -158,8 +158,9 @@ class ADOrdering(SelectorMixin, _Estimator):
         X, y = self._labelled(X, y, ensure_min_samples=2)
         count = Setting("n_features_to_select", max(X.shape[1] // 2, 1), "", "", bounds=(1, X.shape[1]))
         kept = count.default if self.n_features_to_select is None else count.check(self.n_features_to_select)
-        ordering = ial.ad_ordering(Scaler.fit(X, settings.scaling).scaled(X), y)
-        order = ial.wilks_ordering(X, y).order if settings.criterion == "wilks" else ordering.order
+        scaled = Scaler.fit(X, settings.scaling, np.unique(y, return_inverse=True)[1]).scaled(X)
+        ordering = ial.ad_ordering(scaled, y)
+        order = ial.wilks_ordering(scaled, y).order if settings.criterion == "wilks" else ordering.order
         # A constant leaves AD as it was, so the others keep their order when it moves to the end.
         ordering = dataclasses.replace(ordering, order=order[ordering.constant[order].argsort(kind="stable")])
         self.order_, self.ad_, self.ranking_ = ordering.order, ordering.ad, ordering.order.argsort() + 1

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from museviz.engine.kernel.arrays import OPINIONS, Batch
+from museviz.engine.kernel.arrays import Batch
+from museviz.muse.constants import OPINIONS
 from museviz.runs.recording.record import ROW, join_records, stack
 
 

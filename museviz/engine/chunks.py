@@ -83,7 +83,7 @@ def settle(state: State, tracer: Tracer, delay: int = 0) -> None:
 
 
 def apply_changes(state: State, end: int) -> int:
-    """Take up a what-if's settings when their row has come, and return the row up to which they hold."""
+    """Take up a fork's settings when their row has come, and return the row up to which they hold."""
     while state.changes and state.changes[0][0] <= state.row:
         state.change(state.changes[0][1])
         state.changes = state.changes[1:]

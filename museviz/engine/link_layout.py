@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from museviz.engine.kernel import constants as k
+from museviz.muse import constants as k
 from museviz.muse.settings import MuseSettings
 
 

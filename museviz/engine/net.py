@@ -6,21 +6,11 @@ import functools
 
 import numpy as np
 
-from museviz.engine.detectors import HOEFFDING
-from museviz.engine.kernel import constants as k
-from museviz.engine.kernel.arrays import (
-    CLOCK,
-    LAYER,
-    OPINIONS,
-    ORDER,
-    PER_LAYER,
-    TALLY,
-    TESTING,
-    UNIT,
-    Net,
-    Work,
-)
+from museviz.engine.kernel.arrays import CLOCK, LAYER, ORDER, PER_LAYER, TALLY, TESTING, UNIT, Net, Work
 from museviz.engine.link_layout import Layout, fresh_arrays, rearranged
+from museviz.muse import constants as k
+from museviz.muse.constants import OPINIONS
+from museviz.muse.detectors import HOEFFDING
 from museviz.muse.equations import Weights
 from museviz.muse.settings import MuseSettings
 from museviz.runs.recording.record import CHECK, GAUGE
@@ -52,7 +42,7 @@ def new_net(settings: MuseSettings, features: int, classes: int) -> Net:
         V=np.zeros((1, classes, room)),
         c=np.zeros((1, classes)),
         **fresh_arrays(layout, 1, classes),
-        **_optional_arrays(settings, features),
+        **_optional_arrays(settings, features, classes),
     )
     net.clock["y_links"], net.clock["x_links"] = layout.y, layout.x
     net.clock["last_label"] = net.clock["majority"] = -1
@@ -62,16 +52,18 @@ def new_net(settings: MuseSettings, features: int, classes: int) -> Net:
     return net
 
 
-def _optional_arrays(settings: MuseSettings, features: int) -> dict[str, np.ndarray]:
+def _optional_arrays(settings: MuseSettings, features: int, classes: int) -> dict[str, np.ndarray]:
     """The arrays of the blend and the quick test, which are empty when those are off."""
     rows = settings.near_rows * (features <= k.NEAR_FEATURES)
-    weights = OPINIONS * (settings.same_again or settings.near_rows > 0)
+    weights = OPINIONS * (settings.same_again or settings.near_rows > 0 or settings.linear_backup)
+    backup = (1 + features) * (settings.linear_backup and features <= k.NEAR_FEATURES)
     quick = settings.quick_test and settings.detector == HOEFFDING
     return {
         "blend": np.array(k.BLEND_START[:weights]),
         "blend_covariance": np.diag(np.array(k.BLEND_PRIORS[:weights])),
         "near": np.zeros((features, rows), np.float32),
         "near_labels": np.zeros(rows, np.int16),
+        "backup": np.zeros((classes, backup)),
         "tallies": np.zeros(k.TALLIES * quick, TALLY),
         "reading": np.zeros(int(quick), CHECK),
     }
@@ -79,7 +71,9 @@ def _optional_arrays(settings: MuseSettings, features: int) -> dict[str, np.ndar
 
 def refitted(net: Net, settings: MuseSettings) -> Net:
     """The net with the optional arrays that its width and these settings call for. Those that fit stay."""
-    fresh = _optional_arrays(settings, net.U.shape[2])
+    fresh = _optional_arrays(settings, net.U.shape[2], len(net.feedback))
+    if fresh["backup"].size:
+        fresh["backup"][: len(net.backup), : net.backup.shape[1]] = net.backup
     if len(fresh["near_labels"]) == len(net.near_labels):
         fresh["near"][: len(net.near)] = net.near
         del fresh["near_labels"]
@@ -93,7 +87,9 @@ def refitted(net: Net, settings: MuseSettings) -> Net:
 
 
 def restart_quick_test(net: Net) -> None:
-    net.clock["watched"] = net.clock["mistakes"] = net.reading[:] = 0
+    net.reading[:] = 0
+    for name in ("watched", "mistakes", "last_wrong", "repeats", "weights", "weight_squares"):
+        net.clock[name] = 0
 
 
 def new_work(net: Net) -> Work:

@@ -7,30 +7,28 @@ import numpy as np
 from museviz.engine import batches
 from museviz.engine.kernel.arrays import COUNT, INVERSE_SD, MEAN, SQUARES
 from museviz.engine.state import State
-from museviz.muse.tuned_equations import misfits
+from museviz.muse import tuned_equations
+from museviz.muse.constants import SCALE_SPAN
+from museviz.muse.equations import standardise
 from museviz.runs.recording.record import RESCALE
 from museviz.runs.recording.tracer import Tracer
-
-# The scales are checked after this many rows, and sooner at the start, when one value can still set them.
-EVERY, EARLY = 2000, (40, 200, 1000)
-# A check reads a sample of the latest rows. The step is prime, so that it meets no usual cycle.
-SPAN, STEP = 1000, 13
-
-
-def next_check(row: int) -> int:
-    """The end of the first stretch that is checked after `row`."""
-    return next((end for end in EARLY if end > row), (row // EVERY + 1) * EVERY)
 
 
 def oldest_needed(state: State) -> int:
     wanted = state.settings.sturdy_scaler or any(later.sturdy_scaler for _, later in state.changes)
-    return state.learned // SPAN * SPAN if wanted else state.learned
+    return state.learned // SCALE_SPAN * SCALE_SPAN if wanted else state.learned
 
 
-def check_scales(state: State, tracer: Tracer, end: int) -> None:
-    scaler = state.net.scaler
-    rows = batches.sample(state.recent, end - SPAN, end, 1 if end < SPAN else STEP, scaler.shape[1])
-    features, mean, sd = misfits(rows, scaler[MEAN], scaler[INVERSE_SD])
+def check_scales(state: State, tracer: Tracer, end: int, scored: int) -> None:
+    """The check that is due at row `end`, made once the rows up to `scored` have their labels."""
+    scaler, patient = state.net.scaler, state.settings.patient_scaler
+    width, sampled = scaler.shape[1], tuned_equations.sampled_rows(end)
+    rows = batches.sample(state.recent, sampled.start, end, sampled.step, width)
+    flat_checks = np.array(state.flat_checks + (0,) * (width - len(state.flat_checks)), int)
+    features, mean, sd, flat_checks = tuned_equations.misfits(
+        rows, scaler[MEAN], scaler[INVERSE_SD], flat_checks, patient and end > SCALE_SPAN
+    )
+    state.flat_checks = tuple(flat_checks.tolist())
     if not len(features):
         return
     first = features[0]
@@ -45,3 +43,6 @@ def check_scales(state: State, tracer: Tracer, end: int) -> None:
     )
     scaler[COUNT, features], scaler[SQUARES, features] = len(rows), len(rows) * sd**2
     scaler[MEAN, features], scaler[INVERSE_SD, features] = mean, 1 / sd
+    if patient and state.net.recent.size:
+        latest = state.gather(scored - 1, scored).X[0, features]
+        state.net.recent[:, features] = standardise(latest, mean, sd)

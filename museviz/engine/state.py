@@ -12,9 +12,8 @@ import numba
 import numpy as np
 
 from museviz.engine import batches
-from museviz.engine.detectors import Watch
 from museviz.engine.kernel import step
-from museviz.engine.kernel.arrays import OPINIONS, Batch, Net
+from museviz.engine.kernel.arrays import Batch, Net
 from museviz.engine.link_layout import Layout
 from museviz.engine.net import (
     LayerArrays,
@@ -27,6 +26,9 @@ from museviz.engine.net import (
     widen,
     widen_layers,
 )
+from museviz.engine.uncompiled import uncompiled
+from museviz.muse.constants import OPINIONS
+from museviz.muse.detectors import Watch
 from museviz.muse.settings import MuseSettings
 from museviz.runs.recording.tracer import NoTracer, Tracer
 
@@ -55,7 +57,8 @@ class State:
     best: BestLayer | None = None
     watch_from: int = 0  # the drift test reads no row before this
     warned_windows: int = 0  # how many of the latest windows the warning buffer holds
-    changes: tuple[tuple[int, MuseSettings], ...] = ()  # a what-if's settings, each from its row on
+    flat_checks: tuple[int, ...] = ()  # for each feature, how many checks in a row its scale has flattened it
+    changes: tuple[tuple[int, MuseSettings], ...] = ()  # a fork's settings, each from its row on
     watch: Watch | None = None  # a detector in place of the paper's test
 
     def __post_init__(self) -> None:
@@ -162,7 +165,7 @@ class State:
         return np.vstack([batch.feedback[:, : len(last)], last])[1:]
 
     def opinions(self, raw: np.ndarray) -> np.ndarray:
-        """(S, 3) what the blend would weigh if this were the next row. Nothing is changed."""
+        """(S, OPINIONS) what the blend would weigh if this were the next row. Nothing is changed."""
         batch, last = self._look_ahead(raw[None])
         return batch.opinions.reshape(-1, OPINIONS)[: len(last)].astype(np.float64)
 
@@ -189,7 +192,7 @@ def machine_code() -> Callable[..., None]:
     """
     advance: Any = step.advance
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
-        return advance
+        return uncompiled(advance)
     state = State(MuseSettings(), ("x",), (), new_net(MuseSettings(), 1, 0))
     advance(*state._arguments(state.new_batch(np.empty((0, 1)), np.empty(0)), step.PREDICT, NoTracer(), 1))
     return advance.get_overload(advance.signatures[0])

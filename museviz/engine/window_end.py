@@ -8,19 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from museviz.engine import batches, rescaling
-from museviz.engine.detectors import PACE, Watch
 from museviz.engine.kernel.arrays import Batch
 from museviz.engine.kernel.step import PREDICT, REHEARSE, SCORE
 from museviz.engine.net import LayerArrays, copy_layer, copy_net, restart_quick_test, with_layer
 from museviz.engine.state import BestLayer, State
-from museviz.muse.drift import DRIFT, WARNING, DriftCheck, check_burst, check_drift
+from museviz.muse.constants import BUFFERED_WINDOWS, LEAST_MARGIN
+from museviz.muse.detectors import PACE, Watch
+from museviz.muse.drift import DRIFT, WARNING, DriftCheck, check_burst, check_drift, confirms
+from museviz.muse.tuned_equations import next_scale_check
 from museviz.runs.recording.forks import FORBID, FORCE
 from museviz.runs.recording.record import DRIFTED, LAYER_CAP, NEW_LAYER, REUSE, VETO, WARNED
 from museviz.runs.recording.tracer import NoTracer, Tracer
-
-BUFFERED_WINDOWS = 2
-# After a quick alarm, a layer whose error is within this of the earlier error always fits.
-LEAST_MARGIN = 0.1
 
 
 class _Found(NamedTuple):
@@ -33,12 +31,12 @@ def next_decision(state: State) -> int:
     """The next row whose label calls for `decide`."""
     ends = [(state.learned // every + 1) * every - 1 for every in _periods(state)]
     if state.settings.sturdy_scaler:
-        ends.append(rescaling.next_check(state.learned) - 1)
+        ends.append(next_scale_check(state.learned) - 1)
     return min([*ends, *(row for row, _ in _forced(state))])
 
 
 def decide(state: State, tracer: Tracer, scored: int) -> None:
-    """Close each window that ends by row `scored`, ask any detector, and do what a what-if forces."""
+    """Close each window that ends by row `scored`, ask any detector, and do what a fork forces."""
     start, stop = state.learned + 1, scored + 1
     ends = {end for every in _periods(state) for end in range(-(-start // every) * every, stop, every)}
     for end in sorted(ends):
@@ -49,8 +47,8 @@ def decide(state: State, tracer: Tracer, scored: int) -> None:
     if _alarmed(state):
         _meet_alarm(state, tracer, scored)
     end = state.learned
-    while state.settings.sturdy_scaler and (end := rescaling.next_check(end)) <= scored:
-        rescaling.check_scales(state, tracer, end)
+    while state.settings.sturdy_scaler and (end := next_scale_check(end)) <= scored:
+        rescaling.check_scales(state, tracer, end, scored)
     for row, kind in _forced(state):
         if row < scored and kind == DRIFTED:
             state.warned_windows = 0
@@ -192,9 +190,19 @@ def _test(
     check = (
         check_burst(errors, length, len(errors) - latest, *how) if length > 1 else check_drift(errors, *how)
     )
+    if check.state == DRIFT and state.settings.cautious_alarms and not _confirmed(state, rows, end, check):
+        check = check._replace(state=WARNING)
     cut = check.cut if len(errors) == len(rows) else int(np.flatnonzero(rows["label"] >= 0)[check.cut])
     tracer.add_check(end - 1, first, first + cut, check)
     return _Found(check, first + cut, check.drift_bound)
+
+
+def _confirmed(state: State, rows: np.ndarray, end: int, check: DriftCheck) -> bool:
+    """Whether the winner or the best layer, frozen, also finds that the tested rows differ at the cut."""
+    tested, labels = state.gather(end - len(rows), end), rows["label"]
+    frozen = [copy_layer(state.net, state.winner), *([state.best.arrays] if state.best else [])]
+    errors = ((_answers(state, layer, tested) != labels)[labels >= 0] for layer in frozen)
+    return any(confirms(one[: check.rows], check.cut) for one in errors)
 
 
 def _meet_drift(

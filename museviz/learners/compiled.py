@@ -10,9 +10,10 @@ import numpy as np
 from museviz.engine import batches, chunks
 from museviz.engine.debugger.sentences import MuseExplainer
 from museviz.engine.debugger.snapshot import NetSnapshot
-from museviz.engine.kernel.arrays import INVERSE_SD, MEAN, NEAR, ORDER, OWN, SAME
+from museviz.engine.kernel.arrays import INVERSE_SD, MEAN, ORDER
 from museviz.engine.model import Layer, MuseRNN, layer_of
 from museviz.engine.state import State
+from museviz.muse.constants import BACKUP, NEAR, OWN, SAME
 from museviz.muse.equations import CLIP, softmax
 from museviz.muse.tuned_equations import near_vote
 from museviz.runs.explaining.plane import Plane
@@ -20,7 +21,7 @@ from museviz.runs.recording.learner import Learner
 from museviz.runs.recording.record import KINDS
 from museviz.runs.recording.tracer import Tracer
 
-BLENDED = {SAME: "same again", NEAR: "near rows"}
+BLENDED = {SAME: "same again", NEAR: "near rows", BACKUP: "linear backup"}
 VISIBLE_VOTE = 0.75  # A lesser weight hardly moves a border, and the search would slow the film.
 
 

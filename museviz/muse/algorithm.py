@@ -217,6 +217,8 @@ class Algorithm(Configurable):
     def should_grow(self, layer: Layer, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray) -> Check:
         """From its third row on, a layer grows when its bias has risen: it is underfitting."""
         bias, pi = layer.bias, self.confidence(layer.bias)
+        if self.settings.steady_growth and bias.count > 30 and len(layer.units) < len(y):
+            pi = 0.0
         limit = bias.min_mean + pi * bias.min_sd
         return Check("bias", float(bias.mean + bias.sd), limit, bool(bias.count > 2), bias.numbers(pi))
 
@@ -224,7 +226,9 @@ class Algorithm(Configurable):
         """After D + 1 rows, a layer of over two units is pruned when its variance has risen: it overfits."""
         variance, chi = layer.variance, self.confidence(layer.variance)
         limit = variance.min_mean + 2 * chi * variance.min_sd
-        armed = bool(variance.count > len(x) + 1) and len(layer.units) > 2
+        armed = bool(variance.count > len(x) + 1) and len(layer.units) > (
+            len(y) if self.settings.steady_growth else 2
+        )
         return Check("variance", float(variance.mean + variance.sd), limit, armed, variance.numbers(2 * chi))
 
     def reshape(self, layer: Layer, row: int, x: np.ndarray, y_prev: np.ndarray, y: np.ndarray) -> None:

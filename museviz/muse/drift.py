@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from museviz.muse.equations import hoeffding_bound
-from museviz.runs.recording.record import DRIFT, STABLE, WARNING
-from museviz.runs.recording.record import STATES as STATES
 
+STATES = ("stable", "warning", "drift")
+STABLE, WARNING, DRIFT = range(len(STATES))
 ALPHA = 1e-4
 # The paper warns at five times the significance level of a drift.
 WARNING_FACTOR = 5
+# A second opinion is asked only after an alarm, so it can be less strict.
+CONFIRMING_ALPHA = 0.01
 
 
 class DriftCheck(NamedTuple):
@@ -65,6 +67,17 @@ def run_factor(errors: np.ndarray, cut: int) -> float:
 def weight_factor(weights: np.ndarray | None) -> float:
     """How many rows of these weights teach as much as one row of equal weight: Kish's design effect."""
     return 1.0 if weights is None else float(len(weights) * (weights @ weights) / weights.sum() ** 2)
+
+
+def confirms(frozen_errors: np.ndarray, cut: int) -> bool:
+    """Whether a layer that learns nothing does better or worse after the cut, beyond chance.
+
+    A small net's error also rises when its own weights wander, or when it loses a unit. A frozen layer's
+    error changes only if the data does.
+    """
+    change = abs(frozen_errors[cut:].mean() - frozen_errors[:cut].mean())
+    bound = hoeffding_bound(cut, len(frozen_errors) - cut, CONFIRMING_ALPHA)
+    return bool(change > bound * math.sqrt(run_factor(frozen_errors, cut)))
 
 
 def likeliest_change(errors: np.ndarray, alpha: float = ALPHA) -> DriftCheck:

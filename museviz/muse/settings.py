@@ -7,9 +7,8 @@ from typing import Any, ClassVar
 
 from museviz._errors import InputError
 from museviz._settings import Settings, setting
-from museviz.engine import detectors
-from museviz.engine.kernel.constants import MEMORY_FEATURES, MOST_NEAR_ROWS, NEAR_FEATURES
-from museviz.muse import drift
+from museviz.muse import detectors, drift
+from museviz.muse.constants import MEMORY_FEATURES, MOST_NEAR_ROWS, NEAR_FEATURES
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class MuseSettings(Settings):
     forgetting: float = setting(
         1e-5,
         "Forgetting",
-        "The share of its first doubt that the Kalman read-out regains each row; more when surprised.",
+        "The share of its starting variance that the Kalman read-out regains each row; more when surprised.",
         bounds=(0.0, 1.0),
         slider=(0.0, 0.001, 0.00001),
     )
@@ -142,18 +141,37 @@ class MuseSettings(Settings):
         True,
         "Steady growth",
         "π and χ follow the running means of bias and variance, so that one bad row does not grow a unit. "
-        "A new layer keeps its size while it learns from rows older than itself.",
+        "A new layer keeps its size while it learns from rows older than itself, and a layer gets "
+        "at least a unit for each class.",
     )
     cautious_alarms: bool = setting(
         True,
         "Cautious alarms",
         "The drift test allows for errors that come in runs and for unequal weights, and it passes over "
-        "rows of weight 0.",
+        "rows of weight 0. A rise that no frozen layer confirms is only a warning. Another detector's alarm "
+        "counts only if the error has risen.",
+    )
+    linear_backup: bool = setting(
+        False,
+        "Linear backup",
+        "While labels are late, a slow logistic regression also has a say in the answer, if there are at "
+        f"most {NEAR_FEATURES} features.",
+    )
+    lazy_vote: bool = setting(
+        False,
+        "Lazy vote",
+        "While the near rows have little say, they are asked only when that could change the answer.",
+    )
+    patient_scaler: bool = setting(
+        False,
+        "Patient scaler",
+        "The sturdy scaler waits out a quiet spell in a feature before it gives that a new scale, and then "
+        "starts the feature's input memory again.",
     )
 
     def new_watch(self) -> detectors.Watch | None:
         """A fresh detector, or None for the paper's own test."""
-        return detectors.Watch.of(self.detector, self.window, self.alpha)
+        return detectors.Watch.of(self.detector, self.window, self.alpha, rises_only=self.cautious_alarms)
 
 
 TUNED = MuseSettings(
@@ -172,6 +190,9 @@ TUNED = MuseSettings(
     same_again=True,
     near_rows=2000,
     quick_test=True,
+    linear_backup=True,
+    lazy_vote=True,
+    patient_scaler=True,
 )
 
 # The settings that only the tuned model has. `Algorithm` takes all the others.
@@ -189,6 +210,9 @@ TUNED_ONLY = (
     "same_again",
     "near_rows",
     "quick_test",
+    "linear_backup",
+    "lazy_vote",
+    "patient_scaler",
 )
 
 

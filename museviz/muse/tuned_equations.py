@@ -13,7 +13,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import KDTree
 
-from museviz.engine.kernel import constants as k
+from museviz.muse import constants as k
 from museviz.muse.equations import Weights, hoeffding_bound, links, softmax
 
 
@@ -85,25 +85,48 @@ def limit_pull(raw: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
     return np.where(sd > 0, raw.clip(mean - k.PULL * sd, mean + k.PULL * sd), raw)
 
 
-def misfits(rows: np.ndarray, mean: np.ndarray, inverse_sd: np.ndarray) -> tuple[np.ndarray, ...]:
+def next_scale_check(row: int) -> int:
+    """The end of the first stretch after `row` whose scales are checked."""
+    regular = (row // k.SCALE_CHECK_ROWS + 1) * k.SCALE_CHECK_ROWS
+    return next((end for end in k.EARLY_SCALE_CHECKS if end > row), regular)
+
+
+def sampled_rows(end: int) -> range:
+    """The rows that the check at `end` reads."""
+    if end < k.SCALE_SPAN:
+        return range(end)
+    start = end - k.SCALE_SPAN
+    return range(start + -start % k.SCALE_STEP, end, k.SCALE_STEP)
+
+
+def misfits(
+    rows: np.ndarray, mean: np.ndarray, inverse_sd: np.ndarray, flat_checks: np.ndarray, patient: bool
+) -> tuple[np.ndarray, ...]:
     """The features that their scale flattens or clips in these recent rows, and a new mean and sd for each.
 
     Both come from the quartiles, which a few wild values do not move. Where the quartiles tie, as they do for
-    a feature of few values, the range stands in for them.
+    a feature of few values, the range stands in for them. `flat_checks` counts the checks in a row that have
+    found each feature flattened, and its new value is returned last. A `patient` check waits for several,
+    because an office's sensors are flat all weekend and need their old scale on Monday.
     """
     counts = (rows == rows).sum(axis=0)
     places = (np.arange(5)[:, None] * np.maximum(counts - 1, 0)) // 4
     least, low, median, high, most = np.sort(rows, axis=0)[places, np.arange(len(mean))]
     graded = (low < median) & (median < high)
     sd = np.where(graded, (high - low) / 1.35, (most - least) / 2)
-    flat = sd * inverse_sd < np.where(low < high, k.NARROW, k.NARROW_SPARSE)
+    spread = sd * inverse_sd
+    flat = spread < np.where(low < high, k.NARROW, k.NARROW_SPARSE)
+    flat_checks = (flat_checks + 1) * flat
+    if patient:
+        flat = (flat_checks >= k.PATIENCE) | (spread < k.COLLAPSED)
     clipped = graded & (np.maximum(sd, np.abs(median - mean)) * inverse_sd > k.PULL)
     found = np.flatnonzero((flat | clipped) & (sd > 0) & (counts >= k.LEAST_VALUES))
     if len(found):
         # A clock or a counter is narrow over any short stretch, and is no better for a new scale.
         steps = np.diff(rows[:, found], axis=0)
         found = found[np.minimum((steps > 0).sum(axis=0), (steps < 0).sum(axis=0)) > 1]
-    return found, median[found], sd[found]
+        flat_checks[found] = 0
+    return found, median[found], sd[found], flat_checks
 
 
 def near_vote(rows: np.ndarray, labels: np.ndarray, X: np.ndarray, classes: int) -> np.ndarray:

@@ -82,7 +82,7 @@ def shaped(array: Any, name: str, dtype: Any, *shape: int | None) -> np.ndarray:
         require(array.dtype.newbyteorder("=") == dtype, name)
         return np.require(array, dtype, ["C", "A", "W"])
     shared = [field for field in fields if field in (array.dtype.names or ())]
-    require(2 * len(shared) >= len(fields), name)
+    require(3 * len(shared) >= len(fields), name)
     records = np.zeros(array.shape, dtype)
     for field in shared:
         into = records[field]

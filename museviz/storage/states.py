@@ -12,9 +12,10 @@ import numpy as np
 
 from museviz.datasets.limits import MAX_FEATURES
 from museviz.engine import window_end
-from museviz.engine.kernel.arrays import OPINIONS, PER_LAYER, Batch, Net
+from museviz.engine.kernel.arrays import PER_LAYER, Batch, Net
 from museviz.engine.net import LayerArrays, copy_net, new_net, with_layer
 from museviz.engine.state import BestLayer, State
+from museviz.muse.constants import BLEND_PRIORS, BLEND_START, BUFFERED_WINDOWS, OPINIONS
 from museviz.muse.settings import MuseSettings
 from museviz.runs.recording.forks import FORBID, FORCE
 from museviz.runs.recording.protocol import checked_weights
@@ -32,8 +33,9 @@ from museviz.storage.checks import (
     within,
 )
 
-_MOVING = {"predicted", "learned", "taught", "winner", "last_label", "majority", "S", "random", "nearness"}
-_COUNTS = {"labelled_row", "near_count", "watched", "mistakes"}
+_MOVING = {"predicted", "learned", "taught", "winner", "last_label", "majority", "S", "random"}
+_SUMS = {"nearness", "weights", "weight_squares"}
+_COUNTS = {"labelled_row", "near_count", "watched", "mistakes", "last_wrong", "repeats"}
 _COUNTERS = [field.name for field in dataclasses.fields(State) if type(field.default) is int]
 
 
@@ -46,6 +48,7 @@ def to_tree(state: State, with_rows: bool = True) -> dict[str, Any]:
         "net": state.net._asdict(),
         "recent": recent and recent._asdict(),
         "best": state.best and state.best._asdict(),
+        "flat_checks": list(state.flat_checks),
         "changes": [[row, settings.as_dict()] for row, settings in state.changes],
         **{name: int(getattr(state, name)) for name in _COUNTERS},
     }
@@ -62,7 +65,7 @@ def from_tree(tree: dict[str, Any], kinds: list[str], with_rows: bool = True) ->
     for _, later in changes:
         require(not set(later.differences(settings)) & set(MuseSettings.fixed), "changes")
 
-    net = Net(**_arrays(tree["net"], Net._fields, settings, len(features), len(classes)))
+    net = Net(**_arrays(_with_whole_blend(tree["net"]), Net._fields, settings, len(features), len(classes)))
     _check_clock(net, new_net(settings, net.U.shape[2], len(net.feedback)))
     net.orders["kind"] = kind_codes(net.orders["kind"], kinds)
     require(np.isin(net.orders["verdict"], (FORCE, FORBID)).all(), "orders")
@@ -72,8 +75,10 @@ def from_tree(tree: dict[str, Any], kinds: list[str], with_rows: bool = True) ->
         state.warned_windows,
         "warned_windows",
         0,
-        min(window_end.BUFFERED_WINDOWS, state.learned // settings.window),
+        min(BUFFERED_WINDOWS, state.learned // settings.window),
     )
+    state.flat_checks = tuple(whole(count, "flat_checks") for count in tree.get("flat_checks", ()))
+    require(len(state.flat_checks) <= net.U.shape[2], "flat_checks")
     if tree["best"] is not None:
         state.best = _best(tree["best"], state)
     if with_rows and state.row:
@@ -96,6 +101,25 @@ def read_rows(array: Any, classes: int, layer_count: int) -> np.ndarray:
     within(rows["predicted"], "predicted", -1, max(classes - 1, 0))
     within(rows["winner"], "winner", 0, layer_count - 1)
     return rows
+
+
+def _with_whole_blend(saved: dict[str, Any]) -> dict[str, Any]:
+    """A blend of format 2 has no linear backup. It gains that opinion's weight, as it is at the start."""
+    if len(saved.get("blend", ())) != OPINIONS - 1:
+        return saved
+    covariance = np.diag(BLEND_PRIORS)
+    covariance[:-1, :-1] = saved["blend_covariance"]
+    return saved | {"blend": np.append(saved["blend"], BLEND_START[-1]), "blend_covariance": covariance}
+
+
+def _opinions(saved: Any, rows: int, classes: int) -> np.ndarray:
+    """Format 1 has no opinions, and format 2 lacks the last of each class's."""
+    opinions = np.zeros((rows, classes, OPINIONS), np.float32)
+    if saved is not None and classes:
+        each = whole(saved.shape[1] // classes, "opinions", OPINIONS - 1, OPINIONS)
+        checked = shaped(saved, "opinions", np.float32, rows, classes * each)
+        opinions[:, :, :each] = checked.reshape(rows, classes, each)
+    return opinions.reshape(rows, classes * OPINIONS)
 
 
 def _arrays(
@@ -133,7 +157,7 @@ def _check_clock(net: Net, blank: Net) -> None:
     for name in ("row", "first", "cut_row"):
         within(net.reading[name], "reading", 0, clock["predicted"][0])
     # Any other field describes the arrays' shapes.
-    for name in set(clock.dtype.names or ()) - _MOVING - _COUNTS:
+    for name in set(clock.dtype.names or ()) - _MOVING - _SUMS - _COUNTS:
         require(clock[name] == blank.clock[name], name)
 
 
@@ -151,7 +175,6 @@ def _recent(tree: dict[str, Any], state: State) -> Batch:
     require(len(rows) == count, "recent")
     # Rows that were learned may be rehearsed, and the net is not widened for them.
     within(rows["label"][: state.learned - first], "label", -1, len(state.net.feedback) - 1)
-    opinions = count, OPINIONS * len(state.classes)
     return Batch(
         first,
         table(tree["X"], "X", count, len(state.features)),
@@ -159,5 +182,5 @@ def _recent(tree: dict[str, Any], state: State) -> Batch:
         shaped(tree["votes"], "votes", np.int16, count, state.settings.max_layers),
         shaped(tree["feedback"], "feedback", np.float64, count, len(state.classes)),
         checked_weights(shaped(tree.get("weights", np.ones(count)), "weights", np.float64, count)),
-        shaped(tree.get("opinions", np.zeros(opinions, np.float32)), "opinions", np.float32, *opinions),
+        _opinions(tree.get("opinions"), count, len(state.classes)),
     )

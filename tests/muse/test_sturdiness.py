@@ -6,7 +6,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import museviz as mv
 from museviz import storage
-from museviz.engine.kernel import constants as k
+from museviz.muse import constants as k
 from museviz.muse import equations, tuned_equations
 from tests.muse.helpers import drifting, winner
 

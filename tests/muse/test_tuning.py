@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import museviz as mv
-from museviz.engine.kernel import constants as k
+from museviz.muse import constants as k
 from museviz.muse import equations, tuned_equations
 from museviz.muse.drift import DRIFT, check_burst, check_drift
 from museviz.muse.settings import TUNED, MuseSettings

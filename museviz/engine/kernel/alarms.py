@@ -4,10 +4,9 @@ import math
 from typing import Any
 
 from museviz._compiled import inlined, outlined
-from museviz.engine.kernel import constants as k
 from museviz.engine.kernel.arrays import Net
-from museviz.muse.drift import WARNING_FACTOR
-from museviz.runs.recording.record import DRIFT, STABLE, WARNING
+from museviz.muse import constants as k
+from museviz.muse.drift import DRIFT, STABLE, WARNING, WARNING_FACTOR
 
 
 @inlined
@@ -16,15 +15,21 @@ def alarmed(net: Net) -> bool:
 
 
 @inlined
-def watch(net: Net, config: Any, row: int, wrong: bool) -> None:
+def watch(net: Net, config: Any, row: int, wrong: bool, weight: float) -> None:
     """Count a labelled row. Every tenth one ends a tally, and is tested."""
     if len(net.reading) and not alarmed(net):
         clock = net.clock[0]
         if clock.watched % k.TALLY == 0:
             tally = _tally(net, clock.watched // k.TALLY)
             tally.first, tally.mistakes_before = row, clock.mistakes
+            tally.repeats_before = clock.repeats
+            tally.weights_before, tally.weight_squares_before = clock.weights, clock.weight_squares
         clock.watched += 1
         clock.mistakes += wrong
+        clock.repeats += clock.last_wrong * wrong
+        clock.last_wrong = wrong
+        clock.weights += weight
+        clock.weight_squares += weight * weight
         if clock.watched % k.TALLY == 0:
             _test(net, config, row)
 
@@ -56,7 +61,11 @@ def _compare(net: Net, config: Any, row: int, first: int, cut: int, length: int)
     rise, variance = _scaled(config, after) - _scaled(config, before), (1 / early + 1 / late) / 2
     if reading.rows and rise <= clock.nearness * math.sqrt(variance):
         return
-    variance *= _burstiness(net, first, cut, before)
+    bunching = _burstiness(net, first, cut, before)
+    if config.cautious_alarms:
+        bunching = max(bunching, _run_factor(net, first, cut, before) ** k.RUN_POWER)
+        variance *= _weight_factor(net, first, early + late)
+    variance *= bunching
     if reading.rows and rise <= clock.nearness * math.sqrt(variance):
         return
     clock.nearness = rise / math.sqrt(variance)
@@ -79,6 +88,22 @@ def _bound(config: Any, before: float, variance: float, alpha: float) -> float:
     """How far the error may rise by chance."""
     limit = _scaled(config, before) + math.sqrt(variance * math.log(1 / alpha))
     return max((math.sin(min(limit, math.pi / 2)) ** 2 if config.burst_test else limit) - before, 1e-9)
+
+
+@inlined
+def _run_factor(net: Net, first: int, cut: int, error: float) -> float:
+    rows = k.TALLY * (cut - first)
+    repeats = _tally(net, cut).repeats_before - _tally(net, first).repeats_before
+    rho = (repeats / rows - error * error) / max(error * (1 - error), 1e-9) - 1 / math.sqrt(rows)
+    rho = min(max(rho, 0.0), k.MOST_CORRELATION)
+    return (1 + rho) / (1 - rho)
+
+
+@inlined
+def _weight_factor(net: Net, first: int, rows: int) -> float:
+    clock, tally = net.clock[0], _tally(net, first)
+    total, squares = clock.weights - tally.weights_before, clock.weight_squares - tally.weight_squares_before
+    return max(rows * squares / (total * total), 1.0) if total * total > 0 else 1.0
 
 
 @inlined

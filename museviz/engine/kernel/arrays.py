@@ -24,6 +24,10 @@ CLOCK = fields(
     watched="i8",  # labelled rows since the last drift, and the mistakes among them
     mistakes="i8",
     nearness="f8",  # the rise in `Net.reading`, as a multiple of its scale
+    last_wrong="i8",  # whether the last of the watched rows was a mistake
+    repeats="i8",  # mistakes that came straight after another
+    weights="f8",  # the sum of the watched rows' weights, and of their squares
+    weight_squares="f8",
 )
 LAYER = fields(
     units="i8",
@@ -40,11 +44,13 @@ LAYER = fields(
 UNIT = fields(id="i8", born="i8", seen="i8", activation_sum="f8", gradient_squares="f8")
 
 ORDER = fields(row="i8", kind="i8", verdict="i8")
-TALLY = fields(first="i8", mistakes_before="i8")
+# The first row of ten labelled ones, and the clock's running totals just before it.
+TALLY = fields(
+    first="i8", mistakes_before="i8", repeats_before="i8", weights_before="f8", weight_squares_before="f8"
+)
 
 COUNT, MEAN, SQUARES, INVERSE_SD = range(4)
 TESTING, TRAINING = range(2)
-OWN, SAME, NEAR, OPINIONS = range(4)
 
 
 class Net(NamedTuple):
@@ -56,11 +62,12 @@ class Net(NamedTuple):
     class_counts: np.ndarray  # (S,)
     recent: np.ndarray  # (2, D or 0) the recent mean of x, as TESTING and as TRAINING have met it
     priors: np.ndarray  # the variance that each output weight starts with; see `links.Layout`
-    orders: np.ndarray  # ORDERs of a what-if
-    blend: np.ndarray  # (3 or 0,) the weights of the opinions OWN, SAME and NEAR
+    orders: np.ndarray  # ORDERs of a fork
+    blend: np.ndarray  # (OPINIONS or 0,) the weight of each opinion
     blend_covariance: np.ndarray
     near: np.ndarray  # (D, rows or 0) a ring of the latest rows learned, standardised
     near_labels: np.ndarray
+    backup: np.ndarray  # (S, 1 + D or 0) the bias and weights of the linear backup
     tallies: np.ndarray  # a ring of TALLYs, for the quick test
     reading: np.ndarray  # one CHECK or none: the quick test that came nearest to firing in this window
     layers: np.ndarray  # (layers,) LAYER
@@ -109,4 +116,4 @@ class Batch(NamedTuple):
     votes: np.ndarray  # (rows, max_layers) each layer's own answer; -1 before the layer was there
     feedback: np.ndarray  # (rows, S) the y_prev of each prediction
     weights: np.ndarray  # (rows,) how much each counts in training
-    opinions: np.ndarray  # (rows, 3 S) OWN, SAME and NEAR for each class, where the prediction blended them
+    opinions: np.ndarray  # (rows, S × OPINIONS) each class's opinions, where the prediction blended them

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from museviz._compiled import inlined
-from museviz.engine.kernel import constants as k
 from museviz.engine.kernel.arithmetic import argmax, dot
 from museviz.engine.kernel.arrays import Net, Work
+from museviz.muse import constants as k
 from museviz.runs.recording.record import GROWTH, PRUNING
 
 

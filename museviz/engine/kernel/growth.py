@@ -13,23 +13,22 @@ from museviz.engine.kernel.forward import activate
 from museviz.engine.kernel.kalman import hand_over, saliency
 from museviz.engine.kernel.significance import fires
 from museviz.engine.kernel.tracing import new_event
+from museviz.muse.constants import CANDIDATES
 from museviz.runs.recording.forks import FORBID, FORCE
 from museviz.runs.recording.record import GROW, GROWTH, PRUNE, PRUNING, UNIT_CAP, VETO
 from museviz.runs.recording.tracer import Trace
 
-CANDIDATES = 10
-
 
 @inlined
 def may_reshape(net: Net, layer: int) -> bool:
-    """A quick look, which spares most rows the call to `reshape`."""
+    """A cheap test, so that most rows need no call to `reshape`."""
     grows = fires(net.gauges[layer, GROWTH]) and not net.layers[layer].capped
     return grows or fires(net.gauges[layer, PRUNING]) or len(net.orders) > 0
 
 
 @outlined
 def reshape(net: Net, config: Any, work: Work, trace: Trace, layer: int, row: int) -> bool:
-    """Grow or prune as the gauges, or a what-if's orders, say. Returns whether `work` was disturbed."""
+    """Grow or prune as the gauges, or a fork's orders, say. Returns whether `work` was disturbed."""
     state = net.layers[layer]
     # A new layer may learn from rows older than itself; what it does then is dated at its birth.
     row = max(row, state.born)
@@ -91,7 +90,7 @@ def _grow(net: Net, config: Any, work: Work, layer: int, event: Any) -> None:
         if gini > event.gini_after:
             best_draw, event.gini_after = draw, gini
         if gini > event.gini_before or event.candidates == CANDIDATES:
-            # Go round once more, to draw the best one again.
+            # Wind the random generator back, so that one more pass draws the best candidate again.
             onward, clock.random, settled = clock.random, best_draw, True
     clock.random = onward
     unit = net.units[layer, new]

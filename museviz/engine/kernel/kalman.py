@@ -1,4 +1,4 @@
-"""The Kalman read-out: the loops of `tuning.kalman_step`.
+"""The Kalman read-out: the loops of `tuned_equations.kalman_step`.
 
 The output weights are in the order of φ = [links, 1, H]. The first links may be too many for a covariance:
 they keep a variance each, in `net.variances`. The rest share `net.covariance`.
@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from museviz._compiled import inlined
-from museviz.engine.kernel import constants as k
 from museviz.engine.kernel.arithmetic import dot
 from museviz.engine.kernel.arrays import Net, Work
+from museviz.muse import constants as k
 
 
 @inlined
@@ -82,7 +82,7 @@ def _correct(net: Net, work: Work, layer: int, step: float, shrink: float) -> No
 
 @inlined
 def forget(net: Net, config: Any, work: Work, layer: int) -> None:
-    """Add process noise, and more of it while the error in `work.p` runs above its habit."""
+    """Add process noise, and more of it while the error in `work.p` is above its long-run mean."""
     state, squared = net.layers[layer], dot(work.p, work.p, len(work.p))
     state.fast_error += max(k.FAST_RATE, 1 / state.trained) * (squared - state.fast_error)
     state.slow_error += max(k.SLOW_RATE, 1 / state.trained) * (squared - state.slow_error)

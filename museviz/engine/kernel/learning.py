@@ -6,10 +6,10 @@ from typing import Any
 from museviz._compiled import inlined
 from museviz.engine.kernel.arithmetic import copy_into, dot, softmax
 from museviz.engine.kernel.arrays import Net, Work
-from museviz.engine.kernel.constants import ANNEALING_ROWS, SLOW_RATE, SURE
 from museviz.engine.kernel.forward import farthest
 from museviz.engine.kernel.kalman import filter_output, forget
 from museviz.engine.kernel.links import move_links
+from museviz.muse.constants import ANNEALING_ROWS, SLOW_RATE, SURE
 from museviz.muse.equations import MIN_DISTANCE
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from museviz._compiled import inlined
 from museviz.engine.kernel.arrays import COUNT, INVERSE_SD, MEAN, SQUARES
-from museviz.engine.kernel.constants import PULL
+from museviz.muse.constants import PULL
 from museviz.muse.equations import CLIP
 
 

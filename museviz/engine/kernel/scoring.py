@@ -6,10 +6,7 @@ import numpy as np
 
 from museviz._compiled import inlined
 from museviz.engine.kernel.arrays import Net
-from museviz.engine.kernel.constants import LEAD
-
-# Scores that differ only by rounding are a tie.
-TIE = 1e-9
+from museviz.muse.constants import LEAD, TIE
 
 
 @inlined

@@ -7,6 +7,7 @@ from museviz._compiled import inlined
 from museviz.engine.kernel.arithmetic import bounded_exp, copy_into, softmax
 from museviz.engine.kernel.arrays import Net, Work
 from museviz.engine.kernel.forward import activate_sums, read_out
+from museviz.muse.constants import SMALL_LAYER_ROWS
 from museviz.runs.recording.record import GROWTH, PRUNING
 
 
@@ -19,8 +20,11 @@ def read_gauges(net: Net, config: Any, work: Work, layer: int, label: int, pause
     settled = state.seen > len(work.x) + 1
     _update(net.gauges[layer, GROWTH], config, bias, 1.0, state.seen, paused or state.seen <= 2)
     _update(net.gauges[layer, PRUNING], config, variance, 2.0, state.seen, paused or not settled)
-    net.gauges[layer, GROWTH].armed = config.grow_units and state.seen > 2
-    net.gauges[layer, PRUNING].armed = config.prune_units and settled and state.units > 2
+    growth, fewest_units = net.gauges[layer, GROWTH], max(len(work.p), 2) if config.steady_growth else 2
+    if config.steady_growth and state.seen > SMALL_LAYER_ROWS and state.units < fewest_units:
+        growth.factor, growth.limit = 0.0, growth.min_mean  # With π = 0 the test always fires.
+    growth.armed = config.grow_units and state.seen > 2
+    net.gauges[layer, PRUNING].armed = config.prune_units and settled and state.units > fewest_units
     for gauge in range(2):
         net.gauges[layer, gauge].layer = layer
 
@@ -54,13 +58,13 @@ def _bias_and_variance(net: Net, config: Any, work: Work, layer: int, label: int
 
 
 @inlined
-def _update(gauge: Any, config: Any, value: float, strictness: float, seen: int, young: bool) -> None:
+def _update(gauge: Any, config: Any, value: float, strictness: float, seen: int, warming_up: bool) -> None:
     change = value - gauge.mean
     gauge.value = value
     gauge.mean += change / seen
     gauge.squares += change * (value - gauge.mean)
     gauge.sd = math.sqrt(max(gauge.squares, 0.0) / seen)
-    restart = young or gauge.restart
+    restart = warming_up or gauge.restart
     gauge.min_mean = gauge.mean if restart else min(gauge.min_mean, gauge.mean)
     gauge.min_sd = gauge.sd if restart else min(gauge.min_sd, gauge.sd)
     gauge.factor = strictness * (1.3 * bounded_exp(-(gauge.mean if config.steady_growth else value)) + 0.7)

@@ -4,6 +4,7 @@ Runs are chaotic, so a replay is exact only if it goes through the very same mac
 single function does every phase, whether Python asks for one phase or for thousands of whole chunks.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from museviz._compiled import compiled, inlined
 from museviz.engine.kernel.alarms import alarmed, watch
 from museviz.engine.kernel.arithmetic import argmax, copy_into, set_one_hot, softmax
 from museviz.engine.kernel.arrays import TESTING, TRAINING, Batch, Net, Work
-from museviz.engine.kernel.blending import blend, keep_row, learn_blend
+from museviz.engine.kernel.blending import blend, keep_row, learn_backup, learn_blend
 from museviz.engine.kernel.fitting import read_fit
 from museviz.engine.kernel.forward import activate, read_out
 from museviz.engine.kernel.growth import draw_unit, may_reshape, reshape
@@ -22,6 +23,7 @@ from museviz.engine.kernel.scaling import limit_pull, standardise, update_scaler
 from museviz.engine.kernel.scoring import choose_winner, rescore, update_baselines
 from museviz.engine.kernel.significance import read_gauges
 from museviz.engine.kernel.tracing import trace_gauges, trace_probabilities, trace_scores
+from museviz.muse import constants
 from museviz.runs.recording.tracer import Trace
 
 # REHEARSE trains on rows of the past: the scaler and the clock stay as they are.
@@ -31,7 +33,7 @@ BEGIN, PREDICT, SCORE, TRAIN, REHEARSE, HOLD = 1, 2, 4, 8, 16, 32
 TEST_THEN_TRAIN = PREDICT | SCORE | TRAIN
 
 
-@compiled
+@functools.partial(compiled, constants=constants)
 def advance(
     net: Net,
     settings: np.ndarray,
@@ -46,7 +48,7 @@ def advance(
     config, clock, rehearsing = settings[0], net.clock[0], phases == REHEARSE
     # The sturdy scaler moves after a row is learned, so a row whose label comes at once needs no second pass.
     at_once = phases & PREDICT and chunk_size == 1 and due.first == batch.first
-    as_predicted = at_once and config.sturdy_scaler and config.grow_to_fit
+    reuses_passes = at_once and config.sturdy_scaler and config.grow_to_fit
     if phases & BEGIN:
         first: Any = np.int64(0)
         draw_unit(net, config, first, first)
@@ -64,24 +66,24 @@ def advance(
         # Numba optimises a function again in each of its callers, so the big steps are called from the top.
         for i in range(start, stop if phases & (TRAIN | REHEARSE) else start):
             layer, label, row = clock.winner, due.rows[i].label, due.first + i
-            at_hand = as_predicted and layer == due.rows[i].winner
-            if not at_hand:
-                _take_row(net, config, work, due, start, i, rehearsing)
+            pass_in_work = reuses_passes and layer == due.rows[i].winner
+            if not pass_in_work:
+                _prepare_row(net, config, work, due, start, i, rehearsing)
             _remember_row(net, config, work, due, i, rehearsing)
             if label < 0 or due.weights[i] == 0:
                 continue
             # While there is one class there is no bias to measure.
-            judged = len(work.p) > 1
+            measured = len(work.p) > 1
             keeps_size = config.steady_growth and (rehearsing or row < net.layers[layer].born)
-            if judged and not config.grow_to_fit:
+            if measured and not config.grow_to_fit:
                 read_gauges(net, config, work, layer, label, keeps_size)
-            if not at_hand:
+            if not pass_in_work:
                 _forward(net, config, work, layer, work.logits)
-            if judged and config.grow_to_fit:
+            if measured and config.grow_to_fit:
                 read_fit(net, config, work, layer, label)
-            if judged and not (rehearsing or keeps_size):
+            if measured and not (rehearsing or keeps_size):
                 trace_gauges(net, trace, layer, row)
-            may_change = judged and not keeps_size and may_reshape(net, layer)
+            may_change = measured and not keeps_size and may_reshape(net, layer)
             if may_change and reshape(net, config, work, trace, layer, row):
                 _forward(net, config, work, layer, work.logits)
             descend(net, config, work, layer, label, due.weights[i])
@@ -125,7 +127,7 @@ def _score(net: Net, config: Any, work: Work, batch: Batch, trace: Trace, start:
             update_baselines(net, batch.first + i, label)
         if label >= 0 and (batch.weights[i] > 0 or not config.cautious_alarms):
             rescore(net, config, batch.votes[i], label)
-            watch(net, config, batch.first + i, batch.rows[i].predicted != label)
+            watch(net, config, batch.first + i, batch.rows[i].predicted != label, batch.weights[i])
             if len(net.blend):
                 learn_blend(net, work, batch.opinions[i], label, batch.weights[i])
         trace_scores(net, trace, batch.first + i)
@@ -136,7 +138,9 @@ def _score(net: Net, config: Any, work: Work, batch: Batch, trace: Trace, start:
 
 
 @inlined
-def _take_row(net: Net, config: Any, work: Work, batch: Batch, start: int, i: int, rehearsing: bool) -> None:
+def _prepare_row(
+    net: Net, config: Any, work: Work, batch: Batch, start: int, i: int, rehearsing: bool
+) -> None:
     """Lay out a row for training."""
     # Teacher forcing: the true previous label, or else the feedback that the row was predicted with.
     previous = batch.rows[i - 1].label if i > start else -1 if rehearsing else net.clock[0].taught - 1
@@ -160,6 +164,8 @@ def _remember_row(net: Net, config: Any, work: Work, batch: Batch, i: int, rehea
     remember(config, work, net.recent[TRAINING])
     if _is_new(batch, i, rehearsing):
         keep_row(net, work, batch.rows[i].label)
+        if net.backup.shape[1] and batch.first + i + 1 < net.clock[0].predicted:  # The label came late.
+            learn_backup(net, work, batch.rows[i].label, batch.weights[i])
         if config.sturdy_scaler:
             limit_pull(net.scaler, batch.X[i], work.limited)
             update_scaler(net.scaler, work.limited)

@@ -1,0 +1,1 @@
+from museviz.muse.constants import *  # noqa: F403
