@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from museviz.experiments import sweep
     from museviz.learners.prequential import prequential
     from museviz.live.live_run import LiveRun
-    from museviz.runs.explaining.explanation import Check
+    from museviz.muse.check import Check
     from museviz.runs.recording.network import Network
     from museviz.runs.recording.snapshot import Part
     from museviz.runs.run import Run
@@ -41,7 +41,7 @@ __all__ = [
 # Each part is loaded when it is first asked for, so that `museviz.muse` needs nothing but NumPy.
 _PACKAGES = ("adapters", "datasets", "experiments", "ial", "labs", "muse", "plots", "storage")
 _MODULE_OF = {
-    "Check": "museviz.runs.explaining.explanation",
+    "Check": "museviz.muse.check",
     "Dataset": "museviz.datasets",
     "InputError": "museviz._errors",
     "LiveRun": "museviz.live.live_run",

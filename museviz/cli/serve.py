@@ -10,8 +10,6 @@ import museviz as mv
 from museviz.cli import common
 from museviz.cli.own_model import OwnModel, load_model
 from museviz.cli.run import Tuned, make_model
-from museviz.datasets.follow import follow as follow_file
-from museviz.datasets.generators import ROWS
 from museviz.live.tape import HORIZON
 from museviz.runs.recording.protocol import CHUNK_SIZE
 
@@ -44,10 +42,10 @@ def serve(
     live = None
     own = load_model(model) if model else None
     if follow:
-        horizon, rows = flags.pop("horizon"), ROWS.check(reading.pop("rows")) if "rows" in reading else None
+        horizon = flags.pop("horizon")
         made, chunk_size = make_model(tuned, flags, model)
         limits = common.typed({"chunk_size": chunk_size, "horizon": horizon})
-        live = mv.LiveRun(follow_file(follow, rows=rows, **reading), made, name=follow.name, **limits)
+        live = mv.LiveRun(common.follow_file(follow, reading), made, name=follow.name, **limits)
     elif reading or tuned or common.typed(flags):
         raise mv.InputError("The flags for the model and for reading a file go with --follow FILE.")
     options: dict[str, Any] = {}

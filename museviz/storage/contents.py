@@ -6,10 +6,10 @@ import dataclasses
 from typing import Any
 
 from museviz._errors import InputError
-from museviz.engine.detectors import title_of
 from museviz.engine.model import MuseRNN
 from museviz.ial import IALResult, IALSettings
 from museviz.ial.state import from_state, to_state
+from museviz.muse.detectors import title_of
 from museviz.muse.settings import MuseSettings
 from museviz.runs.recording.record import KINDS
 from museviz.runs.run import Run

@@ -18,7 +18,7 @@ from museviz.runs.measuring.tables import windows_table
 from museviz.runs.recording.checkpoints import Checkpoints
 from museviz.runs.recording.learner import Learner
 from museviz.runs.recording.protocol import Protocol
-from museviz.runs.recording.record import CHECK, EVENT, GAUGE, RESCALE, STATES, VETO, Record
+from museviz.runs.recording.record import CHECK, EVENT, GAUGE, NEW_CLASS, RESCALE, STATES, VETO, Record
 from museviz.runs.recording.replay import Replay
 from museviz.runs.recording.source import labels_of
 from museviz.runs.recording.training import Recording
@@ -130,6 +130,7 @@ def _read_record(tree: dict[str, Any], kinds: list[str], start: Learner, end: Le
         within(events[name], f"events.{name}", low, high)
 
     within(events["source"][events["kind"] == RESCALE], "events.source", 0, len(end.features) - 1)
+    within(events["source"][events["kind"] == NEW_CLASS], "events.source", 0, len(end.classes) - 1)
 
     checks = shaped(tree["checks"], "checks", CHECK, None)
     within(checks["state"], "checks", 0, len(STATES) - 1)
@@ -179,8 +180,13 @@ def _data_tree(data: Dataset) -> dict[str, Any]:
 def _read_data(tree: dict[str, Any], time: pd.DatetimeIndex | None) -> Dataset:
     classes, codes = labels.from_json(tree["classes"]), shaped(tree["codes"], "codes", np.int32, None)
     within(codes, "codes", -1, len(classes) - 1)
+    X = table(tree["X"], "X", len(codes), None)
+    # A Dataset copies rows that someone could still change, and nobody else holds these.
+    for array in (X, X.base):
+        if isinstance(array, np.ndarray):
+            array.flags.writeable = False
     data = Dataset(
-        table(tree["X"], "X", len(codes), None),
+        X,
         labels_of(codes, classes),
         feature_names=texts(tree["feature_names"], "feature_names"),
         classes=classes,

@@ -16,9 +16,9 @@ from museviz.engine.kernel.arrays import COUNT
 # What a layer has learned, and its counts and gauges.
 _LAYER = ("layers", "gauges", "units", "U", "inverse_norm", "b", "R", "V", "c")
 _READ_OUT = ("straight", "direct", "variances", "covariance")
-# The counters of the whole net, and the three weights of its blend.
+# The counters of the whole net, and the weights of its blend and of its linear backup.
 _NET = ("clock", "feedback", "class_counts", "priors", "orders", "tallies", "reading")
-_BLEND = ("blend", "blend_covariance")
+_BLEND = ("blend", "blend_covariance", "backup")
 # What was said of each row, with its label, and what happened.
 _RECORD = ("rows", "probabilities", "bins", "scores", "gauges", "events", "checks")
 _STORED_PART = (

@@ -69,13 +69,13 @@ def leaks(content, data):
 
 
 @every_kind
-@pytest.mark.parametrize("late", [{}, {"delay": 60, "chunk_size": 7}], ids=["at once", "late"])
-def test_a_run_without_data_holds_no_row_time_or_weight(make, late, data):
-    run = mv.prequential(make(), data, sample_weight=WEIGHTS, **late)
-    assert {"times", "weights"} <= leaks(storage.dumps(run), data)
-    assert leaks(storage.dumps(run, data=False), data) == set()
-    assert leaks(storage.dumps(again(run), data=False), data) == set()
-    bare = again(run, data=False)
+def test_a_run_without_data_holds_no_row_time_or_weight(make, data):
+    """The last 45 labels are still waiting as the run ends."""
+    run = mv.prequential(make(), data[:120], sample_weight=WEIGHTS[:120], delay=45, chunk_size=5)
+    whole, without = storage.dumps(run), storage.dumps(run, data=False)
+    assert {"times", "weights"} <= leaks(whole, data)
+    assert leaks(without, data) == set() == leaks(storage.dumps(storage.loads(whole), data=False), data)
+    bare = storage.loads(without)
     assert bare.time is None and bare.metrics()["accuracy"] == run.accuracy
     assert bare.events.equals(run.events.drop(columns="time"))
 

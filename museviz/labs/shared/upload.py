@@ -14,7 +14,8 @@ from panel.custom import JSComponent
 from museviz import storage
 from museviz._errors import InputError
 from museviz.datasets import Dataset
-from museviz.datasets.reader import Table, parse_upload
+from museviz.datasets.limits import MEMORY_PER_BYTE
+from museviz.datasets.reader import Table, memory_needed, parse_upload
 from museviz.labs.shared import assets
 from museviz.labs.shared import reading_controls as reading
 from museviz.labs.shared.controls import WIDE, Controls, button, dialog, text
@@ -28,8 +29,6 @@ from museviz.runs.run import Run
 T = TypeVar("T")
 
 MAX_LISTED_COLUMNS = 200
-# Reading a file takes about this many times its size in memory.
-_BYTES_PER_BYTE = 8
 # A MultiChoice has no small size.
 _COMPACT = """
 div.MuiSelect-select[role] { display: flex; align-items: center; min-height: 30px; padding-block: 4px; }
@@ -62,12 +61,7 @@ def for_lab(upload: Kept, saved_kind: type | None) -> tuple[Any, str]:
 class Upload:
     """Calls `on_open` with what it makes of a file. A saved file must suit a lab of the `saved_kind`."""
 
-    def __init__(
-        self,
-        worker: Worker,
-        saved_kind: type | None,
-        on_open: Callable[[Kept], None]
-    ) -> None:
+    def __init__(self, worker: Worker, saved_kind: type | None, on_open: Callable[[Kept], None]) -> None:
         # Progress and failures belong in the dialog, which covers the lab's own line.
         self._status = worker.status = Status()
         self._worker, self._saved_kind, self._on_open = worker, saved_kind, on_open
@@ -132,9 +126,9 @@ class Upload:
 
     def _submit(self, doing: str, content: bytes, work: Callable[[], T], done: Callable[[T], None]) -> None:
         def in_turn(job: Job) -> T:
-            job.reserve(_BYTES_PER_BYTE * len(content))
-            job.announce(doing)
             try:
+                job.reserve(memory_needed(content))
+                job.announce(doing)
                 return work()
             except InputError as error:
                 raise InputError(in_dialog_words(str(error))) from None
@@ -146,7 +140,7 @@ class Upload:
 
     def _load_saved(self, name: str, content: bytes) -> Kept:
         found = storage.loads(content)
-        size = found.replay.size if isinstance(found, Run) else _BYTES_PER_BYTE * len(content)
+        size = found.replay.size if isinstance(found, Run) else MEMORY_PER_BYTE * len(content)
         upload = Kept(found, f"mv.load({name!r}).data", size, _name_in_links(content))
         for_lab(upload, self._saved_kind)
         return upload
