@@ -59,6 +59,23 @@ def chart_data(page, track, part, until="data => Object.values(data)[0].length")
     return page.wait_for_function(script, arg=[track, part], polling=100).json_value()
 
 
+def painted(page, until="() => true"):
+    """Where the stream lab has painted each track, in the window's pixels, once `until` holds of them."""
+    script = f"""(holder) => {{
+      const {{ left, top }} = holder.getBoundingClientRect();
+      const tracks = holder.painted?.plots.map(({{ drawing, legend, scales: {{ box }} }}) => ({{
+        title: drawing.title,
+        height: box.height,
+        bottom: top + box.y + box.height,
+        right: left + box.x + box.width,
+        legend_right: left + legend.left + Math.max(...legend.entries.map(({{ x, length }}) => x + length)),
+      }}));
+      return tracks && ({until})(tracks) && tracks;
+    }}"""
+    holder = page.locator(".panel.tracks .holder").element_handle()
+    return page.wait_for_function(script, arg=holder, polling=100).json_value()
+
+
 def download(page, control):
     with page.expect_download() as started:
         control.click()

@@ -77,6 +77,31 @@ def test_the_stream_lab_plays_explains_and_reruns(notebook, comms):
     expect(page.get_by_label("Choose a file", exact=True)).to_be_attached()
 
 
+def test_play_is_beside_the_net_and_the_lab_comes_back_after_a_reload(notebook):
+    book = notebook("mv.labs.StreamLab(row=100)")
+    book.run(0)
+    page, tuned = book.page, mv.prequential(mv.MuseRNN.tuned(), mv.datasets.load("lines"))
+    at_row(page, 100)
+    for width in (1366, 1024):
+        page.set_viewport_size({"width": width, "height": 768})
+        page.locator(".headline").scroll_into_view_if_needed()
+        for part in (page.get_by_role("button", name="Play", exact=True), page.get_by_label("The network's")):
+            expect(part).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Tuned").click()
+    shows_run(page, tuned)
+    book.command("docmanager:save")
+    for row in (5000, 9000):
+        page.get_by_label("Current row").fill(str(row))
+        at_row(page, row)
+        page.reload()
+        book.wait_for_kernel()
+        at_row(page, row)
+        shows_run(page, tuned)
+        assert chart_data(page, "Accuracy", "rules")["x"] == [row - 0.5 for row in tuned.drifts]
+    page.get_by_role("button", name="Paper").click()
+    shows_run(page, lines_run())
+
+
 def test_the_lab_and_jupyter_keep_their_keys_apart_in_any_width_and_theme(notebook):
     book = notebook("mv.labs.StreamLab(row=100)", "", "")
     output, page = book.run(0), book.page

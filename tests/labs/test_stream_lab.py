@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 import museviz as mv
 from tests.labs.browsing import serving
-from tests.labs.stream_page import at_row, chart_data, choose, cursor, link, ready, shows_run
+from tests.labs.stream_page import at_row, chart_data, choose, cursor, link, painted, ready, shows_run
 
 ROOT = Path(__file__).parents[2]
 
@@ -19,17 +19,87 @@ def lines_run(**settings):
     return mv.prequential(mv.MuseRNN(**settings), mv.datasets.load("lines"))
 
 
-def test_it_opens_playing_with_all_five_tracks_in_sight(visit):
-    page = ready(visit(""))
+def test_it_opens_playing_with_the_net_and_its_tracks_on_a_laptops_first_screen(visit):
+    page = ready(visit("", width=1366, height=768))
     assert page.url.split("?")[0].endswith("/stream")
     shows_run(page, lines_run())
     expect(page.locator(".readout")).to_have_text(re.compile(r"row \d+,\d{3}"))
+    page.keyboard.press("Space")
     for track in ("Accuracy", "Units", "Layer scores", "Drift gap", "Bias and variance"):
         assert chart_data(page, track, "rules")["x"] == [row - 0.5 for row in range(4000, 24000, 4000)]
+    expect(page.get_by_label("The network's layers")).to_be_in_viewport(ratio=1)
+    for track in painted(page)[:4]:
+        assert track["height"] >= 50 and track["bottom"] <= 768, track
+
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("tab", name="Tracks")).to_be_focused()
+    page.get_by_role("combobox").first.press("Space", delay=400)
+    expect(page.locator("li").get_by_text("Shapes")).to_be_visible()
+    expect(page.get_by_role("button", name="Play", exact=True, include_hidden=True)).to_be_attached()
+    page.keyboard.press("Escape")
+
     page.get_by_role("button", name="Got it").click()
-    expect(page.locator(".panel.tracks .charts").first).to_be_in_viewport(ratio=0.98)
+    page.set_viewport_size({"width": 1440, "height": 900})
+    assert painted(page, "tracks => tracks[4].bottom <= 900 && tracks[0].right > 1366")[4]["height"] >= 50
     page.reload()
     expect(ready(page).locator(".intro")).to_be_hidden()
+
+
+def test_a_zoom_is_painted_from_what_the_page_has_and_sharpened_later(visit):
+    page, run = visit("stream?row=8005"), lines_run()
+    at_row(page, 8005)
+    # No answer can arrive before the first frame, which is asked for in the same task as the click.
+    first = page.locator(".panel.tracks .holder").evaluate(
+        """async (holder) => {
+          holder.getRootNode().querySelector("[aria-label^='Zoom in']").click();
+          await new Promise(requestAnimationFrame);
+          const { plots: [{ scales }], message } = holder.painted;
+          return [scales.last - scales.first, message.stop - message.start];
+        }"""
+    )
+    assert first == [6000, 24_000]
+    expect(page).to_have_url(re.compile("start=5006&stop=11006"))
+    lines = chart_data(page, "Accuracy", "lines", "data => data.xs.at(-1)[0] > 5000")
+    right = run.record.rows["predicted"] == run.record.rows["label"]
+    expected = [right[row - 199 : row + 1].mean() for row in lines["xs"][-1]]
+    assert lines["ys"][-1] == pytest.approx(expected)
+
+    box = page.locator(".panel.tracks .holder").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, painted(page)[1]["bottom"] - 20)
+    expect(page.locator(".panel.tracks .tooltip")).to_contain_text(re.compile(r"layer 2: \d+ units"))
+
+
+def test_on_a_phone_the_legends_and_stop_at_stay_on_the_screen(visit):
+    page = visit("stream?row=4999", width=390, height=844)
+    at_row(page, 4999)
+    for part in (page.get_by_role("button", name="Play", exact=True), page.get_by_label("The network's")):
+        expect(part).to_be_in_viewport(ratio=1)
+    page.get_by_text("Stop at").click()
+    expect(page.locator(".halts .options")).to_be_in_viewport(ratio=1)
+    assert max(track["legend_right"] for track in painted(page)) <= 390
+
+
+def test_permuted_mnist_opens_with_the_pixels_of_the_cursors_task_put_back(visit, data_folder):
+    def roughness():
+        """How much neighbouring pixels of the row on show differ. A digit is smooth, and noise is not."""
+        pixels = page.locator(".row-view canvas").first.evaluate(
+            "(canvas) => [...canvas.getContext('2d').getImageData(0, 0, 28, 28).data]"
+        )
+        ink = np.reshape(pixels, (28, 28, 4))[:, :, 3] / 255
+        return np.abs(np.diff(ink)).sum() / ink.sum()
+
+    page = visit("stream?data=permuted-mnist&rows=20000&row=3000&tab=row")
+    for row in (3000, 19_000):
+        page.get_by_label("Current row").fill(str(row))
+        at_row(page, row)
+        assert roughness() < 1
+    page.get_by_label("Order of the pixels").select_option(label="shuffled")
+    expect(page).to_have_url(re.compile("unshuffle=0"))
+    page.keyboard.press("Tab")
+    page.get_by_label("Current row").fill("19001")
+    at_row(page, 19_001)
+    assert roughness() > 1.3
 
 
 def test_electricity_plays_to_its_end(visit, data_folder):
@@ -87,18 +157,48 @@ def test_a_control_reruns_keeps_the_cursor_and_goes_in_the_link(visit):
     at_row(again, 9000)
     shows_run(again, expected)
 
+    again.get_by_text("Tuned", exact=True).click()
+    expect(again).to_have_url(re.compile("preset=tuned"))
+    tuned = mv.MuseRNN.tuned(eta=eta, seed=2, grow_layers=False)
+    shows_run(again, mv.prequential(tuned, expected.data))
+    expect(again.locator(".notice.note")).to_contain_text(f"eta {eta}")
+    seed = again.locator(".sidebar .MuiFormControl-root", has_text="Seed").first.locator("input")
+    seed.fill("-5")
+    seed.press("Enter")
+    expect(again.get_by_role("alert")).to_contain_text("seed must be")
+    expect(seed).to_have_value("2")
 
-def test_the_tuned_model_is_one_click_away(visit):
-    page = ready(visit("stream?data=shapes&row=0"))
-    page.get_by_text("Tuned", exact=True).click()
-    expect(page).to_have_url(re.compile("preset=tuned"))
-    shows_run(page, mv.prequential(mv.MuseRNN.tuned(), mv.datasets.load("shapes")))
+
+def test_compose_runs_only_what_it_shows_and_a_painting_can_come_back(visit):
+    page = ready(visit("stream?data=xor-1000_disc-1000_xor-1000&row=0"))
+    page.get_by_text("Compose", exact=True).click()
+    for segment, concept in ((0, "Paint your own"), (2, "Your painting 1")):
+        page.get_by_role("dialog").get_by_role("combobox").nth(segment).click()
+        page.locator("li").get_by_text(concept).click()
+        expect(page.locator("li").get_by_text(concept)).to_have_count(0)
+    painting = page.locator(".painting:visible")
+    painting.hover(position={"x": 5, "y": 5})
+    page.mouse.down()
+    box = painting.bounding_box()
+    page.mouse.move(box["x"] + box["width"] - 5, box["y"] + 5)  # The whole stroke is one report.
+    page.mouse.up()
+    noise = page.locator(".MuiFormControl-root", has_text="Noise").last.locator("input")
+    noise.fill("10")
+    for _ in range(2):
+        page.get_by_text("Run this stream").click()
+        expect(page.get_by_role("alert")).to_contain_text("Segment 3: noise must be a number from 0 to 0.5")
+    assert link(page)["data"] == "xor-1000_disc-1000_xor-1000"
+    noise.fill("0.1")
+    page.get_by_text("Run this stream").click()
+    page.wait_for_url(re.compile(r"data=(paintffff\w{60})-1000_disc-1000_\1-1000-n0.1"))
 
 
 def test_a_bad_value_in_a_link_is_named_and_spoils_no_other(visit):
     bad = "eta=nan&chunk_size=999999999999&data=/etc/hostname&row=-1&forks=1~x:y&tab=<b>&start=9&stop=3&x=99"
     page = ready(visit(f"stream?{bad}&epsilon=0.3&max_units=512"))
     for name in ("eta must", "chunk_size must", "/etc/hostname", "row must", "A fork cannot", "'<b>'"):
+        expect(page.locator(".notice.note")).to_contain_text(name)
+    for name in ("'max_units'", "x must be from 0 to 1", "stop must come after start"):
         expect(page.locator(".notice.note")).to_contain_text(name)
     shows_run(page, lines_run(epsilon=0.3))
 

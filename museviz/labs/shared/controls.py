@@ -22,12 +22,14 @@ class Controls:
     """Makes a widget for each setting, and calls `on_change(name, value)` with checked values only.
 
     A slider does so when it is released. Until then it calls `on_drag` in the same way, if that is given.
+    A value that is refused gets a sentence in `status`, and its widget goes back to the value in force.
     """
 
     def __init__(self, status: Status, on_change: OnChange, on_drag: OnChange | None = None) -> None:
         self.widgets: dict[str, Any] = {}
         self._status, self._on_change, self._on_drag = status, on_change, on_drag
         self._showing = False
+        self._in_force: dict[str, Any] = {}
 
     def add(self, setting: Setting, value: Any = None, widget: type | None = None, **options: Any) -> Any:
         """The usual widget for the setting's type, or else `widget`; `options` go to the widget."""
@@ -56,6 +58,7 @@ class Controls:
                     self.widgets[name].param.trigger("value")
             for name in values.keys() & self.widgets.keys():
                 widget, value = self.widgets[name], values[name]
+                self._in_force[name] = value
                 if isinstance(widget, pmui.DiscreteSlider):
                     widget.options = sorted({*widget.options, value})
                 elif isinstance(widget, pmui.FloatSlider | pmui.IntSlider):
@@ -67,14 +70,22 @@ class Controls:
             self._showing = False
 
     def _changed(self, setting: Setting, value: Any, tell: OnChange) -> None:
-        if self._showing or value is None:
+        if self._showing:
+            return
+        if value is None:  # The box was emptied.
+            self._put_back(setting)
             return
         try:
             checked = setting.check(round(value, 9) if isinstance(value, float) else value)
         except InputError as error:
             self._status.fail(str(error))
+            self._put_back(setting)
         else:
+            self._in_force[setting.name] = checked
             tell(setting.name, checked)
+
+    def _put_back(self, setting: Setting) -> None:
+        self.show({setting.name: self._in_force[setting.name]})
 
 
 def _widget_for(setting: Setting) -> tuple[type, dict[str, Any]]:

@@ -7,10 +7,12 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import panel as pn
+import panel_material_ui as pmui
 import param
 from panel.custom import JSComponent
 
 from museviz._errors import InputError
+from museviz._settings import Setting
 from museviz.datasets import CONCEPTS, Segment, format_segments
 from museviz.datasets.composer import PAINT, PAINT_SIDE, SEGMENT_SETTINGS
 from museviz.drawings.palette import CLASSES
@@ -20,6 +22,8 @@ from museviz.labs.shared.status import Status
 
 FIRST_OFFER = [Segment("line20"), Segment("xor", noise=0.05), Segment("line20", transition=2000)]
 _DIGITS = PAINT_SIDE**2 // 4
+_CONCEPT, *_NUMBERS = SEGMENT_SETTINGS
+_STEPS = {"rows": 1000, "noise": 0.01, "transition": 500}
 
 
 class Painter(JSComponent):
@@ -31,74 +35,140 @@ class Painter(JSComponent):
     _stylesheets: ClassVar = assets.styles("stream/web/painter.css")
 
 
+@dataclasses.dataclass(eq=False)
+class Painting:
+    """A painted concept. The segments that use it share it, so it comes back exactly as it was."""
+
+    name: str
+    cells: str = "0" * _DIGITS
+
+
+class SegmentRow:
+    """The widgets of one segment. Its boxes take any number, and `segment` checks what they show."""
+
+    def __init__(
+        self, segment: Segment, concept: str, on_concept: Callable[[], None], on_remove: Callable[[], None]
+    ) -> None:
+        self.concept = concept  # one of CONCEPTS, a painting's name, or PAINT for a new one
+        self.painter = Painter(visible=False, margin=0)
+        self._on_concept = on_concept
+        self._controls = controls = Controls(Status(), self._choose)
+        chooser = controls.add(
+            dataclasses.replace(_CONCEPT, choices=None),
+            concept,
+            pmui.Select,
+            options=[concept],
+            size="small",
+            styles={"flex": "1 1 260px"},
+            margin=(8, 6),
+        )
+        self._boxes = {one.name: _box(one, getattr(segment, one.name)) for one in _NUMBERS}
+        self.remove = button("Remove", "Take this segment out.", on_remove, variant="text", align="center")
+        fields = pn.Row(chooser, *self._boxes.values(), self.remove, styles={"flex-wrap": "wrap"}, **WIDE)
+        self.layout = pn.Column(fields, self.painter, margin=0, **WIDE)
+
+    def offer(self, concepts: dict[str, str]) -> None:
+        self._controls.show({"concept": self.concept}, options={"concept": concepts})
+
+    def segment(self, concept: str) -> Segment:
+        for name, box in self._boxes.items():
+            if box.value is None:
+                raise InputError(f"{name} needs a number.")
+        return Segment(concept, **{name: box.value for name, box in self._boxes.items()})
+
+    def _choose(self, _: str, concept: str) -> None:
+        self.concept = concept
+        self._on_concept()
+
+
+def _box(setting: Setting, value: float) -> Any:
+    kind = pmui.IntInput if isinstance(setting.default, int) else pmui.FloatInput
+    look: dict[str, Any] = {"size": "small", "width": 140, "margin": (8, 6), "step": _STEPS[setting.name]}
+    # The bounds hold only its buttons. With a format, its text would change as it gets the focus.
+    start, end = setting.bounds or (None, None)
+    box = kind(label=setting.label, description=setting.help, value=value, start=start, end=end, **look)
+    box.format, box._debounce = None, 0
+    return box
+
+
 class Composer:
     def __init__(self, segments: list[Segment], on_run: Callable[[str], None]) -> None:
         self._on_run, self._status = on_run, Status()
-        self._drafts = [dataclasses.asdict(segment) for segment in segments]
-        self._rows = pn.Column(**WIDE, margin=0)
+        self._rows: list[SegmentRow] = []
+        self._paintings: dict[str, Painting] = {}
+        self._column = pn.Column(**WIDE, margin=0)
         self.dialog = dialog(
             "Make your own drift",
             text("Each segment labels random points of a square by one concept. A concept may come back."),
-            self._rows,
+            self._column,
             self._status,
             pn.Row(
-                button("Add a segment", "Append a segment to the stream.", self._add),
+                button(
+                    "Add a segment", "Append a segment to the stream.", lambda: self._add(Segment("disc"))
+                ),
                 pn.HSpacer(),
                 button("Run this stream", "Learn from these segments.", self._run, variant="contained"),
                 **WIDE,
             ),
             width=900,
         )
-        self._lay_out()
+        for segment in segments:
+            self._add(segment)
 
-    def _lay_out(self) -> None:
-        self._rows[:] = [self._row(draft) for draft in self._drafts]
+    def _add(self, segment: Segment) -> None:
+        concept = segment.concept
+        if concept.startswith(PAINT):
+            cells = concept.removeprefix(PAINT)
+            same = (one for one in self._paintings.values() if one.cells == cells)
+            concept = (next(same, None) or self._new_painting(cells)).name
+        row = SegmentRow(segment, concept, self._update, lambda: self._remove(row))
+        row.painter.param.watch(lambda event: self._painted(row, event.new), "cells")
+        self._rows.append(row)
+        self._update()
 
-    def _row(self, draft: dict[str, Any]) -> pn.Column:
-        painter = Painter(visible=draft["concept"].startswith(PAINT), margin=0)
-        if painter.visible:
-            painter.cells = draft["concept"].removeprefix(PAINT)
+    def _remove(self, row: SegmentRow) -> None:
+        if row in self._rows and len(self._rows) > 1:
+            self._rows.remove(row)
+            self._update()
 
-        def change(name: str, value: Any) -> None:
-            draft[name] = PAINT + painter.cells if value == PAINT else value
-            painter.visible = draft["concept"].startswith(PAINT)
+    def _new_painting(self, cells: str = Painting.cells) -> Painting:
+        name = f"Your painting {len(self._paintings) + 1}"
+        self._paintings[name] = Painting(name, cells)
+        return self._paintings[name]
 
-        painter.param.watch(lambda _: change("concept", PAINT), "cells")
-        controls = Controls(self._status, change)
-        concepts = {description: name for name, description in CONCEPTS.items()} | {"Paint your own": PAINT}
-        shown = draft | ({"concept": PAINT} if painter.visible else {})
-        settings = (
-            dataclasses.replace(SEGMENT_SETTINGS[0], choices=(*CONCEPTS, PAINT)),
-            *SEGMENT_SETTINGS[1:],
-        )
-        narrow: dict[str, Any] = {"sizing_mode": "fixed", "width": 140}
-        looks = {
-            "concept": {"options": concepts, "styles": {"flex": "1 1 260px"}},
-            "noise": {**narrow, "step": 0.01},
-            "rows": {**narrow, "step": 1000},
-            "transition": {**narrow, "step": 500},
-        }
-        fields = (controls.add(s, shown[s.name], **looks[s.name], margin=(8, 6)) for s in settings)
-        remove = button(
-            "Remove", "Take this segment out.", lambda: self._remove(draft), variant="text", align="center"
-        )
-        remove.disabled = len(self._drafts) == 1
-        return pn.Column(
-            pn.Row(*fields, remove, styles={"flex-wrap": "wrap"}, **WIDE), painter, margin=0, **WIDE
-        )
+    def _painted(self, row: SegmentRow, cells: str) -> None:
+        if row.concept in self._paintings:
+            self._paintings[row.concept].cells = cells
 
-    def _add(self) -> None:
-        self._drafts.append(dataclasses.asdict(Segment("disc")))
-        self._rows.append(self._row(self._drafts[-1]))
-        self._rows[0][0][-1].disabled = False
-
-    def _remove(self, draft: dict[str, Any]) -> None:
-        self._drafts = [other for other in self._drafts if other is not draft]
-        self._lay_out()
+    def _update(self) -> None:
+        """Offer every painting to every segment, and show each under the first that uses it."""
+        for row in self._rows:
+            if row.concept == PAINT:
+                row.concept = self._new_painting().name
+        concepts = {description: name for name, description in CONCEPTS.items()}
+        concepts |= {name: name for name in self._paintings} | {"Paint your own": PAINT}
+        unshown = dict(self._paintings)
+        for row in self._rows:
+            row.offer(concepts)
+            row.remove.disabled = len(self._rows) == 1
+            if painting := unshown.pop(row.concept, None):
+                row.painter.cells = painting.cells
+            row.painter.visible = painting is not None
+        if (layouts := [row.layout for row in self._rows]) != self._column.objects:
+            self._column[:] = layouts
 
     def _run(self) -> None:
+        segments, faults = [], []
+        for number, row in enumerate(self._rows, 1):
+            painting = self._paintings.get(row.concept)
+            try:
+                segments.append(row.segment(PAINT + painting.cells if painting else row.concept))
+            except InputError as error:
+                faults.append(f"Segment {number}: {error}")
         try:
-            spec = format_segments([Segment(**draft) for draft in self._drafts])
+            if faults:
+                raise InputError("\n".join(faults))
+            spec = format_segments(segments)
         except InputError as error:
             self._status.fail(str(error))
             return

@@ -19,6 +19,7 @@ from museviz.labs.stream.downloads import export_tab
 from museviz.labs.stream.drag import Drag
 from museviz.labs.stream.following import Follower
 from museviz.labs.stream.lineup import DisplayedRuns, Lineup, lineup_fields
+from museviz.labs.stream.link_checks import beyond, unknown_fields
 from museviz.labs.stream.models import OwnModel
 from museviz.labs.stream.place import PLACE_FIELDS, cursor_of, for_other_data, read_place, tab_of, view_of
 from museviz.labs.stream.prepared_run import PreparedRun
@@ -30,6 +31,7 @@ from museviz.labs.stream.whatif import WhatIf
 from museviz.labs.stream.work import FAILURES, Runner, recipe_of
 from museviz.live.live_run import LiveRun
 from museviz.runs.explaining.rivals import checked_rivals, same_rows
+from museviz.runs.recording.forks import describe_changes
 from museviz.runs.run import Run
 
 
@@ -122,6 +124,7 @@ class StreamLab(Lab):
         if (lesson := LESSONS.get(query.get("lesson", ""))) and lesson.model is None:
             query = {"preset": "paper", **query}
         (lineup, complaints), (place, more) = Lineup.from_query(query, offered), read_place(query)
+        more += unknown_fields(query, lineup_fields(offered) | PLACE_FIELDS.keys())
         if brought and lineup.main.unforked().fields() == brought.fields():
             lineup = replace(lineup, main=brought.forked(*lineup.main.forks))
         return State(self._store.state.recipe if self._follower else lineup, place, own), complaints + more
@@ -172,6 +175,8 @@ class StreamLab(Lab):
                     self._status.fail("\n".join(complaints))
                 else:
                     self._complain(complaints)
+            if good is None or good.partial or good.state.jumps != state.jumps:
+                self._complain(beyond(state.place, shown.run) if self._query is not None else [])
             if failure := FAILURES.get(shown.run):
                 self._status.fail(failure)
             self._drag.work_ended()
@@ -191,7 +196,8 @@ class StreamLab(Lab):
         step = lesson and lesson.steps[state.page - 1]
         # A link to a row opens paused there, unless its lesson plays from there.
         row = state.place.get("row")
-        play = row is None or bool(step and step.play and step.fields.get("row") == str(row))
+        plays_on = step and step.play and ("row" in step.named or step.fields.get("row") == str(row))
+        play = row is None or bool(plays_on)
         self._viewer.show(shown, picture, play=play, **facts)
         self._draw_tab()
 
@@ -236,6 +242,8 @@ class StreamLab(Lab):
         place = {"place": for_other_data(state.place)} if name == "data" else {}
         lineup = replace(state.recipe, main=main, offered=main.model or offered)
         (self._store.change if new_entry else self._store.amend)(recipe=lineup, **place)
+        if name == "preset" and (kept := main.differences):
+            self._complain([f"Your own changes still hold: {describe_changes(kept)}."])
         return lineup != state.recipe
 
     def _as_own(self, brought: Dataset | Run, code: str) -> Own[Run]:

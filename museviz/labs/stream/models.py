@@ -14,10 +14,10 @@ from cachetools import cached
 
 from museviz._errors import InputError
 from museviz._settings import Configurable, Setting, Settings
-from museviz.engine import detectors
 from museviz.engine.model import MuseRNN
 from museviz.learners.kinds import declared_settings, is_ours, kind_of, remade, title_of
 from museviz.learners.stills import Still
+from museviz.muse import detectors
 from museviz.muse.algorithm import Algorithm
 from museviz.muse.settings import TUNED_ONLY, MuseSettings
 from museviz.runs.recording import protocol
@@ -25,11 +25,11 @@ from museviz.runs.run import Run
 
 PRESETS = {"paper": MuseRNN().settings, "tuned": MuseRNN.tuned().settings}
 _MUSE = MuseSettings.declared()
-# The window and the caps decide how much work a row is, so a visitor cannot set them.
+# The caps decide how much work a row is, so a visitor cannot set them.
 MODEL_SETTINGS = {
     name: dataclasses.replace(setting, choices=detectors.available()) if name == "detector" else setting
     for name, setting in _MUSE.items()
-    if setting.slider or isinstance(setting.default, bool) or name in ("seed", "alpha", "detector")
+    if setting.slider or isinstance(setting.default, bool) or name in ("seed", "window", "alpha", "detector")
 }
 MAIN_SETTINGS = ("eta", "epsilon", "learning_rate", "seed")
 # A user's setting with one of these names has MINE in front of it in a link, since the lab uses the name.

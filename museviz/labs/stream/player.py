@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import param
 
@@ -21,6 +22,16 @@ class StreamPlayer(Player):
     _places = ("whatif", "export")
     _esm = assets.script("stream/web/player.js")
     _stylesheets: ClassVar = assets.styles(*STYLES)
+
+    def __init__(self, on_message: Callable[[Any], None], facts_now: Callable[[], dict[str, Any]]) -> None:
+        super().__init__(on_message, {})
+        self._facts_now = facts_now
+
+    def _get_model(self, *arguments: Any, **keywords: Any) -> Any:
+        """A player that is drawn again, as after a notebook's reload, opens where the visitor was."""
+        if self.scene:
+            self.facts = self.facts | self._facts_now()
+        return super()._get_model(*arguments, **keywords)
 
     def answer(self, kind: str, json: str) -> None:
         """Send one of the answers that `player.js` lists, such as the exact "moment" at a row."""

@@ -96,12 +96,12 @@ class Recipe:
             else:
                 complaints.append(f"{IGNORED}it was made with someone's own model, which is not here.")
         values, more = read_query({**_LAB_FIELDS, **recipe.model_settings}.values(), query)
-        # The preset resets the settings and the data resets the rows. Any change drops the forks.
+        # The settings are changes to the preset, and the data resets the rows. Any change drops the forks.
         for name in sorted(values, key=lambda name: (name not in ("preset", "data"), name == "forks")):
             try:
                 recipe = recipe.changed(name, values[name])
             except InputError as error:
-                more.append(f"{IGNORED}{error}")
+                more += [f"{IGNORED}{line}" for line in str(error).splitlines()]
         return recipe, complaints + more
 
     @staticmethod
@@ -118,7 +118,13 @@ class Recipe:
         return dataclasses.replace(recipe, preset=preset, settings=settings)
 
     def of_model(self, model: OwnModel) -> Recipe:
-        return dataclasses.replace(self, preset=OWN, settings=model.start, model=model, forks=())
+        settings = model.start.changed(**self.kept_by(model.settings))
+        return dataclasses.replace(self, preset=OWN, settings=settings, model=model, forks=())
+
+    def kept_by(self, offered: Mapping[str, Setting]) -> dict[str, Any]:
+        """The visitor's changes to those settings that a model with the `offered` ones shares."""
+        shared = (name for name, setting in self.model_settings.items() if offered.get(name) == setting)
+        return {name: self.differences[name] for name in shared if name in self.differences}
 
     @property
     def model_settings(self) -> Mapping[str, Setting]:
@@ -146,8 +152,7 @@ class Recipe:
     def changed(self, name: str, value: Any) -> Recipe:
         """With one field or setting changed. That makes another run, to which the forks no longer apply."""
         if name == "forks":
-            texts = filter(None, value.split(",", MAX_FORKS))
-            return self.forked(*(Fork.parse(text, self.model_settings) for text in texts))
+            return self.forked(*_parse_forks(value, self.model_settings))
         changes: dict[str, Any] = {name: value}
         if name in self.model_settings:
             changes = {"settings": self.settings.changed(**{name.removeprefix(MINE): value})}
@@ -158,8 +163,7 @@ class Recipe:
         elif name in PROTOCOL_SETTINGS:
             changes = {"protocol": _not_default(dict(self.protocol) | changes)}
         elif name == "preset":
-            seed = self.settings.as_dict().get("seed", 0)
-            changes |= {"settings": PRESETS[value].changed(seed=seed), "model": None}
+            changes |= {"settings": PRESETS[value].changed(**self.kept_by(MODEL_SETTINGS)), "model": None}
         elif name == "data" and value != OWN and value not in CATALOGUE.index:
             if not any(letter.isdigit() for letter in value):
                 raise InputError(f"There is no data set called {value[:40]!r}.")
@@ -216,6 +220,19 @@ class Recipe:
                 None, [data, self.model.title if self.model else self.preset, describe_changes(rest), *forks]
             )
         )
+
+
+def _parse_forks(text: str, settings: Mapping[str, Setting]) -> list[Fork]:
+    """The forks of a link, or an InputError with a line for each bad one."""
+    forks, faults = [], []
+    for one in filter(None, text.split(",", MAX_FORKS)):
+        try:
+            forks.append(Fork.parse(one, settings))
+        except InputError as error:
+            faults.append(str(error))
+    if faults:
+        raise InputError("\n".join(faults))
+    return forks
 
 
 def _not_default(protocol: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:

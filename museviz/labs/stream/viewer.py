@@ -36,6 +36,7 @@ from museviz.runs.run import Run
 
 _FIELDS = {
     **PLACE_FIELDS,
+    **{name: Setting(name, "", "", "") for name in ("file", "caption")},
     "figure": Setting("figure", "charts", "", "", choices=("charts", "network", "surface")),
     "points": replace(ROW, name="points", bounds=(100, 2000)),
     **{name: replace(ROW, name=name) for name in ("layer", "unit")},
@@ -59,7 +60,7 @@ _QUESTIONS = {
     "film": ("row", "start", "stop"),
     "glimpse": ("row",),
     "pushes": ("row",),
-    "svg": ("row", "figure"),
+    "svg": ("row", "figure", "file", "caption"),
     "unit": ("row", "layer", "unit"),
     "without": ("row", "layer", "unit"),
     "mistake": ("row", "way", "label", "predicted", "changed"),
@@ -97,11 +98,15 @@ class RunViewer:
         self._pinned = OtherRuns()
         self._store, self._on_forbid = store, on_forbid
         self._workers = {name: new_worker(quiet=True) for name in _WORKERS}
-        self.player = StreamPlayer(self._answer, {})
+        self.player = StreamPlayer(self._answer, self._facts_now)
 
     @property
     def _place(self) -> Place:
         return self._store().state.place
+
+    def _facts_now(self) -> dict[str, Any]:
+        has_been_seen = self._cursor[1] >= 0
+        return {"place": dict(self._place), "play": self.playing} if has_been_seen else {}
 
     def prepare(
         self,
@@ -197,7 +202,10 @@ class RunViewer:
         answers: dict[str, Callable[[], Any]] = {
             "moment": lambda: scene.moment(staged, row),
             "glimpse": lambda: scene.glimpse(staged, row),
-            "svg": lambda: {"name": f"{more[0]}.svg", "svg": svg_of(self._figure(picture, row, *more))},
+            "svg": lambda: {
+                "name": more[1],
+                "svg": svg_of(self._figure(picture, row, more[0]), more[2][:200]),
+            },
             "pushes": lambda: mistakes.pushes(run, row),
             "unit": lambda: units.unit(run, staged.planes, row, *more),
             "without": lambda: units.without(run, staged.planes, row, *more),

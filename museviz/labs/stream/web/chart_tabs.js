@@ -4,7 +4,7 @@ import { Tracks } from "./tracks.js";
 
 const NOTEBOOK_ROOM = 400; // in pixels
 // The server draws this many points across for each stretch of that many pixels.
-const [POINTS_STEP, PIXELS_STEP, MOST_POINTS] = [400, 1300, 1200];
+const [POINTS_STEP, PIXELS_STEP, MOST_POINTS] = [200, 560, 1200];
 
 export class ChartTabs {
   /** `ask(message)` reaches the server, and is null if there is none. */
@@ -30,11 +30,11 @@ export class ChartTabs {
     for (const tracks of Object.values(this.tabs)) tracks.wait();
   }
 
-  /** The first drawings have no tooltips, and may be too coarse for a wide screen. Ask once for the rest. */
+  /** The first drawings have no tooltips, and may not suit this screen's width. Ask once for the rest. */
   complete() {
     const { shown, sharp, sheet } = this.open ?? {};
     if (!this.ask || !sharp || shown.completed) return;
-    const points = clamp(POINTS_STEP * Math.ceil(sheet.width / PIXELS_STEP), POINTS_STEP, MOST_POINTS);
+    const points = clamp(POINTS_STEP * Math.round(sheet.width / PIXELS_STEP), POINTS_STEP, MOST_POINTS);
     shown.completed = true;
     if (!shown.has_notes || points !== shown.points) this.ask({ ask: "notes", points });
   }

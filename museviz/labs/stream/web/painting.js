@@ -32,7 +32,7 @@ export function layOutLegend(context, { title, keys }, width) {
     const swatches = [entry, entries[i - 1]].filter((one) => one?.text === SWATCH).length;
     x += i ? [14, 5, -0.5][swatches] : 0;
     if (i && x + length > width) [x, line] = [0, line + 1];
-    Object.assign(entry, { x, line });
+    Object.assign(entry, { x, line, length });
     x += length;
   });
   return { entries, height: (line + 1) * LEGEND_LINE };

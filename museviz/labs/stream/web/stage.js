@@ -1,9 +1,10 @@
 // The stream lab's stage: it owns the cursor, and keeps every view in step with it.
 import { h, setText, whole } from "../../shared/web/dom.js";
 import { term, wordsLine } from "../../shared/web/glossary.js";
-import { imageButton, offerSvg, saveText } from "../../shared/web/images.js";
+import { describeImages, imageButton, offerSvg, saveText } from "../../shared/web/images.js";
 import { Intro } from "../../shared/web/intro.js";
 import { completeLinks } from "../../shared/web/link.js";
+import { skipToTabs } from "../../shared/web/skip_link.js";
 import { canvasCard, zoomTools } from "../../shared/web/stage_parts.js";
 import { Tabs } from "../../shared/web/tabs.js";
 import { Timeline } from "../../shared/web/timeline.js";
@@ -48,7 +49,8 @@ export class Stage {
     this.haltKinds = new Set();
     this.facts = {};
     this.el = h(".stage.stream.waiting", { tabindex: -1 });
-    if (served) offerSvg(this.el, (figure) => this.ask({ ask: "svg", row: this.transport.position, figure }));
+    if (served) offerSvg(this.el, (figure, { file, caption }) => this.ask({ ask: "svg", row: this.transport.position, figure, file, caption }));
+    describeImages(this.el, (figure) => this.describe(figure));
     const redraw = () => this.redraw();
     const seek = (row) => this.transport.seek(row);
     this.network = new NetworkView(redraw);
@@ -82,7 +84,15 @@ export class Stage {
     this.intro = new Intro("stream", "This is a neural network building itself from a stream of data.", how, CALLOUTS);
     this.el.append(this.intro.el, this.headline.el, this.buildCards(), this.rivals.el, this.transport.el, this.buildTabs(tabs, hosted));
     this.tabs.select();
+    this.removeSkipLink = skipToTabs(this.tabs);
     this.feed = served ? new Feed(this) : null;
+  }
+
+  /** What a saved figure is of: its data, and the rows that it shows. */
+  describe(figure) {
+    const { start, stop } = this.timeline;
+    const detail = figure === "charts" ? `rows ${whole(start)} to ${whole(stop - 1)}` : `row ${whole(this.transport.position)}`;
+    return { data: this.reel?.scene.name, detail };
   }
 
   buildCards() {
@@ -325,6 +335,7 @@ export class Stage {
     for (const part of [this.transport, this.timeline, this.charts, this.rivals, this.network.sheet, this.surface.sheet]) part.dispose();
     this.feed?.dispose();
     this.stopCompleting();
+    this.removeSkipLink();
     this.reel = null;
   }
 }
