@@ -61,12 +61,25 @@ _SEGMENT = re.compile(r"(\w+)-(\d{1,9})(?:-n(\d*\.?\d+))?(?:-t(\d{1,9}))?", re.A
 
 @dataclasses.dataclass(frozen=True)
 class Segment:
-    """`rows` rows labelled by one of `CONCEPTS`, with the share `noise` of their labels flipped.
+    """A stretch of a composed stream, in which one rule labels the rows.
 
-    The concept may also be a drawing: "paint" and 64 hexadecimal digits, whose bits are the classes of a
-    16 × 16 grid, from its top left. The stream lab's Compose dialog draws one.
+    Parameters
+    ----------
+    concept : str
+        One of `CONCEPTS`. It may also be a drawing, as the stream lab's Compose dialog makes one: "paint" and
+        64 hexadecimal digits, whose bits are the classes of a 16 × 16 grid, from its top left.
+    rows : int, default 4000
+        The segment's length.
+    noise : float, default 0
+        The share of labels that are flipped, up to 0.5.
+    transition : int, default 0
+        Over this many first rows, the chance that a row follows the previous concept falls from 1 to 0.
 
-    Over its first `transition` rows, the chance that a row follows the previous concept falls from 1 to 0.
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> mv.datasets.Segment("ring", 3000, noise=0.05)
+    Segment(concept='ring', rows=3000, noise=0.05, transition=0)
     """
 
     concept: str
@@ -85,7 +98,20 @@ class Segment:
 
 
 def parse_segments(text: str) -> list[Segment]:
-    """Read the text form, such as `xor-4000_disc-4000-n0.05-t500`."""
+    """The segments that a stream's text form stands for.
+
+    Parameters
+    ----------
+    text : str
+        Segments joined by `_`. Each is `concept-rows`, then `-n` and its noise and `-t` and its transition
+        if it has them.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> mv.datasets.parse_segments("xor-4000_disc-4000-n0.05-t500")[1]
+    Segment(concept='disc', rows=4000, noise=0.05, transition=500)
+    """
     segments: list[Segment] = []
     for part in text.strip().split("_", MAX_SEGMENTS):
         if len(segments) == MAX_SEGMENTS:
@@ -101,7 +127,19 @@ def parse_segments(text: str) -> list[Segment]:
 
 
 def format_segments(segments: Sequence[Segment]) -> str:
-    """The text form, which needs no escaping in a URL."""
+    """A stream's text form, which needs no escaping in a URL.
+
+    Parameters
+    ----------
+    segments : list of Segment
+        From 1 to 50 of them.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> mv.datasets.format_segments([mv.datasets.Segment("xor"), mv.datasets.Segment("disc", 500, noise=0.1)])
+    'xor-4000_disc-500-n0.1'
+    """
     return "_".join(
         f"{segment.concept}-{segment.rows}"
         + (f"-n{np.format_float_positional(segment.noise)}" if segment.noise else "")
@@ -123,7 +161,27 @@ def _checked(segments: Sequence[Segment]) -> list[Segment]:
 
 
 def compose(spec: str | Sequence[Segment], seed: int = 0) -> Dataset:
-    """A stream on the square [-1, 1]². Its `drifts` are the rows at which a new concept sets in."""
+    """Make a stream of your own, with two features on the square [-1, 1]² and two classes.
+
+    Parameters
+    ----------
+    spec : str or list of Segment
+        Up to 50 segments and 5,000,000 rows, or their text form.
+    seed : int, default 0
+        Decides the rows and the noise.
+
+    Returns
+    -------
+    Dataset
+        Its `drifts` are the rows at which a new concept begins to set in.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> data = mv.datasets.compose("xor-1000_ring-500")
+    >>> len(data), data.drifts
+    (1500, [1000])
+    """
     segments = parse_segments(spec) if isinstance(spec, str) else _checked(spec)
     seed = SEED.check(seed)
     points, labels, drifts, start = [], [], [], 0

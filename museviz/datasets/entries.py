@@ -125,9 +125,26 @@ _ENTRIES = {
 
 
 def load(name: str, *, rows: int | None = None, progress: Progress | None = None) -> Dataset:
-    """A data set of the `catalogue`, or its first `rows` rows.
+    """A data set of the `catalogue`. What is not in the data folder is downloaded once.
 
-    What is not in the data folder is downloaded once; `progress` is then called with (bytes done, total).
+    Parameters
+    ----------
+    name : str
+        One of the catalogue's names.
+    rows : int, optional
+        Take only this many rows, from the start.
+    progress : callable, optional
+        During a download it is called with the bytes done and their total. It can raise to cancel.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> mv.datasets.load("lines", rows=10_000).drifts
+    [4000, 8000]
     """
     key = str(name).strip().lower().replace("_", "-")
     if key not in _ENTRIES:
@@ -140,7 +157,20 @@ def load(name: str, *, rows: int | None = None, progress: Progress | None = None
 
 
 def catalogue() -> pd.DataFrame:
-    """One row for each name that `load` knows. `ready` says whether it loads without a network."""
+    """The data sets that `load` knows.
+
+    Returns
+    -------
+    DataFrame
+        A row for each, with its `name`, size, `source`, `description` and `credit`. `ready` says whether it
+        loads without a network.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> mv.datasets.catalogue().set_index("name").loc["glass", ["rows", "features"]].tolist()
+    [214, 9]
+    """
     return pd.DataFrame(
         [
             (

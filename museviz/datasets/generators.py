@@ -65,7 +65,21 @@ def _java_doubles(states: np.ndarray) -> np.ndarray:
 
 
 def stationary(rows: int, seed: int = 0) -> Dataset:
-    """A stream as wide as SUSY, for benchmarks: 18 float32 features, a noisy curved border, no drift."""
+    """A stream as wide as SUSY, for benchmarks: 18 float32 features, a noisy curved border and no drift.
+
+    Parameters
+    ----------
+    rows : int
+        Its length. A longer stream begins with the rows of a shorter one.
+    seed : int, default 0
+        Decides the rows and the noise.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> mv.datasets.stationary(1000)
+    <Dataset 'stationary': 1,000 rows, 18 features, 2 classes>
+    """
     rows, seed = ROWS.check(rows), SEED.check(seed)
     X = np.random.default_rng([seed, 0]).standard_normal((rows, 18), dtype=np.float32)
     slope = X[:, :12] @ np.linspace(0.5, -0.3, 12, dtype=np.float32)

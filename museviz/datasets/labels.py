@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
@@ -69,9 +70,10 @@ def code_labels(labels: np.ndarray, classes: Sequence[Any] | None) -> tuple[np.n
 
 
 def spelling_keys(labels: Sequence[Any]) -> list[Any]:
-    """A key for each label, equal for those that differ only in case, spaces, quotes or a final stop."""
+    """A key for each label, equal for those that differ only in case, width, spaces, quotes or a stop."""
     bare = {
-        label: re.sub(r"""^["']+|["'.,; ]+$""", "", " ".join(label.split())) or label
+        label: re.sub(r"""^["']+|["'.,; ]+$""", "", " ".join(unicodedata.normalize("NFKC", label).split()))
+        or label
         for label in labels
         if isinstance(label, str)
     }

@@ -75,12 +75,17 @@ class SeenRows:
         stretch = min(math.ceil(math.log(_CHANCE / len(old), min(chance, 0.9))), _LONGEST_STRETCH)
         if len(new) < min(stretch, len(old)) and np.array_equal(new, old[: len(new)]):
             return None
-        if not _resemble(new, old, chance, stretch):
-            self._ahead = self._ahead[:0]
-            return []
-        seen, passed = _align(new, old, stretch)
-        self._ahead = self._ahead[passed:]
-        return seen
+        # Where rows hardly ever recur, one that is among the old ones has been moved, as by sorting.
+        moved = np.isin(new, old) & (new > 0) & (chance * len(old) < 0.1)
+        if _resemble(new, old, chance, stretch):
+            seen, passed = _align(new, old, stretch)
+            self._ahead = self._ahead[passed:]
+            return (seen | (moved & ~np.isin(new, new[seen]))).tolist()
+        if 2 * moved.sum() > min(len(new), len(old)):
+            self._ahead = self._ahead[~np.isin(old, new)]
+            return moved.tolist()
+        self._ahead = self._ahead[:0]
+        return []
 
 
 def _hashes(keys: list[RowKey]) -> np.ndarray:
@@ -102,10 +107,10 @@ def _resemble(new: np.ndarray, old: np.ndarray, chance: float, stretch: int) -> 
         return True
     starts, whole = range(0, count - stretch + 1, stretch)[:_MOST_PROBES], old.tobytes()
     stretches = [new[start : start + stretch] for start in starts]
-    return 2 * sum(rows.all() and rows.tobytes() in whole for rows in stretches) >= max(1, len(starts))
+    return 2 * sum(bool(rows.all()) and rows.tobytes() in whole for rows in stretches) >= max(1, len(starts))
 
 
-def _align(new: np.ndarray, old: np.ndarray, stretch: int) -> tuple[list[bool], int]:
+def _align(new: np.ndarray, old: np.ndarray, stretch: int) -> tuple[np.ndarray, int]:
     """Whether each new row stands for an old one that was read, and how many old rows that accounts for."""
     new_bytes, old_bytes, size = new.tobytes(), old.tobytes(), new.itemsize
     seen, at = [], 0
@@ -121,4 +126,4 @@ def _align(new: np.ndarray, old: np.ndarray, stretch: int) -> tuple[list[bool], 
         # An old row that differs has been corrected. If it could not be read then, it is new now.
         seen.append(at < len(old) and bool(old[at]))
         at += 1
-    return seen, at
+    return np.array(seen), at

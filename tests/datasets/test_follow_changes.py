@@ -39,6 +39,11 @@ EDITS = {
     "a name": (BEFORE.replace("a,b,y", "a,bee,y"), []),
     "a row put in": (BEFORE.replace("\n9.5,", "\n7000.5,1,u\n9.5,"), [7000]),
     "rows removed": (BEFORE.replace(good(20, 90), ""), []),
+    "rows moved": (
+        BEFORE.replace(good(900, 950), "").replace(good(20, 21), good(900, 950) + good(20, 21), 1),
+        [],
+    ),
+    "sorted": ("a,b,y\n" + "".join(sorted(BEFORE.splitlines(keepends=True)[2:])), []),
     "only the end kept": ("a,b,y\n" + good(1400, 1510), []),
     "a spreadsheet's digits": (BEFORE.replace(".25,", ".2500,").replace("\n", "\r\n"), []),
 }
@@ -164,3 +169,13 @@ def test_advice_names_a_flag_on_the_command_line_and_a_control_in_a_page(log, ca
 )
 def test_each_form_of_advice_is_reworded(advice, flags, controls):
     assert (with_flags(advice), in_dialog_words(advice)) == (flags, controls)
+
+
+def test_an_edit_in_place_is_found_in_a_file_longer_than_one_comparison(log, stop, monkeypatch):
+    monkeypatch.setattr("museviz.datasets.follow._ROWS_TO_COMPARE", 200)
+    append(log, BEFORE)
+    take(rows := follow(log, stop=stop), 1509)
+    log.write_text(BEFORE.replace("n.k.", "5.50"))
+    assert take(rows, 1) == [5]
+    append(log, good(1510, 1511))
+    assert take(rows, 1) == [1510] and rows.skipped == 0

@@ -136,6 +136,7 @@ def test_a_first_column_is_the_target_by_its_name(header, target, index):
     [
         ("yes,no,yes.,no.,no.", ["no", "yes"]),
         ("Yes,yes,YES,yes,No", ["No", "yes"]),
+        ("yes,ｙｅｓ,yes,no", ["no", "yes"]),
         ("Y,y,Y,N", ["N", "Y"]),
         ("<=50K,>50K,>50K.", ["<=50K", ">50K"]),
         ("dark  blue,dark blue,red", ["dark blue", "red"]),

@@ -17,8 +17,9 @@ from museviz.datasets.reader import values
 from museviz.datasets.reader.cells import Cells
 
 _ONE_A_ROW = 'Write one object for each row, as in {"heat": 1.5, "label": "on"}.'
-_BETWEEN_ROWS = r"(?:[\s,]|(?:#|//).*)*+"  # Spaces, commas and comments.
+_BETWEEN_ROWS = r"(?:[\s,]|(?:#|//|```).*)*+"  # Spaces, commas, comments and Markdown's fences.
 _LIST_ON_EACH_LINE = r"\[.*,.*\][ \t]*\n\s*\["
+_NESTED_OR_ESCAPED = re.compile(r"[\[{\\]")
 # As Python objects, rows take twenty times their size in the file, so only this many are held at a time.
 _ROWS_IN_A_BLOCK = 500
 
@@ -68,7 +69,9 @@ def _rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
             continue
         try:
             value, end = decoder.raw_decode(text, at)
-            row = dict(_flat(value, "")) if isinstance(value, dict | list) else None
+            row = value if isinstance(value, dict | list) else None
+            if row is not None and (isinstance(row, list) or _NESTED_OR_ESCAPED.search(text, at + 1, end)):
+                row = dict(_flat(row, ""))
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "a number is too long, or the nesting too deep")
             raise InputError(f"Line {line:,} begins a row that is not valid JSON ({cause}).") from None

@@ -25,7 +25,7 @@ def is_libsvm(content: bytes) -> bool:
 
 def read_libsvm(content: bytes) -> Cells:
     limits.check_shape(content.count(b"\n"), 1)
-    labels, rows, places, numbers = (array.array(kind) for kind in "dIId")
+    labels, numbers, rows, places = array.array("d"), array.array("d"), array.array("I"), array.array("I")
     for number, line in enumerate(io.BytesIO(content), 1):
         if tokens := line.partition(b"#")[0].split():
             pairs = [token.partition(b":") for token in tokens[1:] if not token.startswith(b"qid:")]
