@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,17 @@ from museviz.datasets.wording import counted
 from museviz.runs.explaining.explanation import Explainer, Explanation, Reason
 from museviz.runs.explaining.inspection import Inspection
 from museviz.runs.explaining.new_class import new_class_reason
-from museviz.runs.recording.record import GROW, KINDS, PRUNE
+from museviz.runs.recording.record import GROW, KINDS, NEW_LAYER, PRUNE, RESET, UNSURE
+from museviz.runs.recording.wiring import INPUTS
 from museviz.runs.run import Run
+
+MOST_NAMED = 3  # When more parts than this change at once, they are summed up.
 
 
 class OutsideExplainer(Explainer):
     def reason(self, run: Run, event: np.void) -> Reason:
         model: Any = run.replay.end
         kind, count, title = KINDS[event["kind"]], int(event["candidates"]), model.title
-        part, unit = f"{model.part_name} {event['layer'] + 1}", event["unit"] + 1
         nodes = counted(int(event["units"]), "node")
         match kind:
             case "new class":
@@ -36,20 +39,18 @@ class OutsideExplainer(Explainer):
             case "drift":
                 sentence = f"In {counted(count, 'member')} of {title}, the detector found a drift."
             case _:
-                what = {"grow": f"grew unit {unit}", "prune": f"lost unit {unit}"}
-                added = f"was added, with {counted(int(event['units']), 'unit')}"
-                sentence = f"{part} {what.get(kind, added)}. {model.reasons[count - 1]}".strip()
+                return _told(model, np.array([event]))
         return Reason(kind, sentence)
 
     def explain(self, run: Run, row: int) -> Explanation:
+        model: Any = run.replay.end
         happened = run.record.events[run.record.events["row"] == row]
-        of_units = np.isin(happened["kind"], (GROW, PRUNE))
-        if of_units.sum() <= 2:
-            return Explanation(row, [self.reason(run, event) for event in happened], [], run)
+        of_units = np.isin(happened["kind"], (GROW, PRUNE, RESET))
+        of_units &= of_units.sum() > 2
         reasons = [self.reason(run, event) for event in happened[~of_units]]
         for layer in np.unique(happened["layer"][of_units]):
-            reasons.append(_many_units(run.replay.end, happened[of_units & (happened["layer"] == layer)]))
-        return Explanation(row, reasons, [], run)
+            reasons.append(_told(model, happened[of_units & (happened["layer"] == layer)]))
+        return Explanation(row, reasons, doubts_at(run, row, [one.sentence for one in reasons]), run)
 
     def inspect(self, run: Run, row: int) -> Inspection:
         model: Any = run.replay.at(row)
@@ -61,7 +62,8 @@ class OutsideExplainer(Explainer):
             scaled = model.scaled(X)[0]
             for index, activations in enumerate(model.activations(X)):
                 part = model.part(index)
-                sums = part.incoming @ scaled + part.bias if part.incoming.shape[1] == len(scaled) else np.nan
+                direct = part.reads == (INPUTS,) and part.incoming.shape[1] == len(scaled)
+                sums = part.incoming @ scaled + part.bias if direct else np.nan
                 columns = {
                     "unit": part.units,
                     "age": part.ages,
@@ -91,15 +93,48 @@ class OutsideExplainer(Explainer):
         )
 
 
-def _many_units(model: Any, events: np.ndarray) -> Reason:
-    """One sentence for all the units that a part gained and lost on one row."""
-    changes, first = [], events[0]
-    for kind, verb in ((GROW, "grew"), (PRUNE, "lost")):
-        units = events["unit"][events["kind"] == kind] + 1
-        if len(units):
-            changes.append(f"{verb} {len(units)} units" if len(units) > 1 else f"{verb} unit {units[0]}")
-    sentence = f"{model.part_name} {first['layer'] + 1} {' and '.join(changes)}."
-    return Reason(KINDS[first["kind"]], f"{sentence} {model.reasons[first['candidates'] - 1]}".strip())
+def _told(model: Any, events: np.ndarray) -> Reason:
+    """What happened on one row, and then the model's own reason."""
+    sentence = f"{changes_sentence(model.part_name, events)} {model.reasons[events['candidates'][0] - 1]}"
+    return Reason(KINDS[events["kind"][0]], sentence.strip())
+
+
+def changes_sentence(part_name: str, events: np.ndarray) -> str:
+    """What some events of one row did to the net's parts."""
+    layers = list(dict.fromkeys(events["layer"].tolist()))
+    if len(layers) > MOST_NAMED:
+        return f"{len(layers)} {part_name.lower()}s changed: together they {_deeds(events)}."
+    return " ".join(
+        f"{part_name} {layer + 1} {_deeds(events[events['layer'] == layer])}." for layer in layers
+    )
+
+
+def _deeds(events: np.ndarray) -> str:
+    deeds = []
+    if len(added := events[events["kind"] == NEW_LAYER]):
+        units = counted(int(added["units"].sum()), "unit")
+        alone = len(set(events["layer"])) == 1
+        deeds.append(f"was added, with {units}" if alone else f"gained {units} in {len(added)} new ones")
+    for kind, words in ((GROW, "grew {}"), (PRUNE, "lost {}"), (RESET, "had {} reset")):
+        own = events[events["kind"] == kind]
+        if len(own) == 1 and own["source"][0] != UNSURE and len(set(events["layer"])) == 1:
+            deeds.append(words.format(f"unit {own['unit'][0] + 1}"))
+        elif len(own):
+            deeds.append(words.format(counted(len(own), "unit")))
+    return " and ".join(deeds)
+
+
+def doubt_sentence(part_name: str, index: int, row: int) -> str:
+    return (
+        f"After row {row:,} the weights of {part_name.lower()} {index + 1} leave it in doubt which unit is "
+        "which, so only what is certain is recorded as an event."
+    )
+
+
+def doubts_at(run: Run, row: int, said: Iterable[str]) -> list[Reason]:
+    """The recorder's notes on a row, unless one of the sentences that were `said` holds them already."""
+    notes = [note for at, note in run.replay.end.notes if at - run.replay.rows_before == row]
+    return [Reason("note", note) for note in notes if not any(note in sentence for sentence in said)]
 
 
 _UNIT_COLUMNS = ["layer", "unit", "age", "distance", "activation"]

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
+import graphlib
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from museviz._errors import InputError
 from museviz.learners.outside import OutsideLearner
-from museviz.learners.outside_words import OutsideExplainer
+from museviz.learners.outside_words import OutsideExplainer, doubt_sentence
+from museviz.learners.unit_tracker import LayerWeights, UnitTracker, record_changes, sample_of
 from museviz.muse.equations import Moments, standardise
 from museviz.runs.explaining.plane import CORNERS, Plane
 from museviz.runs.recording.network import Network
-from museviz.runs.recording.record import GROW, NEW_LAYER, PRUNE
 from museviz.runs.recording.recorder import Lesson
 from museviz.runs.recording.snapshot import Part
 from museviz.runs.recording.tracer import Tracer
+from museviz.runs.recording.wiring import INPUTS, feeds_of
 
 RECENT_ROWS = 50  # A unit's mean activation is taken over this many.
+MOST_NOTES = 50
 
 
 class NetworkLearner(OutsideLearner):
@@ -32,9 +37,9 @@ class NetworkLearner(OutsideLearner):
         self.part_name, self.reasons = net.part_name, tuple[str, ...]()
         self.scaler, self._recent = Moments(len(features)), np.zeros((0, len(features)))
         self._changes: list[tuple[int, Any]] = []  # a fork's settings, each from its row on
-        # For each part, the number of each unit and the row of its birth.
-        self._born = [dict.fromkeys(units, 0) for units in self._units()]
-        self._winner = net.winner
+        self._layers = self._weights_of(self._parts())
+        self._tracker, self._winner = UnitTracker(self._layers), net.winner
+        self._parameter_counts = {(len(self.sizes), sum(self.sizes)): self._parameters()}
 
     @property
     def settings(self) -> Any:  # type: ignore[override]
@@ -50,7 +55,11 @@ class NetworkLearner(OutsideLearner):
 
     @property
     def sizes(self) -> list[int]:
-        return [len(born) for born in self._born]
+        return self._tracker.sizes
+
+    @property
+    def stacked(self) -> bool:
+        return any(part.reads != (INPUTS,) for part in self._parts())
 
     def widen(self, features: int, classes: int) -> None:
         self._refuse_unless((features, classes) == self.width)
@@ -75,15 +84,16 @@ class NetworkLearner(OutsideLearner):
             self._recent, self.net.reason = np.vstack([self._recent, X])[-RECENT_ROWS:], ""
             self.net.learn(self.scaled(X), y)
             self._winner = self.net.winner
-            if (units := self._units()) != [list(born) for born in self._born]:
-                self._record_changes(units, tracer)
+            before, self._layers = self._layers, self._weights_of(self._parts())
+            if not self._only_learned(before):
+                self._record_changes(before, tracer)
 
     def part(self, index: int) -> Part:
-        born, seen = self._born[index], self.activations(self._recent)[index]
+        roster, seen = self._tracker.rosters[index], self.activations(self._recent)[index]
         return dataclasses.replace(
-            self.net.parts()[index],
-            units=np.array(list(born)) + 1,
-            ages=self.row - np.array(list(born.values())),
+            self._parts()[index],
+            units=roster.numbers,
+            ages=self.row - roster.born,
             mean_activations=np.abs(seen).sum(axis=0) / max(len(seen), 1),
         )
 
@@ -106,15 +116,21 @@ class NetworkLearner(OutsideLearner):
         return standardise(X, self.scaler.mean, self.scaler.sd)
 
     def parameters(self, parts: np.ndarray, units: np.ndarray) -> np.ndarray:
-        """Exact for the net as it is; for any other size, in proportion to the units."""
-        return units * self.net.parameters // max(sum(self.sizes), 1)
+        """Exact for every size that the net has had."""
+        counts = self._parameter_counts | {(len(self.sizes), sum(self.sizes)): self._parameters()}
+        return np.vectorize(lambda *size: counts.get(size, 0))(parts, units)
+
+    def _parameters(self) -> int:
+        """Unless the user counts them, weights between two parts count once, though both may list them."""
+        is_ours = type(self.net).parameters is Network.parameters
+        return sum(part.weight_count for part in self._parts()) if is_ours else self.net.parameters
 
     def unit_answers(self, index: int, plane: Plane, size: int) -> np.ndarray:
         return self.activations(plane.rows(Plane.grid(size), self.width[0]))[index].T.reshape(-1, size, size)
 
     def unit_lines(self, index: int, plane: Plane) -> np.ndarray:
-        part, mean, sd = self.net.parts()[index], self.scaler.mean, self.scaler.sd
-        if part.incoming.shape[1] != len(mean):
+        part, mean, sd = self._parts()[index], self.scaler.mean, self.scaler.sd
+        if part.reads != (INPUTS,) or part.incoming.shape[1] != len(mean):
             return np.zeros((len(part.bias), 3))
         corners = np.nan_to_num(plane.rows(CORNERS, len(mean)) - mean) / np.where(sd > 0, sd, np.inf)
         return Plane.lines(corners @ part.incoming.T + part.bias)
@@ -141,35 +157,78 @@ class NetworkLearner(OutsideLearner):
                 "For a live stream, name them in LiveRun's classes= and features=."
             )
 
-    def _units(self) -> list[list[int]]:
-        """The number of each unit in each part, counted from 0."""
-        parts = self.net.parts()
-        return [
-            [int(n) - 1 for n in part.units] if len(part.units) else [*range(len(part.bias))]
-            for part in parts
-        ]
+    def _parts(self) -> list[Part]:
+        """The net's parts. One that plainly reads the part before it need not say so."""
+        parts = list(self.net.parts())
+        for index, (before, part) in enumerate(pairwise(list(parts)), 1):
+            if part.reads != (INPUTS,) or part.incoming.shape[1] != len(before.bias):
+                continue
+            listed_twice = part.incoming.any() and np.array_equal(before.outgoing, part.incoming)
+            if listed_twice or part.incoming.shape[1] != self.width[0]:
+                parts[index] = dataclasses.replace(part, reads=[index - 1])
+            if listed_twice:
+                parts[index - 1] = dataclasses.replace(parts[index - 1], outgoing=np.zeros(0))
+        return parts
 
-    def _record_changes(self, units: list[list[int]], tracer: Tracer) -> None:
-        if len(units) < len(self._born) or not all(units):
+    def _weights_of(self, parts: list[Part]) -> dict[int, LayerWeights]:
+        """Copies of the parts' weights, each part after those that it reads."""
+        widths = {INPUTS: self.width[0], **{index: len(part.bias) for index, part in enumerate(parts)}}
+        layers = {}
+        for index in self._in_order(parts):
+            part = parts[index]
+            if np.ndim(part.incoming) != 2 or not len(part.incoming) == len(part.bias) > 0:
+                raise InputError(
+                    f"Each part of {self.title} needs at least one unit, and for each unit a bias and a row "
+                    "of incoming weights."
+                )
+            feeds = feeds_of({source: widths[source] for source in part.reads}, part.incoming.shape[1])
+            numbers = np.array(part.units, int) if len(part.units) else None
+            incoming = part.incoming.copy() if numbers is None else part.incoming[:, :0]
+            to_classes = (
+                part.outgoing.copy() if part.outgoing.shape[1] == len(incoming) else incoming[:, :0].T
+            )
+            feeds = feeds if numbers is None else []
+            layers[index] = LayerWeights(incoming, np.array(part.bias), feeds, to_classes, numbers)
+        return layers
+
+    def _in_order(self, parts: list[Part]) -> list[int]:
+        reads = {index: set(part.reads) - {INPUTS} for index, part in enumerate(parts)}
+        if all(sources <= set(range(index)) for index, sources in reads.items()):
+            return list(reads)
+        with contextlib.suppress(graphlib.CycleError):
+            if all(sources <= reads.keys() for sources in reads.values()):
+                return list(graphlib.TopologicalSorter(reads).static_order())
+        raise InputError(
+            f'A part of {self.title} may read "inputs", or other parts by their places in parts(), from 0. '
+            "They must not read each other in a circle."
+        )
+
+    def _only_learned(self, before: dict[int, LayerWeights]) -> bool:
+        if before.keys() != self._layers.keys():
+            return False
+        for index, new in self._layers.items():
+            old = before[index]
+            if new.numbers is not None:
+                if not np.array_equal(new.numbers, old.numbers):
+                    return False
+            elif new.incoming.shape != old.incoming.shape or not self._tracker.only_learned(
+                index, sample_of(old.incoming), sample_of(new.incoming)
+            ):
+                return False
+        return True
+
+    def _record_changes(self, before: dict[int, LayerWeights], tracer: Tracer) -> None:
+        if len(self._layers) < len(before):
             raise InputError(f"{self.title}.parts() must keep every part, each with at least one unit.")
+        for index in self._layers.keys() - before.keys():
+            numbers = self._layers[index].numbers
+            if numbers is not None and numbers.tolist() != [*range(1, len(numbers) + 1)]:
+                raise InputError(f"The units of a new part of {self.title} must be numbered from 1 up.")
         row = self.learned - 1
-        self.reasons += (str(self.net.reason),)
-        facts: dict[str, Any] = {
-            "row": row,
-            "effective": self.row,
-            "source": -1,
-            "candidates": len(self.reasons),
-        }
-        facts |= dict.fromkeys(("activation", "saliency", "gini_before", "gini_after"), np.nan)
-        for layer, now in enumerate(units):
-            if layer == len(self._born):
-                if now != [*range(len(now))]:
-                    raise InputError(f"The units of a new part of {self.title} must be numbered from 1 up.")
-                self._born.append(dict.fromkeys(now, row))
-                tracer.add_event(kind=NEW_LAYER, layer=layer, units=len(now), **facts)
-            born, size = self._born[layer], len(self._born[layer])
-            changes = [(GROW, n) for n in now if n not in born] + [(PRUNE, n) for n in born if n not in now]
-            for kind, unit in changes:
-                size += 1 if kind == GROW else -1
-                tracer.add_event(kind=kind, layer=layer, unit=unit, units=size, **facts)
-            self._born[layer] = {unit: born.get(unit, row) for unit in now}
+        changes, doubtful = self._tracker.follow(before, self._layers, row)
+        doubts = [doubt_sentence(self.part_name, index, row) for index in doubtful]
+        self.notes = (*self.notes, *((row, sentence) for sentence in doubts))[-MOST_NOTES:]
+        if changes:
+            self.reasons += (" ".join([str(self.net.reason), *doubts]).strip(),)
+            self._parameter_counts[len(self.sizes), sum(self.sizes)] = self._parameters()
+            record_changes(changes, tracer, row, self.row, len(self.reasons))

@@ -7,7 +7,8 @@ import numpy as np
 from museviz.labs.stream.film import Json, cells, packed, rounded
 from museviz.plots.stream.tiles import answer_tiles
 from museviz.runs.explaining.planes import Planes
-from museviz.runs.recording.snapshot import Snapshot
+from museviz.runs.recording.snapshot import Part, Snapshot
+from museviz.runs.recording.wiring import INPUTS
 from museviz.runs.run import Run
 
 GRID = 48
@@ -25,6 +26,7 @@ def unit(run: Run, planes: Planes | None, row: int, layer: int, number: int) -> 
         "layer": layer,
         "unit": number,
         "row": row,
+        "reads": None if tuple(part.reads) == (INPUTS,) else _column_names(run, model, part),
         "U": rounded(part.incoming[at], 4),
         "R": [] if part.feedback is None else rounded(part.feedback[at]),
         "V": rounded(part.outgoing[:, at]),
@@ -56,6 +58,15 @@ def without(run: Run, planes: Planes | None, row: int, layer: int, number: int) 
         "rows": len(hits),
         "accuracies": np.mean(hits, axis=0).tolist() if hits else None,
     }
+
+
+def _column_names(run: Run, model: Snapshot, part: Part) -> list[str]:
+    """What each incoming weight of a stacked part comes from."""
+    names = [f"input {at + 1}" for at in range(part.incoming.shape[1])]
+    for source, first, width, _ in model.feeds(part):
+        units = () if source == INPUTS else model.part(source).units
+        names[first : first + width] = [f"L{source + 1} unit {unit}" for unit in units] or run.feature_names
+    return names
 
 
 def _has(model: Snapshot, layer: int, number: int) -> bool:

@@ -54,7 +54,8 @@ class HAT(TaskNetwork):
         return [hidden(self.weights, X) * self.mask]
 
     def parts(self) -> list[Part]:
-        return [Part(self.weights["U"], self.weights["b"], self.weights["V"] * self.mask)]
+        numbers = np.arange(len(self.mask)) + 1
+        return [Part(self.weights["U"], self.weights["b"], self.weights["V"] * self.mask, units=numbers)]
 
     @property
     def parameters(self) -> int:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from museviz.runs.explaining.plane import Plane
 from museviz.runs.recording.snapshot import Part, Snapshot
+from museviz.runs.recording.wiring import INPUTS, weight_pictures
 from museviz.runs.run import Run
 
 SIDE = 12
@@ -13,8 +16,13 @@ SIDE = 12
 LEAST_SPAN = 0.4
 
 
+class Tiles(NamedTuple):
+    shades: np.ndarray  # (units, height, width) bytes, top row first
+    are_weights: bool  # If so, 128 stands for a weight of 0.
+
+
 def image_shape(run: Run) -> tuple[int, int] | None:
-    shape = run.data.image_shape if run.data is not None else None
+    shape = run.data.image_shape if run.data is not None else run.replay.end.image_shape
     return shape if shape and shape[0] * shape[1] == len(run.feature_names) else None
 
 
@@ -25,14 +33,11 @@ def answer_tiles(model: Snapshot, index: int, plane: Plane, size: int = SIDE) ->
     return (255 * (0.5 + (answers - (low + high) / 2) / max(high - low, LEAST_SPAN))).round().astype(np.uint8)
 
 
-def weight_tiles(part: Part, shape: tuple[int, int]) -> np.ndarray:
-    """(units, height, width) bytes, where 128 is a weight of 0. Each unit has its own scale."""
-    weights = np.nan_to_num(part.incoming)
-    scale = 3 * np.sqrt((weights**2).mean(axis=1, keepdims=True)) + 1e-12
-    return (128 + 127 * (weights / scale).clip(-1, 1)).round().astype(np.uint8).reshape(-1, *shape)
-
-
-def unit_tiles(run: Run, model: Snapshot, index: int, part: Part, plane: Plane | None) -> np.ndarray | None:
-    if shape := image_shape(run):
-        return weight_tiles(part, shape) if part.incoming.shape[1] == len(run.feature_names) else None
-    return answer_tiles(model, index, plane) if plane else None
+def unit_tiles(run: Run, model: Snapshot, index: int, part: Part, plane: Plane | None) -> Tiles | None:
+    if (kept := model.weight_pictures(index)) is not None:
+        return Tiles(kept, True)
+    shape = image_shape(run)
+    if shape and tuple(part.reads) == (INPUTS,) and part.incoming.shape[1] == len(run.feature_names):
+        return Tiles(weight_pictures(part.incoming.reshape(-1, *shape)), True)
+    shades = answer_tiles(model, index, plane) if plane else np.zeros(0)
+    return Tiles(shades, False) if shades.size and len(shades) == len(part.units) else None

@@ -55,6 +55,14 @@ def planes_of(run: Run, x: int | None = None, y: int | None = None) -> Planes | 
     return Planes([source.first], [_feature_plane(source, x, y)])
 
 
+def plane_of(data: Dataset) -> Plane:
+    """One plane for all the rows of a table."""
+    source, count = Source(data, (), (), 0), len(data.feature_names)
+    X, labels = data.X[data.codes >= 0], data.codes[data.codes >= 0]
+    separating = _separating_plane(source, X, labels, None) if count > 2 and len(X) >= 10 else None
+    return separating or _feature_plane(source, 0, min(count - 1, 1))
+
+
 def _feature_plane(source: Source, x: int, y: int) -> Plane:
     step = -(-len(source.data) // 2000)
     across, up = (_usual_range(source.column(feature)[::step]) for feature in (x, y))

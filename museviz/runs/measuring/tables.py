@@ -20,6 +20,7 @@ from museviz.runs.recording.record import (
     SHRINK,
     SPLIT,
     STATES,
+    UNSURE,
 )
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def events_table(run: Run) -> pd.DataFrame:
             "row": events["row"],
             "kind": np.array(KINDS, object)[kind],
             "layer": _numbers(events["layer"]),
-            "unit": _numbers(events["unit"]),
+            "unit": _numbers(np.where(events["source"] == UNSURE, -1, events["unit"])),
             "units": _numbers(events["units"] - 1),
             "effective": events["effective"],
             "forced": events["forced"],

@@ -80,6 +80,12 @@ EVENT = fields(
     gauge=GAUGE,
 )
 
+# The `source` of a birth or a pruning, if the weights left it in doubt which unit that was.
+UNSURE = -2
+
+# One layer's ability to learn, at one keyframe. Layers count from 0 here.
+HEALTH = fields(row="i8", layer="i8", units="i8", dormant="f8", rank="f8", weight_norm="f8")
+
 # One drift test. It read `rows` errors from row `first` on, and compared the first `cut` with the rest.
 STATES = ("stable", "warning", "drift")
 STABLE, WARNING, DRIFT = range(len(STATES))

@@ -1,22 +1,27 @@
 // The network diagram: inputs, a card of units for each layer, and the classes.
 import { Sheet, clamp, fixed, shorten, whole } from "../../shared/web/dom.js";
 import { Easing } from "../../shared/web/easing.js";
-import { WEIGHT_COLOURS, bytesOf } from "./tiles.js";
-
-const SMALLEST_PICTURE = 13; // Units with less room than this are drawn as dots.
-const [BORN, PRUNED] = ["#009e73", "#d55e00"];
-const edgeWidth = (weight) => clamp(0.4 + 2.6 * Math.sqrt(weight), 0.4, 6);
+import { EDGE_GREY, drawJoins, drawLoops, drawOwnEdges, edgeCurve, strokePath } from "./network_edges.js";
+import { fittedLayout, gridOf } from "./network_layout.js";
+import { Crowds, drawRing, drawUnit, isCrowded, newsOf, unitOf, unitsOf } from "./network_units.js";
+import { WEIGHT_COLOURS } from "./tiles.js";
 
 export class NetworkView {
   constructor(onChange) {
     this.sheet = new Sheet("The network's layers and units", onChange);
     this.easing = new Easing();
-    this.drawn = new Map(); // the units on screen, fading ones too
+    this.drawn = new Map(); // the units on screen, fading ones too, but not those of a crowd
+    this.crowds = new Crowds();
     this.cards = [];
   }
 
   /** The unit nearest to a point, if it is near. */
   unitAt(x, y) {
+    for (const card of this.cards.filter(isCrowded)) {
+      const place = card.grid.placeAt(x, y);
+      const index = place < 0 ? -1 : card.sketch.units.findIndex((_, i) => card.placeOf(i) === place);
+      if (index >= 0) return unitOf(card, index);
+    }
     let [found, nearest] = [null, Infinity];
     for (const unit of this.drawn.values()) {
       const distance = Math.hypot(unit.x - x, unit.y - y);
@@ -31,196 +36,125 @@ export class NetworkView {
 
   /** `exact` maps "layer:unit" to this row's activation, when that is known. */
   draw(reel, frame, { exact, focus, playing, news }) {
+    this.sheet.canvas.classList.toggle("deep", reel.scene.film.deep);
     const context = this.sheet.begin();
-    const { width, height } = this.sheet;
-    const longest = (names) => clamp(Math.max(...names.map((name) => name.length)), 5, 11) * 6.2 + 14;
-    const column = (names, x, bottom) => {
-      const step = Math.min(34, (bottom - 22) / names.length);
-      return names.map((name, i) => ({ name, x, y: (bottom + 14) / 2 + (i - (names.length - 1) / 2) * step }));
-    };
-    const floor = height - 22;
-    const inputs = column(reel.scene.inputs, longest(reel.scene.inputs), floor - 16);
-    const outputs = column(reel.scene.outputs, width - Math.min(72, longest(reel.scene.outputs) + 2), floor);
-    const feedback = { name: "y(t−1)", x: inputs[0].x, y: floor - 6 };
-    const reach = clamp(width * 0.085, 20, 46);
     this.easing.tick();
-    const cards = (this.cards = this.layOut(reel, frame, inputs[0].x + reach, outputs[0].x - reach, floor));
+    const net = fittedLayout(reel, frame, this.sheet);
+    const cards = (this.cards = net.cards = net.cards.map((card) => this.filled(reel, frame, card)));
+    net.cardOf = (number) => cards.find((card) => card.number === number);
     const flow = playing ? -performance.now() / 45 : null;
-    const pointed = cards[focus?.layer - 1]?.sketch.units.includes(focus.unit);
+    const index = net.cardOf(focus?.layer)?.sketch.units.indexOf(focus.unit) ?? -1;
+    const pointed = index >= 0;
     const recurs = cards.length && frame.scores.length;
 
-    for (const card of [...cards].sort((a, b) => a.won - b.won)) {
-      if (!pointed && (card.won || cards.length <= 4)) this.drawEdges(context, card, inputs, outputs, feedback, flow);
-    }
-    if (recurs) this.drawLoops(context, cards[frame.winner - 1], inputs, outputs, feedback, flow);
-    if (!cards.length) this.drawClosedModel(context, reel, frame, inputs, outputs, reach, flow);
+    if (!pointed) drawJoins(context, net, flow);
+    if (recurs) drawLoops(context, this.sheet, net, net.cardOf(frame.winner), flow);
+    if (!cards.length) this.drawClosedModel(context, reel, frame, net, flow);
     for (const unit of this.drawn.values()) unit.alive = false;
-    for (const card of cards) this.drawCard(context, reel, frame, card, exact, news);
-    this.drawUnits(context, focus, pointed, news);
-    if (pointed) this.drawOwnEdges(context, reel, cards[focus.layer - 1].sketch, this.drawn.get(focus.key), inputs, outputs);
-    if (pointed || (reel.scene.image && cards.length)) this.drawKey(context, floor + 12);
-    for (const node of recurs ? [...inputs, feedback] : inputs) this.drawNode(context, node, "#7f8792", -1);
-    outputs.forEach((node, k) => this.drawNode(context, node, reel.classColour(k), 1));
-  }
-
-  layOut(reel, frame, left, right, floor) {
-    const count = frame.sketches.length;
-    const top = frame.sketches[0]?.direct == null ? 2 : 16;
-    const gap = count > 8 ? 2 : 7;
-    const height = Math.min(230, (floor + 4 - top + gap) / count - gap);
-    const first = (top + floor + 4 - count * (height + gap) + gap) / 2;
-    return frame.sketches.map((sketch, index) => ({
-      sketch,
-      number: index + 1,
-      colour: reel.layerColour(index + 1),
-      score: frame.scores.length ? this.easing.to(`score ${index}`, frame.scores[index]) : null,
-      won: index + 1 === frame.winner,
-      presence: this.easing.to(`presence ${index}`, index + 1 === frame.winner ? 1 : 0.5, 0),
-      x: left,
-      width: right - left,
-      y: this.easing.to(`y ${index}`, first + index * (height + gap)),
-      height: this.easing.to(`height ${index}`, height),
-    }));
-  }
-
-  stroke(context, path, colour, width, alpha, flow) {
-    Object.assign(context, { strokeStyle: colour, lineWidth: width, globalAlpha: alpha });
-    context.setLineDash(flow == null ? [] : [9, 2]);
-    context.lineDashOffset = flow ?? 0;
-    context.stroke(path);
-    context.setLineDash([]);
-  }
-
-  drawEdges(context, card, inputs, outputs, feedback, flow) {
-    const { sketch } = card;
-    const port = (index, count) => card.y + card.height * (0.25 + (0.5 * (index + 0.5)) / count);
-    const edge = (x0, y0, x1, y1, weight) =>
-      this.stroke(context, curve(x0, y0, x1, y1), card.colour, edgeWidth(weight), card.won ? 0.62 : 0.13, card.won ? flow : null);
-    inputs.forEach(({ x, y }, j) => edge(x, y, card.x, port(j, inputs.length + 1), sketch.inputs[j]));
-    if (sketch.feedback != null) {
-      edge(feedback.x, feedback.y, card.x, port(inputs.length, inputs.length + 1), sketch.feedback);
+    for (const card of cards) {
+      this.drawCard(context, reel, frame, card, news);
+      if (isCrowded(card)) this.crowds.draw(context, reel, frame, card, card.presence * (pointed ? 0.45 : 1), news);
+      else for (const unit of unitsOf(reel, frame, card, exact)) this.drawn.set(unit.key, unit);
     }
-    outputs.forEach(({ x, y }, k) => edge(card.x + card.width, port(k, outputs.length), x, y, sketch.outputs[k]));
+    this.drawUnits(context, focus, pointed, news);
+    if (pointed) {
+      const unit = this.drawn.get(focus.key) ?? unitOf(net.cardOf(focus.layer), index);
+      drawOwnEdges(context, reel, frame, net, unit);
+      drawRing(context, this.sheet, unit, null, 1, focus.off);
+    }
+    this.drawKey(context, frame, pointed);
+    for (const node of recurs ? [...net.inputs, net.feedback] : net.inputs) this.drawNode(context, node, EDGE_GREY, -1);
+    net.outputs.forEach((node, k) => this.drawNode(context, node, reel.classColour(k), 1));
   }
 
-  /** The real weights of one unit. A node that stands for several has no sign. */
-  drawOwnEdges(context, reel, sketch, unit, inputs, outputs) {
-    sketch.weights ??= new Int8Array(bytesOf(sketch.edges).buffer);
-    const first = sketch.units.indexOf(unit.unit) * (inputs.length + outputs.length);
-    const side = (nodes, count, offset, from) =>
-      nodes.forEach(({ x, y }, j) => {
-        const weight = sketch.weights[first + offset + j] / 127;
-        const colour = j === nodes.length - 1 && count > nodes.length ? "#7f8792" : WEIGHT_COLOURS[weight < 0 ? "negative" : "positive"];
-        this.stroke(context, curve(x, y, unit.x + from * unit.radius, unit.y), colour, 0.5 + 5.5 * Math.abs(weight), 0.85, null);
-      });
-    side(inputs, reel.scene.features.length, 0, -1);
-    side(outputs, reel.scene.classes.length, inputs.length, 1);
+  /** A card of the layout with its contents. It glides to its place. */
+  filled(reel, frame, target) {
+    const { number, inner } = target;
+    const sketch = frame.sketches[number - 1];
+    const lit = frame.stacked || number === frame.winner;
+    const card = { ...target, sketch, lit, colour: reel.layerColour(number) };
+    for (const side of ["y", "height"]) card[side] = this.easing.to(`${side} ${number}`, target[side]);
+    card.inner = { ...inner, y: inner.y + card.y - target.y, height: inner.height + card.height - target.height };
+    card.score = frame.scores.length ? this.easing.to(`score ${number}`, frame.scores[number - 1]) : null;
+    card.presence = this.easing.to(`presence ${number}`, lit ? 1 : 0.5, 0);
+    card.grid = gridOf(card);
+    card.placeOf = (index) => reel.units[number - 1].get(sketch.units[index])?.place ?? index;
+    card.centreOf = (index) => card.grid.centre(card.placeOf(index));
+    return card;
   }
 
-  drawKey(context, y) {
-    const middle = this.sheet.width / 2;
-    this.sheet.label(context, "weight", middle, y, { align: "center", size: 10 });
-    this.sheet.label(context, "■ negative", middle - 24, y, { align: "right", size: 10, colour: WEIGHT_COLOURS.negative, alpha: 1 });
-    this.sheet.label(context, "■ positive", middle + 24, y, { size: 10, colour: WEIGHT_COLOURS.positive, alpha: 1 });
+  /** One line under the net, with only what the picture holds. */
+  drawKey(context, frame, pointed) {
+    const { cards, sheet } = this;
+    const signs = pointed || cards.some(({ sketch }) => sketch.tiles?.weights || sketch.links.length);
+    const missing = frame.film.not_drawn.join(", ");
+    const entries = [
+      signs && ["■ negative", WEIGHT_COLOURS.negative],
+      signs && ["■ positive weight", WEIGHT_COLOURS.positive],
+      cards.some(({ sketch }) => sketch.dormant.length) && ["■ dormant", EDGE_GREY],
+      missing && [`not drawn: ${shorten(missing, Math.max(Math.floor(sheet.width / 5.4) - 54, 12))}`, sheet.ink],
+    ].filter(Boolean);
+    sheet.canvas.title = missing && `These run and count in the parameters, but are not drawn: ${missing}`;
+    const widths = entries.map(([text]) => 5.2 * text.length + 10);
+    let x = Math.max((sheet.width - widths.reduce((a, b) => a + b, 0)) / 2, 0);
+    entries.forEach(([text, colour], i) => {
+      sheet.label(context, text, x, sheet.height - 9, { size: 10, colour, alpha: 1 });
+      x += widths[i];
+    });
   }
 
   /** A model that does not report its units is one box. */
-  drawClosedModel(context, reel, frame, inputs, outputs, reach, flow) {
+  drawClosedModel(context, reel, frame, { inputs, outputs }, flow) {
+    const reach = clamp(this.sheet.width * 0.085, 20, 46);
     const [x, y, colour] = [inputs[0].x + reach, this.sheet.height / 2 - 48, reel.layerColour(1)];
     const width = outputs[0].x - reach - x;
-    for (const node of inputs) this.stroke(context, curve(node.x, node.y, x, y + 40), colour, 1.2, 0.5, flow);
-    for (const node of outputs) this.stroke(context, curve(x + width, y + 40, node.x, node.y), colour, 1.2, 0.5, flow);
-    this.drawFrame(context, { x, y, width, height: 80, colour, presence: 1, won: true });
-    const size = frame.size ? `${whole(frame.size)} ${reel.scene.unit_name}${frame.size > 1 ? "s" : ""}` : "reports no size";
+    for (const node of inputs) strokePath(context, edgeCurve(node.x, node.y, x, y + 40), colour, 1.2, 0.5, flow);
+    for (const node of outputs) strokePath(context, edgeCurve(x + width, y + 40, node.x, node.y), colour, 1.2, 0.5, flow);
+    this.drawFrame(context, { x, y, width, height: 80, colour, presence: 1, lit: true });
+    const none = frame.stacked ? "has no hidden layer" : "reports no size";
+    const size = frame.size ? `${whole(frame.size)} ${reel.scene.unit_name}${frame.size > 1 ? "s" : ""}` : none;
     this.sheet.label(context, shorten(reel.scene.model, Math.floor(width / 6.4)), x + width / 2, y + 24, { align: "center", bold: true });
     this.sheet.label(context, size, x + width / 2, y + 50, { align: "center", size: frame.size ? 17 : 11 });
   }
 
-  drawFrame(context, { x, y, width, height, colour, presence, won }, inNews) {
+  drawFrame(context, { x, y, width, height, colour, presence, lit }, inNews) {
     const shape = new Path2D();
-    shape.roundRect(x, y, width, height, Math.min(9, height / 3));
+    shape.roundRect(x, y, width, height, Math.max(Math.min(9, height / 3, width / 4), 0));
     Object.assign(context, { fillStyle: colour, globalAlpha: 0.07 * presence });
     context.fill(shape);
-    if (inNews) this.stroke(context, shape, colour, 9, 0.35, null);
-    this.stroke(context, shape, colour, won ? 1.8 : 1, presence, null);
+    if (inNews) strokePath(context, shape, colour, 9, 0.35);
+    strokePath(context, shape, colour, lit && width > 60 ? 1.8 : 1, presence);
   }
 
-  drawLoops(context, winner, inputs, outputs, feedback, flow) {
-    const around = (from, to, y) => {
-      const path = new Path2D();
-      path.moveTo(from.x, from.y);
-      path.arcTo(from.x, y, to.x, y, 8);
-      path.arcTo(to.x, y, to.x, to.y, 8);
-      path.lineTo(to.x, to.y);
-      return path;
-    };
-    const recurs = winner.sketch.feedback != null || winner.sketch.direct != null;
-    const loop = around(outputs.at(-1), feedback, this.sheet.height - 2);
-    this.stroke(context, loop, "#7f8792", 1.2, recurs ? 0.6 : 0.18, recurs ? flow : null);
-    if (winner.sketch.direct == null) return;
-    this.stroke(context, around(inputs[0], outputs[0], 12), winner.colour, edgeWidth(winner.sketch.direct), 0.62, flow);
-    this.sheet.label(context, "direct links", this.sheet.width / 2, 5, { align: "center", size: 10 });
-  }
-
-  drawCard(context, reel, frame, card, exact, news) {
-    const { sketch, x, y, width, height, colour, presence } = card;
-    this.drawFrame(context, card, news.has(`layer ${card.number}`) || (card.won && news.has(`winner ${card.number}`)));
-
-    const tall = height >= 44;
+  drawCard(context, reel, frame, card, news) {
+    const { x, y, width, height, presence, number, lit, tall } = card;
+    this.drawFrame(context, card, news.has(`layer ${number}`) || (lit && news.has(`winner ${number}`)));
+    if (frame.stacked && tall) return this.nameStackedCard(context, reel, card);
     const line = tall ? y + 12 : y + height / 2 + 0.5;
-    const look = { size: clamp(height - 3, 8, 11), bold: card.won, alpha: 0.35 + 0.6 * presence };
-    const name = `${tall ? `${reel.scene.part_name} ` : ""}${card.number}${card.won ? " ★" : tall && width > 170 ? " · frozen" : ""}`;
-    this.sheet.label(context, name, x + (tall ? 9 : 5), line, look);
+    const look = { size: clamp(height - 3, 8, 11), bold: lit, alpha: 0.35 + 0.6 * presence };
+    const state = frame.stacked ? "" : lit ? " ★" : tall && width > 170 ? " · frozen" : "";
+    this.sheet.label(context, `${tall ? `${reel.scene.part_name} ` : ""}${number}${state}`, x + (tall ? 9 : 5), line, look);
     if (card.score != null) this.sheet.label(context, `${tall && width > 150 ? "score " : ""}${fixed(card.score)}`, x + width - 6, line, { ...look, align: "right" });
+  }
 
-    const box = tall
-      ? { x: x + 7, y: y + 21, width: width - 14, height: height - 26 }
-      : { x: x + 30, y: y + 1, width: width - 60, height: height - 2 };
-    const { cell, columns, rows } = gridFor(reel.room[card.number - 1], box);
-    const activations = sketch.units.map((unit, i) => exact?.get(`${card.number}:${unit}`) ?? sketch.activations[i]);
-    const [brightest, largest] = [Math.max(...activations, 1e-9), Math.max(...sketch.sizes, 1e-9)];
-    sketch.units.forEach((unit, i) => {
-      const key = `${card.number}:${unit}`;
-      const picture = cell >= SMALLEST_PICTURE && reel.tiles.of(frame, card.number, i);
-      const place = reel.units[card.number - 1].get(unit)?.place ?? i;
-      this.drawn.set(key, {
-        key,
-        unit,
-        layer: card.number,
-        alive: true,
-        colour,
-        presence,
-        cell,
-        x: box.x + (box.width - columns * cell) / 2 + ((place % columns) + 0.5) * cell,
-        y: box.y + (box.height - rows * cell) / 2 + (Math.floor(place / columns) + 0.5) * cell,
-        picture,
-        radius: picture ? 0.44 * cell : Math.min(cell, 27) * (0.24 + 0.2 * Math.sqrt(sketch.sizes[i] / largest)),
-        fill: 0.15 + 0.85 * (activations[i] / brightest) ** 2,
-      });
-    });
+  /** Its name above and its size below, each as fully as the width allows. */
+  nameStackedCard(context, reel, { x, y, width, height, number, sketch: { units, dormant } }) {
+    const fitting = (texts, letter) => texts.find((text) => text && text.length * letter <= width) ?? "";
+    const name = fitting([`${reel.scene.part_name} ${number}`], 6.6) || `${number}`;
+    this.sheet.label(context, name, x + width / 2, y + 12, { align: "center", bold: true, size: clamp(width, 8, 11), alpha: 0.9 });
+    const count = `${whole(units.length)} unit${units.length > 1 ? "s" : ""}`;
+    const size = fitting([dormant.length && `${count}, ${whole(dormant.length)} dormant`, count, whole(units.length)], 5);
+    this.sheet.label(context, size, x + width / 2, y + height - 8, { align: "center", size: 9.5 });
   }
 
   drawUnits(context, focus, pointed, news) {
     for (const unit of this.drawn.values()) {
-      const [born, pruned] = [unit.alive && news.has(`grow ${unit.key}`), !unit.alive && news.has(`prune ${unit.key}`)];
+      const kind = newsOf(news, unit);
       const life = this.easing.to(unit.key, unit.alive ? 1 : 0, 0);
-      if (!unit.alive && life === 0 && !pruned) this.drawn.delete(unit.key);
+      if (!unit.alive && life === 0 && !kind) this.drawn.delete(unit.key);
       const focused = unit.key === focus?.key;
-      const strength = life * (focused ? (focus.off ? 0.2 : 1) : unit.presence * (pointed ? 0.35 : 1));
-      const radius = unit.radius * (unit.alive ? life : 1);
-      Object.assign(context, { fillStyle: unit.colour, strokeStyle: unit.colour, lineWidth: 1, globalAlpha: strength });
-      traceUnit(context, unit, radius);
-      if (unit.picture) context.drawImage(unit.picture, unit.x - radius, unit.y - radius, 2 * radius, 2 * radius);
-      if (unit.radius > 3) context.stroke();
-      context.globalAlpha = unit.fill * strength;
-      if (!unit.picture) context.fill();
-      if (!focused && !born && !pruned) continue;
-      traceUnit(context, unit, unit.radius + 1.5 + (born ? 12 * (1 - life) : 0));
-      Object.assign(context, { strokeStyle: born ? BORN : pruned ? PRUNED : this.sheet.ink, lineWidth: 2.5, globalAlpha: 1 });
-      context.stroke();
-      const size = clamp(unit.cell * 0.7, 9, 22);
-      if (pruned) this.sheet.label(context, "×", unit.x, unit.y, { align: "center", size, colour: PRUNED, alpha: 1, bold: true });
-      if (focused && focus.off) this.sheet.label(context, "off", unit.x, unit.y, { align: "center", size: 10, alpha: 1, bold: true });
+      drawUnit(context, unit, life, life * (focused ? (focus.off ? 0.2 : 1) : unit.presence * (pointed ? 0.35 : 1)));
+      if (kind) drawRing(context, this.sheet, unit, kind, life);
     }
   }
 
@@ -231,27 +165,4 @@ export class NetworkView {
     context.fill();
     this.sheet.label(context, shorten(name, side < 0 ? 11 : 9), x + 9 * side, y, { align: side < 0 ? "right" : "left" });
   }
-}
-
-function curve(x0, y0, x1, y1) {
-  const path = new Path2D();
-  path.moveTo(x0, y0);
-  path.bezierCurveTo((x0 + x1) / 2, y0, (x0 + x1) / 2, y1, x1, y1);
-  return path;
-}
-
-function traceUnit(context, { x, y, picture }, radius) {
-  context.beginPath();
-  context.roundRect(x - radius, y - radius, 2 * radius, 2 * radius, picture ? 2 : radius);
-}
-
-/** The largest square cells of which `count` fit in a box. */
-function gridFor(count, { width, height }) {
-  let best = { cell: 0 };
-  for (let rows = 1; rows <= count; rows++) {
-    const columns = Math.ceil(count / rows);
-    const cell = Math.min(58, width / columns, height / rows);
-    if (cell > best.cell) best = { cell, columns, rows };
-  }
-  return best;
 }

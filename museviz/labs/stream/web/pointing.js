@@ -59,7 +59,8 @@ export class Pointing {
     const { focus, layer } = this;
     const part = reel.scene.part_name;
     const memory = layer && frame.memories[layer - 1];
-    if (memory) return { surface: memory, caption: `What frozen ${part.toLowerCase()} ${layer} remembers` };
+    if (memory && !frame.stacked)
+      return { surface: memory, caption: `What frozen ${part.toLowerCase()} ${layer} remembers` };
     const index = focus ? (frame.sketches[focus.layer - 1]?.units.indexOf(focus.unit) ?? -1) : -1;
     if (index < 0) return null;
     if (focus.off && focus.without?.row === row) {
@@ -70,7 +71,7 @@ export class Pointing {
       const bytes = bytesOf(weights.answer);
       weights.picture = answerPicture(bytes, Array(2).fill(Math.sqrt(bytes.length)), reel.layerColour(focus.layer));
     }
-    const small = !reel.scene.image && reel.tiles.of(frame, focus.layer, index);
+    const small = !frame.sketches[focus.layer - 1].tiles?.weights && reel.tiles.of(frame, focus.layer, index);
     const picture = weights?.row === row ? weights.picture : small;
     const line = focus.layer === frame.winner && frame.surface?.lines[index];
     return picture ? { picture, line, caption: `Unit ${focus.unit}’s answer: stronger is more active` } : null;

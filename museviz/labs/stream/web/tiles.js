@@ -49,23 +49,25 @@ export class Tiles {
   /** The picture of the unit at `index` in a layer of `frame`, if it has one. */
   of(frame, layer, index) {
     const { film } = frame;
-    const place = frame.sketches[layer - 1]?.tiles?.[index];
-    if (place == null) return null;
-    const size = film.tile_shape[0] * film.tile_shape[1];
+    const tiles = frame.sketches[layer - 1]?.tiles;
+    if (!tiles) return null;
+    const start = tiles.starts[index];
     film.bytes ??= bytesOf(film.tiles);
-    film.slices ??= [];
-    film.slices[place] ??= film.bytes.subarray(place * size, (place + 1) * size);
-    const bytes = film.slices[place];
+    film.slices ??= new Map();
+    if (!film.slices.has(start)) {
+      film.slices.set(start, film.bytes.subarray(start, start + tiles.shape[0] * tiles.shape[1]));
+    }
+    const bytes = film.slices.get(start);
     if (!this.made.has(bytes)) {
       if (this.made.size > MOST_KEPT) this.forget();
-      this.made.set(bytes, this.draw(bytes, film.tile_shape, layer));
+      this.made.set(bytes, this.draw(bytes, tiles, layer));
     }
     return this.made.get(bytes);
   }
 
-  draw(bytes, shape, layer) {
+  draw(bytes, { shape, weights }, layer) {
     const { reel } = this;
-    if (!reel.scene.image) return answerPicture(bytes, shape, reel.layerColour(layer));
+    if (!weights) return answerPicture(bytes, shape, reel.layerColour(layer));
     return signedPicture(reel.unshuffled(Array.from(bytes, (byte) => (byte - 128) / 127)), shape);
   }
 
