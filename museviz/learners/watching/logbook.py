@@ -179,7 +179,7 @@ class Logbook:
             worth = [3 if look.follows_change else 1 for look in self.looks[1:-1]]
             del self.looks[1 + int(np.argmin((rows[2:] - rows[:-2]) * worth))]
 
-    def run(self, name: str, classes: Any, **facts: Any) -> Run | None:
+    def run(self, name: str, classes: Any, keyframes: int, **facts: Any) -> Run | None:
         """None until there is a second keyframe. `classes(count)` names the classes."""
         with self._lock:
             if len(self.looks) < 2:
@@ -213,7 +213,8 @@ class Logbook:
             "notes": tuple((min(max(row, first), stop - 1), sentence) for row, sentence in notes),
             "health": join_records([look.health for look in looks]),
         }
-        *earlier, end = (Still(look.keyframe, **facts) for look in looks)
+        chosen = np.linspace(0, len(looks) - 1, min(keyframes, len(looks))).round().astype(int)
+        *earlier, end = (Still(looks[at].keyframe, **facts) for at in chosen)
         recording = Recording(None, Protocol(self._batch_size), record, Checkpoints([*earlier]), end)
         return Run(name, [], Replay(recording, 0))
 

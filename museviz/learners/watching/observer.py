@@ -16,7 +16,7 @@ from museviz.learners.outside_words import changes_sentence, doubt_sentence
 from museviz.learners.unit_tracker import Change, UnitTracker, record_changes
 from museviz.learners.watching.frozen import FrozenNet, UserHooks
 from museviz.learners.watching.held_out import HeldOut, as_tensor, check_classes, checked_pass, labels_of
-from museviz.learners.watching.logbook import MAX_EVENTS, Logbook
+from museviz.learners.watching.logbook import MAX_EVENTS, MAX_KEYFRAMES, Logbook
 from museviz.learners.watching.pictures import accuracy_of, grid_size, look_at
 from museviz.learners.watching.reading import Reading, probabilities_of
 from museviz.runs.explaining.explanation import Check, Reason
@@ -80,16 +80,17 @@ class Observer:
         if self._reading:
             self._look(self._move_to(self._read(self._held_out.X[:2], "the held-out rows")[1]))
 
-    def close(self) -> None:
-        """End the record with the model as it was last read."""
+    def take_keyframe(self) -> None:
+        """Bring the record up to the latest row, with the model as it was last read."""
         if self._reading and self.book.looks[-1].keyframe.row < self.book.row:
             self._look(False)
 
-    def run(self) -> Run | None:
+    def run(self, keyframes: int = MAX_KEYFRAMES) -> Run | None:
         held_out, reading = self._held_out, self._reading
         return self.book.run(
             held_out.name or self._title,
             held_out.classes,
+            keyframes,
             title=self._title,
             call=self._title,
             features=held_out.features,

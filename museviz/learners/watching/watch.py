@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from museviz.learners.watching.observer import Observer
 
 SAVE_SECONDS, SAVING_SHARE = 60, 0.02
+GLANCED_KEYFRAMES = 10
 
 
 def watch(model: Any, data: Any, *, path: str | PathLike[str] | None = None) -> Watch:
@@ -111,9 +112,11 @@ class Watch:
         if not self._observer.book.row:
             self._observer.step(x, y, numbers)
         elif not self.error:
+            saves = self._path is not None and time.monotonic() > self._save_at
+            self._observer.wants_keyframe |= saves
             with self._guarded():
                 self._observer.step(x, y, numbers)
-            if self._path and time.monotonic() > self._save_at:
+            if saves and self._path:
                 self._save_so_far(self._path)
 
     def because(self, text: str) -> None:
@@ -149,21 +152,20 @@ class Watch:
         if not self.error and (self._trainer is threading.current_thread() or not self._trainer.is_alive()):
             with self._guarded():
                 self._observer.catch_up()
-        if (run := self._recorded()) is None:
+        if (run := self._observer.run()) is None:
             raise InputError("Nothing has been recorded yet. Call watch.step(x, y) before each batch.")
         return run
 
     def glance(self) -> Run | None:
-        """The run up to the latest keyframe, or None before the second. The next step takes a new keyframe.
+        """The run up to the latest keyframe, with only a few keyframes; or None if nothing is recorded yet.
 
-        It never touches the model, so it suits a page that follows the training from another thread.
+        It is quick and never touches the model, so it suits a page that follows from another thread. If it
+        has nothing new to give, it asks the next step for a keyframe.
         """
-        self._observer.wants_keyframe = True
-        return self._recorded()
-
-    def _recorded(self) -> Run | None:
-        if self._latest[0] != (version := self._observer.book.version):
-            self._latest = version, self._observer.run()
+        if self._latest[0] == (version := self._observer.book.version):
+            self._observer.wants_keyframe = True
+        else:
+            self._latest = version, self._observer.run(GLANCED_KEYFRAMES)
         return self._latest[1]
 
     @contextlib.contextmanager
@@ -179,7 +181,7 @@ class Watch:
             book.note(f"The record ends here, because the watcher met a {type(error).__name__}.")
             book.version += 1
             with contextlib.suppress(Exception):  # The record then ends at the keyframe before.
-                self._observer.close()
+                self._observer.take_keyframe()
             message = (
                 f"museviz stopped watching {what} Training goes on, and watch.run() has what was recorded."
             )
@@ -188,7 +190,7 @@ class Watch:
     def _save_so_far(self, path: Path) -> None:
         began = time.monotonic()
         try:
-            if run := self.glance():
+            if run := self._observer.run():
                 run.save(path)
         except Exception as error:
             self._path = None
@@ -202,6 +204,6 @@ def _save_at_the_end(observer: Observer, path: Path) -> None:
         observer.catch_up()
     except Exception:
         with contextlib.suppress(Exception):
-            observer.close()
+            observer.take_keyframe()
     if run := observer.run():
         run.save(path)
