@@ -101,8 +101,8 @@ class Scaler(NamedTuple):
     stand_ins: np.ndarray | None = None
 
     @classmethod
-    def fit(cls, X: np.ndarray, scaling: str, codes: np.ndarray | None = None) -> Scaler:
-        """The rows' class `codes` decide the stand-ins. Without them, there are none."""
+    def fit(cls, X: np.ndarray, scaling: str, codes: np.ndarray) -> Scaler:
+        """The rows' class `codes` decide the stand-ins."""
         low = np.nan_to_num(np.fmin.reduce(X, axis=0).astype(np.float64))
         high = np.nan_to_num(np.fmax.reduce(X, axis=0).astype(np.float64))
         if scaling == "none" and max(high.max(), -low.min()) > LARGEST_INPUT:
@@ -112,7 +112,7 @@ class Scaler(NamedTuple):
             )
         blanks = np.isnan(X).sum(axis=0)
         odd = (blanks > 0) & (blanks < len(X))
-        if scaling == "minmax" and codes is not None:
+        if scaling == "minmax":
             # Only a feature with a value between its extremes can have wild ones.
             for feature in np.flatnonzero(((low < X) & (high > X)).any(axis=0)):
                 ordinary = ordinary_range(X[:, feature])
@@ -122,10 +122,9 @@ class Scaler(NamedTuple):
             span = np.where(high > low, np.nan_to_num(high - low), 1.0)
 
         stand_ins = np.full((3, X.shape[1]), np.nan)
-        if codes is not None:
-            from_0_to_1 = cls(low[odd], span[odd], low[odd]).scaled(X[:, odd])
-            for feature, column in zip(np.flatnonzero(odd), from_0_to_1.T, strict=True):
-                stand_ins[:, feature] = stand_ins_for(column, codes)
+        from_0_to_1 = cls(low[odd], span[odd], low[odd]).scaled(X[:, odd])
+        for feature, column in zip(np.flatnonzero(odd), from_0_to_1.T, strict=True):
+            stand_ins[:, feature] = stand_ins_for(column, codes)
         if scaling == "none":
             stand_ins, low, span = low + span * stand_ins, np.zeros_like(low), np.ones_like(low)
         scaler = cls(low, span, low, None if np.isnan(stand_ins).all() else stand_ins)

@@ -1,5 +1,7 @@
 """Using the attribute lab as a visitor does."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
@@ -48,6 +50,19 @@ def shows(page, result):
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
+
+
+def save_button(page, name):
+    return page.get_by_role("button", name=f"Save the {name} as an image")
+
+
+def saved_image(page, name, kind="SVG"):
+    """The name of the saved file, and the texts in it if it is an SVG."""
+    save_button(page, name).click()
+    with page.expect_download() as started:
+        press(page, kind)
+    texts = set(ElementTree.parse(started.value.path()).getroot().itertext()) if kind == "SVG" else set()
+    return started.value.suggested_filename, texts
 
 
 def point_at(page, x, last, click=False):

@@ -51,6 +51,36 @@ def test_the_lab_takes_a_name_a_dataset_or_a_result(result):
     own = finished(AttributeLab(GLASS, groups=groups, seed=4)).result
     assert own.test_error == mv.ial.train(GLASS, groups=groups, seed=4).test_error
     assert own.notation == "(9-1)-2-3-4-5-6-(7-8)"
+    few = finished(AttributeLab("glass", columns=["Mg", "Al", "Ba"], groups=[2, [0, 1]])).result
+    assert few.notation == "8-(3-4)"
+    assert steps_table(few)["features"].tolist()[:2] == ["8", "3 4"]
+
+
+def test_every_bad_name_in_a_link_is_named_and_the_good_ones_apply():
+    query = {"without": "Fe,nope,nada", "trust": "zip", "order": "1", "groups": "9-...-1"}
+    lab = finished(AttributeLab(query=query))
+    assert lab.result.feature_names == GLASS.feature_names[:8]
+    for words in ("'nope', 'nada'", "'zip'", "order, since groups", "groups. No such feature: 9"):
+        assert words in lab._status.note
+
+
+def test_the_five_approaches_get_ranks_verdict_once_every_seed_has_run():
+    lab = finished(
+        AttributeLab("glass", tab="approaches"), lambda lab: "verdict" in lab._viewer.player.approaches
+    )
+    runs = sweep("glass", "ial", approach=list(mv.ial.APPROACHES), seeds=10, jobs=1)
+    ranking = mv.experiments.rank(runs, "test_error", by="approach")
+    titles = {name: f"“{title}”" for name, title in mv.ial.APPROACHES.items()}
+    assert ranking.enough and lab._viewer.player.approaches["verdict"] == ranking.sentence(titles)
+
+
+def test_the_charts_of_other_data_are_never_saved():
+    lab = finished(AttributeLab("glass", tab="columns"), lambda lab: lab._viewer.player.ranking)
+    assert lab._viewer.plots_to_save("charts", None)
+    # The next table is too small to rank, so Glass's chart is the last that was drawn.
+    lab._open(GLASS[::20], "...")
+    finished(lab, lambda lab: "failure" in lab._viewer.player.ranking)
+    assert lab._viewer.plots_to_save("charts", None) == []
 
 
 @pytest.mark.parametrize(

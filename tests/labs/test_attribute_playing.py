@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import museviz as mv
 from museviz.labs.shared.lessons import LESSONS
-from tests.labs.attribute_page import at_step, point_at, press, record_text, shows, written
+from tests.labs.attribute_page import at_step, point_at, press, record_text, saved_image, shows, written
 from tests.labs.stream_page import chart_data, choose, cursor, link, open_tab, ready
 
 
@@ -34,9 +34,19 @@ def test_the_lesson_opens_playing_and_ends_on_a_group(visit, glass):
     assert shaded == [len(group) for group in glass.groups if len(group) > 1] != []
 
 
-def test_each_step_adds_a_subnetwork_and_a_click_on_one_gives_its_epochs_and_reason(visit, glass):
-    page = ready(visit("attributes?step=1"))
+def test_a_walk_through_both_passes(visit, glass):
+    page = ready(visit("attributes?step=1", width=1280, height=800))
     at_step(page, 1)
+    for curves in page.locator(".veil").all():  # They lie over the errors' frame and the criterion's.
+        expect(curves).to_be_visible()
+        expect(curves).to_be_in_viewport(ratio=1)
+    each_step_adds_a_subnetwork_and_a_click_gives_its_reason(page, glass)
+    the_keyboard_steps_jumps_by_group_and_plays(page, glass)
+    saved_figures_are_what_is_shown(page, glass)
+    the_final_pass_goes_by_groups_and_ends_with_ilia2(page, glass)
+
+
+def each_step_adds_a_subnetwork_and_a_click_gives_its_reason(page, glass):
     record_text(page)
     names, veiled = [glass.feature_names[f] for f in glass.ordering.order], []
     for step in (2, 3, 4):
@@ -65,8 +75,22 @@ def test_each_step_adds_a_subnetwork_and_a_click_on_one_gives_its_epochs_and_rea
     assert link(page)["step"] == str(step + 1)
 
 
-def test_the_final_pass_goes_by_groups_and_ends_with_ilia2(visit, glass):
-    page = ready(visit("attributes?step=9"))
+def saved_figures_are_what_is_shown(page, glass):
+    page.keyboard.press("Home")
+    page.keyboard.press("ArrowRight")
+    at_step(page, 2)
+    names = [glass.feature_names[f] for f in glass.ordering.order]
+    on_screen = set(written(page, "The network", names[1]))
+    file, texts = saved_image(page, "network")
+    assert file == "glass-network-step-2.svg" and on_screen | {"Glass: network, step 2"} <= texts
+    assert texts & set(names) == set(names[:2])
+    assert saved_image(page, "classes", "PNG")[0] == "glass-classes-step-2.png"
+    chart_data(page, "Squared error in step 2", "marks")
+    assert {"Glass: tracks, first pass", "Squared error in step 2", *names} <= saved_image(page, "charts")[1]
+
+
+def the_final_pass_goes_by_groups_and_ends_with_ilia2(page, glass):
+    page.keyboard.press("End")
     press(page, "2. Learn groups")
     at_step(page, len(glass.groups))
     expect(page.locator(".growth")).to_contain_text(glass.explain_group(-1))
@@ -79,8 +103,8 @@ def test_the_final_pass_goes_by_groups_and_ends_with_ilia2(visit, glass):
     at_step(page, 2)
 
 
-def test_the_keyboard_steps_jumps_by_group_and_plays(visit, glass):
-    page = ready(visit("attributes?step=9"))
+def the_keyboard_steps_jumps_by_group_and_plays(page, glass):
+    page.keyboard.press("End")
     at_step(page, 9)
     page.keyboard.press("Shift+ArrowLeft")
     assert cursor(page) == max(p.imports.start + 1 for p in glass.network.subnetworks if p.imports.start < 8)
@@ -88,6 +112,28 @@ def test_the_keyboard_steps_jumps_by_group_and_plays(visit, glass):
     at_step(page, 1)
     page.keyboard.press("Space")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
+
+
+def test_a_phone_shows_every_legend_and_error_and_a_finger_reorders(visit):
+    page = ready(
+        visit("attributes?step=1&approach=original", width=390, height=844, has_touch=True, is_mobile=True)
+    )
+    expect(page.locator(".tracks .legend").last).to_contain_text("pruned")
+    for tab in ("Steps", "Order and groups"):
+        open_tab(page, tab)
+        box = page.get_by_role("columnheader", name="test error").bounding_box()
+        assert box["x"] + box["width"] <= 390
+    chips, text = page.locator(".chip"), page.locator("textarea")
+    chips.nth(3).tap()
+    chips.nth(0).tap()
+    expect(text).to_have_value("4-1-2-3-5-6-7-8-9")
+    finger = page.context.new_cdp_session(page)
+    start, end = (
+        {"x": box["x"] + 9, "y": box["y"] + 9} for box in (chips.nth(i).bounding_box() for i in (8, 0))
+    )
+    for kind, points in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
+        finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(text).to_have_value("9-4-1-2-3-5-6-7-8")
 
 
 def test_controls_retrain_keep_the_cursor_and_make_a_link(visit):
@@ -113,11 +159,9 @@ def test_each_bad_field_of_a_link_is_named_and_spoils_no_other(visit):
     at_step(page, 9)
     for word in ("data must", "networks must", "Repeated: 1", "tab must", "seeds must"):
         expect(page.locator(".notice.note")).to_contain_text(word)
-
-
-def test_the_results_notes_are_shown(visit):
-    (note,) = mv.ial.train(mv.datasets.load("glass"), split="file").notes
-    expect(ready(visit("attributes?split=file")).locator(".notes")).to_have_text(note)
+    press(page, "File order")
+    (note,) = mv.ial.train(mv.datasets.load("glass"), seed=2, split="file").notes
+    expect(page.locator(".notes")).to_have_text(note)
 
 
 @pytest.mark.parametrize(("width", "theme"), [(1024, "dark"), (1440, "light")])
@@ -145,6 +189,7 @@ def test_semeion_is_readable_and_shows_its_order_on_the_image(data_folder, visit
     for _ in range(2):
         press(page, "Zoom in at the cursor")
     written(page, "charts", result.feature_names[order[198]])
+    assert 12 <= len(saved_image(page, "charts")[1] & {result.feature_names[f] for f in order[188:212]}) <= 16
     open_tab(page, "Order and groups")
     cells = chart_data(page, "Order by pixel", "bands")
     assert [

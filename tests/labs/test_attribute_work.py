@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 import museviz as mv
+from museviz.ial.peers import which_is_better
 from museviz.ial.published import TABLES
 from tests.labs.attribute_page import (
     HOSTILE,
@@ -18,6 +19,8 @@ from tests.labs.attribute_page import (
     point_at,
     press,
     record_text,
+    save_button,
+    saved_image,
     shows,
     written,
 )
@@ -38,11 +41,18 @@ def test_typed_groups_are_trained_and_shown_with_the_approachs_own(visit, glass)
     expect(page.get_by_role("alert")).to_contain_text("bracket is left open")
     expect(box).to_have_value("(1-2")
     box.fill("(9-...-5), 1 2 (3-4)")
+    for criterion, title in (("Wilks’ Λ", "Grouped Wilks order"), ("AD", "Grouped AD order")):
+        page.get_by_role("button", name=criterion, exact=True).and_(page.locator("[aria-pressed]")).click()
+        expect(page.locator(".results")).to_contain_text(title)
+        expect(box).to_have_value("(9-...-5), 1 2 (3-4)")
     box.press("Enter")
     own = mv.ial.train(glass, groups="(9-8-7-6-5)-1-2-(3-4)")
     shows(page, own)
     expect(page.locator(".results td:last-child")).to_have_text(
         [f"{r.test_error:.2f}%" for r in (own, before)]
+    )
+    expect(page.locator(".results p")).to_have_text(
+        which_is_better({"yours": own, f"“{before.title}”": before}, glass)
     )
     page.wait_for_url(re.compile("groups="))
     again = ready(visit("attributes?" + page.url.split("?")[1]))
@@ -79,18 +89,74 @@ def test_the_five_approaches_stand_beside_the_quoted_figures(visit, glass):
     for column, values in columns.items():
         expect(page.locator(f".comparison td:nth-child({column})")).to_have_text([f"{v:.2f}" for v in values])
     expect(page.locator(".comparison")).to_contain_text("Quoted figures are from Table 2")
+    expect(page.locator(".winner")).to_contain_text(re.compile("cannot tell", re.IGNORECASE))
+    assert "◆ quoted from the paper's Table 2" in saved_image(page, "charts")[1]
 
+    choose(page, "Data", "Musk1")
+    expect(save_button(page, "charts")).to_be_disabled()
+    expect(page.locator(".comparison")).to_contain_text(f"Table {TABLES['musk1'].number}")
+    file, texts = saved_image(page, "charts")
+    assert file == "musk1-five-approaches.svg"
+    assert f"◆ quoted from the paper's Table {TABLES['musk1'].number}" in texts
 
-def test_long_work_shows_progress_and_partial_results_and_can_be_cancelled(visit):
-    page = ready(visit("attributes?data=musk1&tab=approaches&seeds=20&step=1"))
+    # Long work shows its progress and its figures so far, and can be cancelled.
+    page.get_by_label("Seeds", exact=True).select_option("20")
+    expect(page.locator(".comparison")).to_contain_text("No verdict until all 20 seeds have run")
     expect(page.locator(".comparison tbody tr")).to_have_count(5)
     expect(page.locator(".activity")).to_contain_text("of 20")
     press(page, "Cancel")
     expect(page.locator(".activity")).to_be_hidden()
     expect(page.locator(".comparison tbody tr")).to_have_count(5)
+    expect(page.locator(".winner")).to_have_count(0)
     press(page, "Run the rest")
     expect(page.locator(".activity")).to_contain_text("of 20")
     press(page, "Cancel")
+
+
+def test_choosing_columns_by_keyboard_and_taking_the_table_home(visit, tmp_path):
+    table = noisy_table(300, ["a", "b", "c", "noise"]).round(2)
+    churned = table.pop("label").map({0: "FALSE", 1: "TRUE"})
+    table = table.assign(
+        a=[f"{100 * a:.0f}%" for a in table["a"]], fee=churned.map({"TRUE": "25"}), churned=churned
+    )
+    table.insert(0, "customer id", [f"{7 * row:05}" for row in range(300)])
+    table.to_csv(path := tmp_path / "My customers.csv", index=False)
+    data = mv.read_table(path)
+    page = ready(visit("attributes?step=1"))
+    page.keyboard.press("Tab")
+    for key in ("Enter", "ArrowRight"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("tab", name="Which columns?")).to_be_focused()
+    upload(page, path)
+    page.get_by_text("Use this table").click()
+
+    found, ticks = mv.ial.importance(data), page.locator(".column-list label:has(:checked)")
+    assert found.leaks == ["fee"] and "a" in found.keep
+    expect(page.locator(".enough")).to_have_text(found.verdict)
+    expect(ticks).to_have_text(found.keep)
+    alone = found.table["alone"][["fee", *found.table.index[:-1]]]
+    expect(page.locator(".column-list td:nth-child(4)")).to_have_text([f"{error:.1f}%" for error in alone])
+    with page.expect_download() as started:
+        press(page, "Download their table")
+    own = pd.read_csv(path, dtype=str)
+    wanted = [name for name in own if name in ("customer id", *found.keep, "churned")]
+    pd.testing.assert_frame_equal(pd.read_csv(started.value.path(), dtype=str), own[wanted])
+    assert started.value.suggested_filename == "my-customers-columns.csv"
+
+    press(page, "Trust it")
+    expect(ticks).to_have_text(["fee"])
+    page.wait_for_url(re.compile("trust=fee"))
+    page.go_back()
+    expect(ticks).to_have_text(found.keep)
+
+    page.get_by_role("button", name="Leave out b").press("Enter")
+    expect(page.locator(".left-out")).to_contain_text("b")
+    expect(page.locator(".column-list .leave-out:focus")).to_have_count(1)
+    shows(page, result := mv.ial.train(data, columns=["a", "c", "noise", "fee"]))
+    open_tab(page, "Order and groups")
+    numbers = {"a": 1, "c": 3, "noise": 4, "fee": 5}
+    names = [result.feature_names[feature] for feature in result.ordering.order]
+    expect(page.locator(".chip")).to_have_text([f"{numbers[name]} {name}" for name in names])
 
 
 def test_a_cancelled_training_leaves_the_last_result_and_its_controls(visit, tmp_path):

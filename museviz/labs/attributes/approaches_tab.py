@@ -28,6 +28,6 @@ def compare_approaches(picture: PreparedResult, seeds: int, job: Job, send: Send
         }
         # A verdict after every seed would give chance many tries at naming a winner.
         if table["seeds"] == seeds:
-            titles = {name: approach_title(name, recipe.settings.criterion) for name in APPROACHES}
+            titles = {name: f"“{approach_title(name, recipe.settings.criterion)}”" for name in APPROACHES}
             table["verdict"] = rank(runs, "test_error", by="approach").sentence(titles=titles)
         send(table, draw_approaches(runs, published))

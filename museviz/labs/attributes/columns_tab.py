@@ -60,8 +60,8 @@ def compare_models(picture: PreparedResult, job: Job, send: Send) -> None:
             rows.append([number(result.test_error)])
     content = {"rows": rows, "tested": len(picture.result.rows.test), "columns": list(recipe.columns)}
     if picture.whole:
-        pair = {"the chosen columns": picture.result, "all": picture.whole}
-        content["comparison"] = f"ITID: {which_is_better(pair, data)}"
+        pair = {"ITID on the chosen columns": picture.result, "ITID on all": picture.whole}
+        content["comparison"] = which_is_better(pair, data)
     send(content | {"lacking": "" if has_peers() else NEEDS_SKLEARN}, None)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import textwrap
 from typing import Any
 
@@ -104,7 +105,10 @@ def _draw_names(axis: Any, names: dict[int, str]) -> None:
     room = _frame_width(axis.axes) / max(len(names), 1)
     for letters in (99, 12):
         lines = [textwrap.wrap(name, letters, break_long_words=False) for name in names.values()]
-        if all(len(name) <= 2 and text_width(line, 8) < room for name in lines for line in name):
+        widths = [max((text_width(line, 8) for line in name), default=0) for name in lines]
+        # Names are centred on their ticks, so half of each of two neighbours has to fit between them.
+        fit = all(left + right < 2 * room for left, right in itertools.pairwise(widths))
+        if fit and all(len(name) <= 2 for name in lines):
             axis.set_ticks(list(names), ["\n".join(name) for name in lines])
             return
     step = int(np.ceil(_SLANTED_NAME / room))

@@ -26,7 +26,7 @@ export class ApproachesView {
     this.resume.hidden = !stopped;
     this.state.textContent = seeds >= Number(this.seeds.value) ? "" : `${seeds} done`;
     this.chart.style.visibility = rows ? "" : "hidden";
-    if (!rows) return this.figures.replaceChildren(failure ? h("p.refusal", { role: "alert" }, failure) : "");
+    if (!rows) return this.figures.replaceChildren(failure ? h("p.refusal", { role: "alert" }, failure) : h("p.soft", {}, stopped ? "Stopped before the first seed was done." : "Training the five approaches…"));
     const cells = rows.map(([title, mean, spread, low, high, quoted]) => [
       title,
       fixed(mean),

@@ -6,7 +6,7 @@ import { errorText, table } from "./words.js";
 const COLUMN_HELP = {
   rank: "First come the columns that the network clearly needs, then the others by what they add to Wilks’ Λ.",
   "over splits": "Its best and worst rank when other rows are used. A short bar is a steady rank.",
-  alone: "The error on held-out rows of a guess from this column alone.",
+  "error alone": "The error on held-out rows of a guess from this column alone.",
   "lost without it":
     "Points of error gained on held-out rows when this column, and any that say the same, are shuffled.",
 };
@@ -217,7 +217,7 @@ export class ColumnsView {
   drawModels() {
     const { rows, tested, columns, comparison, lacking } = this.compared ?? {};
     if (!rows) return this.models.replaceChildren();
-    const all = this.without.length ? "all the others" : "all columns";
+    const all = this.without.length ? "all not left out" : "all columns";
     const names = columns.length ? [`the ${whole(columns.length)} chosen`, all] : [all];
     const titles = ["test error", "ITID", "logistic regression", "random forest"].slice(0, 1 + rows[0].length);
     const cells = rows.map((errors, i) => [h("b", {}, names[i]), ...errors.map((error) => errorText(error))]);
@@ -226,7 +226,7 @@ export class ColumnsView {
     const leaks = this.rows.filter(isLeak).map((row) => row.column);
     const notes = [
       comparison,
-      leaks.length > 0 && `“${all}” includes what looks like a leak: ${leaks.join(", ")}.`,
+      leaks.length > 0 && `The row “${all}” includes what looks like a leak: ${leaks.join(", ")}.`,
       `All meet the same ${whole(tested)} test rows, so one row is ${fixed(100 / tested, tested > 1000 ? 2 : 1)} points.`,
       columns.length > 0 &&
         advised.size > 0 &&

@@ -42,7 +42,8 @@ function fitNames({ model: plot, frame }) {
   const names = axis?.formatter.args.names;
   if (!names?.length || !(frame?.bbox.width > 0)) return;
   const room = frame.bbox.width;
-  const longest = Math.max(...names.map((name) => name.length));
+  // Names are centred on their ticks, so half of each of two neighbours has to fit between them.
+  const longest = Math.max(...names.map((name, i) => (name.length + (names[i + 1]?.length ?? 0)) / 2));
   const slanted = KEY_LETTER_WIDTH * longest + 4 > room / (plot.x_range.end - plot.x_range.start);
   const count = Math.min(MOST_NAMES, Math.floor(room / SLANTED_NAME.width));
   if (axis.ticker.desired_num_ticks !== count) axis.ticker.setv({ desired_num_ticks: count }, { sync: false });

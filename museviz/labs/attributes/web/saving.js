@@ -1,7 +1,7 @@
 // Saving the stage's cards and charts. An image is of what is shown and names its data, or else cannot be saved.
 import { shorten } from "../../shared/web/dom.js";
 import { describeImages, imageButton, offerSvg, saveText } from "../../shared/web/images.js";
-import { SvgContext } from "./svg_context.js";
+import { SVG_FONTS, SvgContext } from "./svg_context.js";
 
 const PLACES_BY_TAB = {
   tracks: ["tracks", "epochs"],
@@ -9,7 +9,7 @@ const PLACES_BY_TAB = {
   approaches: ["approaches"],
   columns: ["ranking"],
 };
-const CHART_SUBJECTS = { approaches: "five approaches", columns: "which columns", order: "order and groups" };
+const CHART_SUBJECTS = { tracks: "tracks", order: "errors", approaches: "five approaches", columns: "which columns" };
 const CARD_VIEWS = { network: "network", candidates: "candidates", classes: "spreads" };
 const PAPER_INK = "#222";
 
@@ -47,10 +47,11 @@ export class Saving {
     const { scene, final, transport, tabs, legends } = this.stage;
     const data = shorten(scene.name, 60);
     const pass = scene.passes.length > 1 && (final ? "second pass" : "first pass");
-    if (name === "image") return { data, detail: "order by pixel" };
+    if (name === "image") return { data, subject: "order by pixel" };
     if (name === "charts") {
       const legend = this.places.flatMap((place) => legends.moved[place] ?? []);
-      return { data, detail: CHART_SUBJECTS[tabs.current] ?? (pass || ""), legend };
+      const byStep = ["tracks", "order"].includes(tabs.current);
+      return { data, subject: CHART_SUBJECTS[tabs.current], detail: (byStep && pass) || "", legend };
     }
     const note = this.stage[CARD_VIEWS[name]].sheet.canvas.closest(".card").querySelector("h2 span").textContent;
     const detail = [`step ${transport.position}`, final && pass].filter(Boolean).join(" of the ");
@@ -75,8 +76,8 @@ export class Saving {
       view.sheet = screen;
     }
     const ruler = document.createElement("canvas").getContext("2d");
-    ruler.font = "600 13px Roboto, system-ui, sans-serif";
+    ruler.font = `600 13px ${SVG_FONTS}`;
     const width = Math.ceil(Math.max(screen.width, ruler.measureText(caption).width));
-    saveText(file, context.toText(-8, -44, width + 16, Math.ceil(screen.height) + 52));
+    saveText(file, context.toText(-12, -44, width + 24, Math.ceil(screen.height) + 52));
   }
 }

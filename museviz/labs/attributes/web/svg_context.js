@@ -2,6 +2,8 @@
 
 const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 const TEXT_ANCHORS = { left: "start", center: "middle", right: "end" };
+// The page's font is not in the file, so these are of about its width.
+export const SVG_FONTS = "Roboto, Arial, Helvetica, 'Liberation Sans', sans-serif";
 
 export class SvgContext {
   globalAlpha = 1;
@@ -90,8 +92,8 @@ export class SvgContext {
   }
 
   fillText(text, x, y) {
-    const [, weight, size, family] = this.font.match(/(\d+) ([\d.]+)px (.*)/);
-    const font = { "font-weight": weight, "font-size": size, "font-family": family };
+    const [, weight, size] = this.font.match(/(\d+) ([\d.]+)px/);
+    const font = { "font-weight": weight, "font-size": size, "font-family": SVG_FONTS };
     // The canvas centres text on y, and not every reader of SVG knows dominant-baseline.
     const place = { x, y: y + 0.35 * size, "text-anchor": TEXT_ANCHORS[this.textAlign] };
     // XML has no way to write a control character.

@@ -11,7 +11,7 @@ export function offerSvg(stage, onAsk) {
   stage.addEventListener(SVG_EVENT, ({ detail }) => onAsk(detail.name, detail));
 }
 
-/** Has the images under `stage` name their data. `describe(name)` gives `data`, and perhaps a `detail` and a `legend`. */
+/** Has the images under `stage` name their data. `describe(name)` gives `data`, and perhaps a `subject` in place of the name, a `detail` and a `legend`. */
 export function describeImages(stage, describe) {
   stage.classList.add("describes-images");
   describers.set(stage, describe);
@@ -24,9 +24,9 @@ export function fileName(ending, ...parts) {
 }
 
 function described(button, name, ending) {
-  const { data, detail, legend = [] } = describers.get(button.closest(".describes-images"))?.(name) ?? {};
-  const caption = data ? `${data}: ${[name, detail].filter(Boolean).join(", ")}` : "";
-  return { name, caption, legend, file: fileName(ending, data, name, detail) };
+  const { data, subject = name, detail, legend = [] } = describers.get(button.closest(".describes-images"))?.(name) ?? {};
+  const caption = data ? `${data}: ${[subject, detail].filter(Boolean).join(", ")}` : "";
+  return { name, caption, legend, file: fileName(ending, data, subject, detail) };
 }
 
 /** A button that saves the canvases of `getCanvases()`, one above another, as a PNG file. */
