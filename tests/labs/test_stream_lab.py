@@ -183,11 +183,13 @@ def test_compose_runs_only_what_it_shows_and_a_painting_can_come_back(visit):
     page.mouse.move(box["x"] + box["width"] - 5, box["y"] + 5)  # The whole stroke is one report.
     page.mouse.up()
     noise = page.locator(".MuiFormControl-root", has_text="Noise").last.locator("input")
+    noise.click()
     noise.fill("10")
     for _ in range(2):
         page.get_by_text("Run this stream").click()
         expect(page.get_by_role("alert")).to_contain_text("Segment 3: noise must be a number from 0 to 0.5")
     assert link(page)["data"] == "xor-1000_disc-1000_xor-1000"
+    noise.click()
     noise.fill("0.1")
     page.get_by_text("Run this stream").click()
     page.wait_for_url(re.compile(r"data=(paintffff\w{60})-1000_disc-1000_\1-1000-n0.1"))

@@ -36,11 +36,12 @@ def charts(
     measure: str = "accuracy",
     points: int = POINTS,
     notes: bool = True,
+    slow_parts: bool = True,
 ) -> Json:
-    """A tab's charts for some rows. The tooltips' `notes` are most of the message, and may be left out."""
+    """A tab's charts for some rows. `notes` and `slow_parts` may be left out, as in `draw_tracks`."""
     if tab == "tracks":
         behind, role, rivals = other_runs.behind, other_runs.role, other_runs.rivals
-        drawings = draw_tracks(run, behind, start, stop, points, role, measure, rivals, notes)
+        drawings = draw_tracks(run, behind, start, stop, points, role, measure, rivals, notes, slow_parts)
     else:
         drawings = [(draw_lives if tab == "lives" else draw_features)(run, start, stop)]
     return {

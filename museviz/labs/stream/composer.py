@@ -84,10 +84,10 @@ class SegmentRow:
 def _box(setting: Setting, value: float) -> Any:
     kind = pmui.IntInput if isinstance(setting.default, int) else pmui.FloatInput
     look: dict[str, Any] = {"size": "small", "width": 140, "margin": (8, 6), "step": _STEPS[setting.name]}
-    # The bounds hold only its buttons. With a format, its text would change as it gets the focus.
+    # The bounds hold only its buttons.
     start, end = setting.bounds or (None, None)
     box = kind(label=setting.label, description=setting.help, value=value, start=start, end=end, **look)
-    box.format, box._debounce = None, 0
+    box._debounce = 0  # as in Controls
     return box
 
 

@@ -135,8 +135,6 @@ class StreamLab(Lab):
         if self._shown and is_shown:
             self._shown = replace(self._shown, state=state)
         is_new = before is None or not _same_picture(state, before)
-        if self._controls and (is_new or (before and before.lesson != state.lesson)):
-            self._controls.show(state.recipe, state.own.name if state.own else None, state.controls)
         if is_new:
             self._status.clear()
             self._viewer.wait(not is_shown)
@@ -144,6 +142,9 @@ class StreamLab(Lab):
                 self._worker.cancel()
             elif state.own or not state.recipe.followed:
                 self._load(state)
+        # The controls come second, so that the run is under way meanwhile.
+        if self._controls and (is_new or (before and before.lesson != state.lesson)):
+            self._controls.show(state.recipe, state.own.name if state.own else None, state.controls)
         self._draw_tab()
 
     def _load(self, state: State[Lineup]) -> None:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
@@ -33,6 +33,8 @@ class PreparedRun:
     axes: tuple[int | None, int | None]
     key: tuple[Any, ...] | None  # in the shared cache
     message: str = ""  # the first one
+    # Set once the tracks' slow parts have been worked out, after which they cost nothing.
+    has_slow_parts: threading.Event = field(default_factory=threading.Event)
 
     @property
     def run(self) -> Run:
@@ -53,10 +55,15 @@ class PreparedRun:
         return to_json({"scene": orjson.Fragment(whole), "answers": fragments})
 
     def charts(self, job: Job, place: Place, points: int, notes: bool = False) -> str:
-        """The charts of the open tab."""
-        tab, wanted = tab_of(place), (*rows_in_view(place, self.run), measure_of(place), points, notes)
+        """The charts of the open tab. Their slow parts first come with their `notes`."""
+        tab, run = tab_of(place), self.run
+        slow_parts = notes or run.data is None or self.has_slow_parts.is_set()
+        wanted = (*rows_in_view(place, run), measure_of(place), points, notes, slow_parts)
         key = (tab, *wanted) if self.other_runs.behind is None else None
-        return self._shared(job, key, lambda: charts(tab, self.run, self.other_runs, *wanted))
+        text = self._shared(job, key, lambda: charts(tab, run, self.other_runs, *wanted))
+        if notes and tab == "tracks":
+            self.has_slow_parts.set()
+        return text
 
     def mistakes(self, job: Job, place: Place) -> str:
         view = rows_in_view(place, self.run)

@@ -92,7 +92,6 @@ def scene(staged: StagedRun, keyframes: int, check: Check = lambda: None, reason
         "drifts": list(run.drifts),
         "colours": {"classes": palette.CLASSES, "layers": palette.LAYERS},
         "axes": staged.planes and staged.planes.planes[0].features,
-        "replays": data is not None,
         "limits": "" if data is not None else model.without_data,
         "units": [
             {name: units[name].tolist() for name in ("unit", "place", "born")} for _, units in by_layer
@@ -113,6 +112,7 @@ def _names(one: Rival, staged: StagedRun) -> Json:
         "title": one.title,
         "colour": one.colour,
         "with_rows": staged.with_rows,
+        "replays": one.run.data is not None,
         "unit_name": one.run.replay.end.unit_name,
         "features": one.run.feature_names,
         "classes": [str(label) for label in one.run.classes],

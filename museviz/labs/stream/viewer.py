@@ -127,6 +127,8 @@ class RunViewer:
         axes = (place.get("x"), place.get("y"))
         staged = scene.StagedRun(run, planes_of(run, *axes), beside)
         picture = PreparedRun(staged, other_runs or self._pinned, axes, key)
+        if growing:  # It is replaced before the page is calm enough to ask for them.
+            picture.has_slow_parts.set()
         message = picture.first_message(job, place, cursor_of({"row": row}, run), self._points)
         return replace(picture, message=message)
 
@@ -182,6 +184,8 @@ class RunViewer:
         self._points = values.get("points", self._points)
         if picture is None or ask == "cursor":
             return
+        if ask == "view":
+            self._workers["stretch"].cancel()
         if ask in ("view", "tab", "measure", "notes"):
             self._redraw(picture, notes=ask == "notes")
         elif ask == "film":

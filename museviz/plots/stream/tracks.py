@@ -11,6 +11,7 @@ import pandas as pd
 
 from museviz.drawings.drawing import Drawing
 from museviz.drawings.palette import BAD, GOOD, MUTED, OTHER, WARN, layer_colour
+from museviz.plots.stream.health_tracks import curve_tracks, health_tracks
 from museviz.plots.stream.measure_track import measure_track
 from museviz.plots.stream.places_in_words import add_notes, axis_label
 from museviz.runs.explaining.rivals import Rival
@@ -34,11 +35,13 @@ def draw_tracks(
     measure: str = "accuracy",
     rivals: Sequence[Rival] = (),
     notes: bool = True,
+    slow_parts: bool = True,
 ) -> list[Drawing]:
     """Rows from `start` up to `stop`. The `other` run is drawn behind, where it has those rows.
 
     The legend calls that run by its `role`. The first track shows the `measure`, for the `rivals` too.
-    Without `notes` the tooltips' texts are not written.
+    Without `notes` the tooltips' texts are not written. Without `slow_parts`, whatever needs another pass
+    over the data is left out, and its track is empty.
     """
     signals, behind = run.signals(start, stop, points), None
     if other is not None and (low := max(start, other.rows.start)) < (high := min(stop, other.rows.stop)):
@@ -46,7 +49,7 @@ def draw_tracks(
     beside = [*([Rival(role, other, OTHER)] if other and behind else []), *rivals]
     drawings = [
         measure_track(signals, measure, beside),
-        *(one(signals, behind) for one in tracks_of(signals)),
+        *(one(signals, behind) for one in tracks_of(signals, slow_parts)),
     ]
     drawings[-1].axis_label = axis_label(run, start, stop)
     for drawing in drawings:
@@ -264,7 +267,11 @@ def _ends(values: np.ndarray, *included: float) -> tuple[float, float]:
     return min(finite), max(finite) if max(finite) > min(finite) else min(finite) + 1
 
 
-def tracks_of(signals: Signals) -> list[Track]:
+def _unmeasured_track(signals: Signals, other: Signals | None) -> Drawing:
+    return Drawing("Measuring…", 0, 1, {})
+
+
+def tracks_of(signals: Signals, slow_parts: bool = True) -> list[Track]:
     """The tracks, after the first, that this kind of model has something to put in."""
     model, (grows, prunes) = signals.model, signals.check_names
     offered: list[tuple[Track, object]] = [
@@ -276,4 +283,9 @@ def tracks_of(signals: Signals) -> list[Track]:
         (functools.partial(own_check_track, 1), prunes),
         (significance_track, model.scores and not (grows and prunes)),
     ]
-    return [track for track, wanted in offered if wanted]
+    own = [track for track, wanted in offered if wanted]
+    curves, health = curve_tracks(signals), health_tracks(signals)
+    if not slow_parts:
+        health = [_unmeasured_track] * len(health)
+    # A watched net's held-out accuracy belongs under the accuracy, and its user's numbers at the end.
+    return [*curves[:1], *own, *health, *curves[1:]]

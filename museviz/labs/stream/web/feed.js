@@ -2,22 +2,28 @@
 
 // After a new run the visitor may be about to ask for another, above all while they hold a slider.
 const [SETTLE_MS, SETTLE_HELD_MS, CALM_MS] = [60, 500, 1500];
+const ACTIONS = ["pointerdown", "pointermove", "pointerup", "keydown"];
 const CHECK_EVERY_MS = 50;
 const SECONDS_AHEAD = 1.5; // of playback, for which the film should be here
 
 export class Feed {
   constructor(stage) {
-    Object.assign(this, { stage, held: false, since: 0 });
+    Object.assign(this, { stage, held: false, since: 0, touched: 0 });
     this.timer = setInterval(() => this.check(), CHECK_EVERY_MS);
-    // The next run's first message shows the net at the cursor, so the server hears of that before any control.
-    this.onAction = (event) => {
-      const outside = !event.composedPath().includes(stage.el);
-      this.held = outside && event.type === "pointerdown";
-      if (outside) this.tellCursor();
-    };
-    for (const type of ["pointerdown", "pointerup", "keydown"]) document.addEventListener(type, this.onAction, true);
+    this.onAction = (event) => this.noteAction(event);
+    for (const type of ACTIONS) document.addEventListener(type, this.onAction, true);
   }
 
+  /** A pointer among the controls may soon ask for another run, which should find the server idle. */
+  noteAction(event) {
+    const outside = !event.composedPath().includes(this.stage.el);
+    if (outside) this.touched = performance.now();
+    if (event.type === "pointermove") return;
+    this.held = outside && event.type === "pointerdown";
+    if (outside) this.tellCursor();
+  }
+
+  /** The next run's first message shows the net at the cursor, so the server hears of that before any control. */
   tellCursor() {
     const { transport, reel } = this.stage;
     if (!reel || !transport.playing || Math.abs(transport.position - this.told) < transport.pace / 5) return;
@@ -32,9 +38,9 @@ export class Feed {
     if (this.held) this.tellCursor();
   }
 
-  /** The visitor has zoomed, and may again. */
-  disturb() {
-    this.since = performance.now();
+  /** The rows in view have changed, and the server drops the film that it was making for the last. */
+  zoomed() {
+    Object.assign(this, { since: performance.now(), awaitsFilm: false, openedAt: this.stage.transport.position });
   }
 
   filmCame() {
@@ -47,7 +53,7 @@ export class Feed {
     if (!stage.reel || stage.stale || document.hidden || waited < (this.held ? SETTLE_HELD_MS : SETTLE_MS)) return;
     if (!this.settled && !stage.transport.playing) stage.rested();
     this.settled = true;
-    const calm = waited > CALM_MS && !stage.transport.endless;
+    const calm = performance.now() - Math.max(this.since, this.touched) > CALM_MS && !stage.transport.endless;
     if (calm) stage.charts.complete();
     if (stage.reel.scene.replays && !this.awaitsFilm) this.askForFilm(calm);
   }
@@ -67,6 +73,6 @@ export class Feed {
 
   dispose() {
     clearInterval(this.timer);
-    for (const type of ["pointerdown", "pointerup", "keydown"]) document.removeEventListener(type, this.onAction, true);
+    for (const type of ACTIONS) document.removeEventListener(type, this.onAction, true);
   }
 }

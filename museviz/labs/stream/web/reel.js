@@ -11,7 +11,6 @@ export class Reel {
     this.units = scene.units.map(
       ({ unit, place, born }) => new Map(unit.map((number, i) => [number, { place: place[i], born: born[i] }])),
     );
-    this.room = scene.units.map(({ place }) => place.reduce((a, b) => Math.max(a, b), 0) + 1);
     this.tiles = new Tiles(this);
     this.others = (scene.others ?? []).map((other) => new Reel({ colours: scene.colours, units: [], first: scene.first, last: scene.last, ...other }));
   }

@@ -5,5 +5,5 @@ const { scene, facts, charts, mistakes } = JSON.parse(document.getElementById("c
 const stage = new Stage({ tabs: [...charts.map(({ tab }) => tab), "mistakes"], hosted: {}, ask: null });
 document.querySelector("main").append(stage.el);
 stage.setScene(scene, facts);
-charts.forEach((message) => stage.charts.show(message));
+charts.forEach((message) => stage.receive("charts", message));
 stage.receive("mistakes", mistakes);

@@ -1,6 +1,6 @@
 // The stream lab's stage: it owns the cursor, and keeps every view in step with it.
 import { h, setText, whole } from "../../shared/web/dom.js";
-import { term, wordsLine } from "../../shared/web/glossary.js";
+import { GLOSSARY, term, wordsLine } from "../../shared/web/glossary.js";
 import { describeImages, imageButton, offerSvg, saveText } from "../../shared/web/images.js";
 import { Intro } from "../../shared/web/intro.js";
 import { completeLinks } from "../../shared/web/link.js";
@@ -30,7 +30,7 @@ const STALE_SECONDS = 0.35; // keyframes further apart than this are filled in b
 const FRESH_MS = 400; // a new picture stays undimmed this long, even if the next is under way
 const STALE_FRAME_MS = 150; // a stale picture is redrawn this seldom, which leaves the processor to the new one
 const CALLOUTS = { unit: "a unit, and what it answers", layer: "a layer", surface: "the net’s answer at each point" };
-const TRACK_WORDS = ["no-change", "majority", "score", "winner", "recall", "window", "warning", "drift", "bias", "variance", "pruning"];
+const TRACK_WORDS = ["no-change", "majority", "score", "winner", "recall", "warning", "drift", "bias", "variance", "pruning", "dormant"];
 const TABS = {
   tracks: ["Tracks", "The run's signals over time."],
   row: ["This row", "One row, from input to score."],
@@ -112,7 +112,7 @@ export class Stage {
     tools.append(imageButton("charts", () => [this.charts.open.sheet.canvas]));
     const panels = {
       ...hosted,
-      tracks: h("div", {}, charts("tracks"), wordsLine(TRACK_WORDS)),
+      tracks: h("div", {}, charts("tracks"), (this.words = h("p"))),
       row: this.rowView.el,
       mistakes: this.mistakes.el,
       lives: h(".lives-and-events", {}, charts("lives"), this.eventTable.el),
@@ -152,6 +152,8 @@ export class Stage {
     this.pickers.setReel(this.reel, this.served, jumped ? (facts.place?.unshuffle ?? -1) : null);
     for (const part of [this.rivals, this.mistakes]) part.setReel(this.reel);
     this.charts.wait();
+    // The first words are about a net that builds itself and can say why.
+    if (scene.film.frames[0].stacked) this.intro.close();
     this.el.classList.remove("waiting");
     timeline.setRows(scene.first, scene.last, facts.partial ? null : place.view);
     this.fillHalts(scene);
@@ -205,7 +207,7 @@ export class Stage {
   /** Take in an answer to something that was asked. */
   receive(kind, answer) {
     const takers = {
-      charts: () => this.charts.show(answer),
+      charts: () => this.setCharts(answer),
       stretch: () => this.setStretch(answer),
       moment: () => this.setMoment(answer),
       measured: () => this.headline.setMeasured(answer),
@@ -217,6 +219,16 @@ export class Stage {
       mistake: () => this.mistakes.found(answer),
     };
     if (this.reel) takers[kind]();
+  }
+
+  setCharts(message) {
+    this.charts.show(message);
+    if (message.tab !== "tracks") return;
+    const legends = message.drawings.flatMap(({ title, keys }) => [title, ...keys.text]).join(" ").toLowerCase();
+    const words = wordsLine(TRACK_WORDS.filter((word) => GLOSSARY[word] && legends.includes(word)));
+    if (words.textContent === this.words.textContent) return;
+    this.words.replaceWith(words);
+    this.words = words;
   }
 
   setStretch(stretch) {
@@ -236,7 +248,7 @@ export class Stage {
 
   viewed(start, stop) {
     if (this.served) this.mistakes.wait();
-    this.feed?.disturb();
+    this.feed?.zoomed();
     if (!this.timeline.zoomed && this.headline.measure.value === "accuracy") this.headline.setMeasured(null);
     this.ask({ ask: "view", start: this.timeline.zoomed ? start : 0, stop: this.timeline.zoomed ? stop : 0 });
   }
@@ -292,7 +304,7 @@ export class Stage {
     const when = frame.row < reel.scene.first ? "at the start" : `after row ${whole(frame.row)}`;
     this.headline.show(frame, standIn && when);
     setText(this.clock, playing || !standIn ? frame.time : "");
-    const hint = news.el.hidden && frame.sketches.length && (frame.sketches.length > 1 ? "point at a unit or a layer" : "point at a unit");
+    const hint = news.el.hidden && frame.sketches.length && (frame.sketches.length > 1 && !frame.stacked ? "point at a unit or a layer" : "point at a unit");
     setText(this.networkNote, [!playing && when, hint].filter(Boolean).join(" · "));
     if (!awaited) this.why.show(reel, row, moment);
     if (!awaited && this.tabs.current === "row") this.rowView.show(reel, moment);

@@ -24,7 +24,7 @@ export class SurfaceView {
     const box = { x: 30, y: 20, width: width - 32, height: height - 36 };
     this.easing.tick();
     if (!frame.surface) {
-      this.sheet.label(context, "This run was saved without its data.", width / 2, height / 2, { align: "center" });
+      this.sheet.label(context, frame.stacked ? "These rows have no plane to draw." : "This run was saved without its data.", width / 2, height / 2, { align: "center" });
       return;
     }
     context.save();
@@ -135,7 +135,7 @@ export class SurfaceView {
       label(shorten(name, 10), x + 7, 9, "left");
       x += context.measureText(shorten(name, 10)).width + 19;
     }
-    if (x > this.sheet.width - 56 || !reel.scene.with_rows) return;
+    if (x > this.sheet.width - 56 || !reel.scene.with_rows || !reel.scene.replays) return;
     traceMarker(context, 0, x, 9, 3.5);
     Object.assign(context, { globalAlpha: 1, strokeStyle: this.sheet.ink, lineWidth: 1.4 });
     context.stroke();

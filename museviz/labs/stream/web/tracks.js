@@ -179,7 +179,7 @@ export class Tracks {
     tooltip.style.transform = `translate(${Math.max(0, Math.round(x))}px, ${Math.round(y)}px)`;
   }
 
-  /** The text of the note under a point. Where notes overlap, the nearest speaks. */
+  /** The text of the note under a point. Where notes overlap, the flattest speaks, or else the nearest. */
   noteAt({ x, y }) {
     const plot = this.plots.find(({ scales: { box } }) => y >= box.y && y <= box.y + box.height);
     if (!plot?.drawing.notes || x < plot.scales.box.x || x > plot.scales.box.x + plot.scales.box.width) return null;
@@ -189,7 +189,7 @@ export class Tracks {
     const under = [...text.keys()].filter((i) => left[i] <= row && row <= right[i]);
     const slack = plot.scales.span / 1e6;
     const inside = under.filter((i) => bottom[i] - slack <= value && value <= top[i] + slack);
-    return text[inside.sort((a, b) => distance(a) - distance(b))[0]];
+    return text[inside.sort((a, b) => top[a] - bottom[a] - (top[b] - bottom[b]) || distance(a) - distance(b))[0]];
   }
 
   dispose() {
