@@ -27,8 +27,10 @@ from museviz.labs.stream.recipe import Fork, Recipe
 from museviz.labs.stream.script import script
 from museviz.labs.stream.sidebar import Sidebar
 from museviz.labs.stream.viewer import RunViewer
+from museviz.labs.stream.watching import WatchFollower
 from museviz.labs.stream.whatif import WhatIf
 from museviz.labs.stream.work import FAILURES, Runner, recipe_of
+from museviz.learners.watching.watch import Watch
 from museviz.live.live_run import LiveRun
 from museviz.runs.explaining.rivals import checked_rivals, same_rows
 from museviz.runs.recording.forks import describe_changes
@@ -38,10 +40,27 @@ from museviz.runs.run import Run
 class StreamLab(Lab):
     """Watch MUSE-RNN grow, and ask it why.
 
-    `source` is a catalogue name, a Dataset, a finished Run, a LiveRun, or any iterable of `(x, y)` to follow
-    live. `model` is your own model to run on it: any that `museviz.prequential` takes. `compare` holds up to
-    three more Runs of the same rows, or a dict of titles and Runs, which share the cursor with a Run.
-    The keywords are the fields of the lab's links, such as `eta=1.0, preset="tuned", row=4999`.
+    Show it as the last line of a notebook's cell, or serve it with `museviz serve`.
+
+    Parameters
+    ----------
+    source : str, Dataset, Run, LiveRun, Watch or iterable, optional
+        A catalogue name or a Dataset to learn from, or a finished Run to look into. A LiveRun, a Watch and
+        any iterable of `(x, y)` are followed live.
+    model : object, optional
+        Your own model to run on the data. It may be any that `museviz.prequential` takes.
+    compare : sequence or dict of Run, optional
+        Up to three more Runs of the same rows, which share the cursor with a Run. A dict gives their titles.
+    query : mapping of str to str, optional
+        The fields of a link, as text. A bad one is named on the page, where a bad keyword is an error.
+    **fields
+        The fields of the lab's links, such as `eta=1.0, preset="tuned", row=4999`.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> lab = mv.labs.StreamLab("xor-500", eta=1.0, row=250)
+    >>> lab.close()
     """
 
     _route = "stream"
@@ -50,7 +69,7 @@ class StreamLab(Lab):
 
     def __init__(
         self,
-        source: str | Dataset | Run | LiveRun | Iterable[tuple[Any, Any]] | None = None,
+        source: str | Dataset | Run | LiveRun | Watch | Iterable[tuple[Any, Any]] | None = None,
         model: Any = None,
         *,
         compare: Sequence[Run] | dict[str, Run] = (),
@@ -60,7 +79,7 @@ class StreamLab(Lab):
         super().__init__(query=query)
         if isinstance(source, str):
             fields["data"], source = source, None
-        if model is not None and isinstance(source, Run | LiveRun):
+        if model is not None and isinstance(source, Run | LiveRun | Watch):
             raise InputError("A run has its model already. Give `model` with data or a stream.")
         self._rivals = checked_rivals(source, compare)
         self._model = model if isinstance(model, OwnModel | None) else OwnModel.of(model)
@@ -102,6 +121,7 @@ class StreamLab(Lab):
         return self._shown.run if self._shown else None
 
     def close(self) -> None:
+        """Stop this lab's work, and any stream that it began to follow."""
         super().close()
         if self._started:
             self._started.stop()
@@ -306,7 +326,11 @@ class StreamLab(Lab):
 
     # A live stream
 
-    def _follow(self, source: LiveRun | Iterable[tuple[Any, Any]], recipe: Recipe) -> None:
+    def _follow(self, source: LiveRun | Watch | Iterable[tuple[Any, Any]], recipe: Recipe) -> None:
+        if isinstance(source, Watch):
+            self._follower = WatchFollower(source, self._viewer, self._new_worker(), self._show_live)
+            self._sidebar[:] = self._follower.objects
+            return
         if not isinstance(source, LiveRun):
             source = self._started = LiveRun(source, recipe.make_model(), **dict(recipe.protocol))
         shared = self._query is not None
