@@ -15,6 +15,7 @@ from tests.labs.stream_page import ready
 PROBE = """
 import cProfile, gc, json, pstats
 import panel as pn
+from bokeh.application import Application
 from bokeh.document import Document
 from panel.io import server
 from panel.io.resources import Resources
@@ -26,7 +27,7 @@ def build():
     document = Document()
     page = frame("stream", pn.Column(*(button("Go", "Help.", print) for _ in range(5))), [], False)
     document.add_root(root := page.get_root(document))
-    document.validate()
+    Application().initialize_document(document)
     server.bundle_resources([root], Resources(mode="server"))
     return sorted(type(model).__name__ for model in document.models)
 

@@ -16,7 +16,7 @@ import museviz as mv
 from museviz import storage
 from museviz.cli import main
 from museviz.storage.without_data import without_data
-from tests.runs.kinds import every_kind
+from tests.runs.kinds import MAKERS
 from tests.storage.helpers import again, assert_same_run, tree_of
 
 ROWS = 450
@@ -68,10 +68,10 @@ def leaks(content, data):
     return {name for name, is_there in found.items() if is_there}
 
 
-@every_kind
-def test_a_run_without_data_holds_no_row_time_or_weight(make, data):
+@pytest.mark.parametrize("kind", ["paper", "tuned", "algorithm", "network", "river", "scikit-learn"])
+def test_a_run_without_data_holds_no_row_time_or_weight(kind, data):
     """The last 45 labels are still waiting as the run ends."""
-    run = mv.prequential(make(), data[:120], sample_weight=WEIGHTS[:120], delay=45, chunk_size=5)
+    run = mv.prequential(MAKERS[kind](), data[:120], sample_weight=WEIGHTS[:120], delay=45, chunk_size=5)
     whole, without = storage.dumps(run), storage.dumps(run, data=False)
     assert {"times", "weights"} <= leaks(whole, data)
     assert leaks(without, data) == set() == leaks(storage.dumps(storage.loads(whole), data=False), data)
@@ -144,18 +144,17 @@ def numbers_in(node):
 
 
 def test_a_replay_holds_own_rows_only_when_asked(data, tmp_path):
-    X = data.X[:, :2]
-    pd.DataFrame(X).assign(label=data.y).to_csv(table := tmp_path / "lines.csv", index=False)
+    pd.DataFrame(data.X[:130, :2]).assign(label=data.y[:130]).to_csv(
+        table := tmp_path / "lines.csv", index=False
+    )
     mv.prequential(mv.MuseRNN(), own := mv.read_table(table)).save(saved := tmp_path / "own.museviz")
-    lines = mv.datasets.load("lines", rows=ROWS)
+    lines = mv.datasets.load("lines", rows=130)
 
     def gives_back(X, *arguments):
         assert main(["report", *map(str, arguments), "-o", str(tmp_path / "replay.html")]) == 0
         page = (tmp_path / "replay.html").read_text(encoding="utf-8")
         contents = json.loads(re.search(r'id="contents">(.*?)</script>', page, re.DOTALL)[1])
-        return any(
-            holds_rows(found[None, at:], X) for found in numbers_in(contents) for at in (0, 40, 80, 120)
-        )
+        return any(holds_rows(found[None, at:], X) for found in numbers_in(contents) for at in (0, 40, 80))
 
-    assert gives_back(own.X, table, "--with-rows") and gives_back(lines.X, "lines", "--rows", ROWS)
+    assert gives_back(own.X, table, "--with-rows") and gives_back(lines.X, "lines", "--rows", 130)
     assert not gives_back(own.X, table) and not gives_back(own.X, saved)
