@@ -18,6 +18,7 @@ myst_heading_anchors = 4
 default_role = "literal"
 autodoc_default_options = {"members": True}
 autodoc_member_order = "bysource"
+autodoc_mock_imports = ["torch"]
 autodoc_typehints = "none"
 autodoc_inherit_docstrings = False
 napoleon_use_ivar = True

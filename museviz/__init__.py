@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from museviz.engine.model import MuseRNN
     from museviz.experiments import sweep
     from museviz.learners.prequential import prequential
+    from museviz.learners.watching.watch import watch
     from museviz.live.live_run import LiveRun
     from museviz.muse.check import Check
     from museviz.runs.recording.network import Network
@@ -36,6 +37,7 @@ __all__ = [
     "read_table",
     "setting",
     "sweep",
+    "watch",
 ]
 
 # Each part is loaded when it is first asked for, so that `museviz.muse` needs nothing but NumPy.
@@ -54,6 +56,7 @@ _MODULE_OF = {
     "read_table": "museviz.datasets.reader",
     "setting": "museviz._settings",
     "sweep": "museviz.experiments",
+    "watch": "museviz.learners.watching.watch",
 }
 
 

@@ -31,6 +31,8 @@ def test_a_public_name_has_its_parameters_and_an_example_that_runs(name, tmp_pat
     if inspect.isfunction(thing) and inspect.signature(thing).parameters:
         assert "Parameters\n----------" in text
 
+    if "import torch" in text or "from torch" in text:
+        pytest.importorskip("torch", reason="needs PyTorch: install the extra called torch")
     monkeypatch.chdir(tmp_path)
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     results = [runner.run(example) for example in doctest.DocTestFinder().find(thing, name, globs={})]

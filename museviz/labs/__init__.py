@@ -6,5 +6,6 @@ with _keeping_design():
     from museviz.labs.attributes.lab import AttributeLab
     from museviz.labs.compare.lab import CompareLab
     from museviz.labs.stream.lab import StreamLab
+    from museviz.labs.training_server import follow
 
-__all__ = ["AttributeLab", "CompareLab", "StreamLab"]
+__all__ = ["AttributeLab", "CompareLab", "StreamLab", "follow"]

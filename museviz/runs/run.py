@@ -27,6 +27,7 @@ from museviz.runs.explaining.shifts import shift_sentence
 from museviz.runs.measuring import metrics, mistakes, tables
 from museviz.runs.measuring.clock import time_text, with_time
 from museviz.runs.measuring.detections import WITHIN, detections_of
+from museviz.runs.measuring.health import health_table
 from museviz.runs.measuring.metrics import Tally
 from museviz.runs.measuring.retention import Retention, retention_of
 from museviz.runs.measuring.signals import Signals, signals
@@ -308,6 +309,17 @@ class Run:
     def sizes(self) -> pd.DataFrame:
         """The units of each layer (columns) at the start, and after each row (index) that changed them."""
         return tables.sizes_table(self)
+
+    @cached_property
+    def health(self) -> pd.DataFrame:
+        """Is the net still able to learn? A row for each keyframe and layer.
+
+        `row` is how many rows the net had met, and `units` the layer's size. `dormant` is the share of its
+        units whose mean absolute activation is at most 0.025 of the layer's mean. `rank` is the effective
+        rank of its activations, and `weight_norm` the mean absolute value of its incoming weights. A watched
+        net is tried on its held-out rows, and any other on the latest 200 rows of its stream.
+        """
+        return health_table(self)
 
     def signals(self, start: int | None = None, stop: int | None = None, points: int = 600) -> Signals:
         """The lab's tracks from row `start` up to `stop`, in at most `points` bins."""

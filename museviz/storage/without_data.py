@@ -24,6 +24,7 @@ _RECORD = ("rows", "probabilities", "bins", "scores", "gauges", "events", "check
 _STORED_PART = (
     *("units", "ages", "incoming", "bias", "outgoing", "feedback", "direct"),
     *("mean_activations", "answers", "shares"),
+    *("output_bias", "dormant", "pictures", "links/*"),
 )
 _IAL = (
     *("learned", "training_rows", "validation_rows", "test_rows", "scaler", "order", "variances"),
@@ -37,7 +38,7 @@ ALLOWED = (
     # A model needs each feature's mean and spread to go on. A run that cannot replay does not.
     "state/net/scaler",
     *(f"record/{name}" for name in _RECORD),
-    *(f"stills/{name}" for name in ("parameters", "reasons")),
+    *(f"stills/{name}" for name in ("parameters", "reasons", "health", "curves/*")),
     *(f"stills/pictures/*/{name}" for name in ("scores", "shares", "lines")),
     *(f"stills/parts/*/{name}" for name in _STORED_PART),
     *(f"arrays/{name}" for name in _IAL),
