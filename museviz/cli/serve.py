@@ -1,5 +1,6 @@
 """`museviz serve`."""
 
+import gc
 import secrets
 from pathlib import Path
 from typing import Annotated, Any
@@ -56,9 +57,13 @@ def serve(
     if basic_auth:
         options |= {"basic_auth": basic_auth, "cookie_secret": secrets.token_hex(32)}
 
+    # Panel's classes live as long as the server, so searching them for garbage as they load only takes time.
+    gc.disable()
     from museviz.labs import server
     from museviz.labs.course import read_course
 
+    gc.freeze()
+    gc.enable()
     server.serve(
         port, address, browser, live, own, read_course(course, load_model) if course else None, **options
     )
