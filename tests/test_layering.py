@@ -2,15 +2,17 @@
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import museviz
 
 PACKAGE = Path(museviz.__file__).parent
 TIERS = [
+    "muse",
     "datasets drawings",
     "runs",
-    "muse",
     "engine ial",
     "learners",
     "live storage",
@@ -54,11 +56,45 @@ def test_a_package_imports_only_from_lower_tiers():
     assert {(other, function) for _, other, function in upwards} == {("storage", "save")}, upwards
 
 
-def test_the_algorithm_stands_on_the_equations_and_the_drift_test():
+def test_the_papers_algorithm_knows_nothing_of_the_tuned_model_or_of_forks():
     source = (PACKAGE / "muse/algorithm.py").read_text(encoding="utf-8")
     used = {name.split(".")[2] for name, _ in imports(ast.parse(source)) if name.startswith("museviz.muse.")}
-    assert used == {"equations", "drift", "settings"}
-    assert not re.search("numba|tuned|kalman", source, re.IGNORECASE)
+    assert used == {"check", "constants", "drift", "equations", "settings"}
+    assert not re.search("numba|kalman|fork|veto|journal", source, re.IGNORECASE)
+
+
+WITH_ONLY_NUMPY = """
+import sys
+
+class OnlyNumPy:
+    def find_spec(self, name, path=None, target=None):
+        if name.partition(".")[0] not in {*sys.stdlib_module_names, "numpy", "museviz"}:
+            raise ModuleNotFoundError(name)
+
+sys.meta_path.insert(0, OnlyNumPy())
+import numpy as np
+from museviz.muse.algorithm import Algorithm
+from museviz.muse.tuned import Tuned
+
+for model in (Algorithm(learning_rate=0.1), Tuned()):
+    model.start(2, 2)
+    right = []
+    for x in np.random.default_rng(0).normal(size=(600, 2)):
+        row = model.test(x)
+        row.label = int(x[0] > x[1])
+        model.learn([row])
+        right.append(row.prediction == row.label)
+    print(np.mean(right[300:]))
+"""
+
+
+def test_the_method_learns_with_only_numpy_installed():
+    said = subprocess.run(
+        [sys.executable, "-c", WITH_ONLY_NUMPY], capture_output=True, text=True, check=False
+    )
+    assert said.returncode == 0, said.stderr
+    paper, tuned = map(float, said.stdout.split())
+    assert paper > 0.85 and tuned > 0.95
 
 
 def test_views_do_not_import_the_compiled_engine():

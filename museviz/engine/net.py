@@ -7,11 +7,12 @@ import functools
 import numpy as np
 
 from museviz.engine.kernel.arrays import CLOCK, LAYER, ORDER, PER_LAYER, TALLY, TESTING, UNIT, Net, Work
-from museviz.engine.link_layout import Layout, fresh_arrays, rearranged
+from museviz.engine.link_layout import fresh_arrays, rearranged
 from museviz.muse import constants as k
 from museviz.muse.constants import OPINIONS
 from museviz.muse.detectors import HOEFFDING
 from museviz.muse.equations import Weights
+from museviz.muse.layout import Layout
 from museviz.muse.settings import MuseSettings
 from museviz.runs.recording.record import CHECK, GAUGE
 

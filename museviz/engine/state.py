@@ -14,7 +14,6 @@ import numpy as np
 from museviz.engine import batches
 from museviz.engine.kernel import step
 from museviz.engine.kernel.arrays import Batch, Net
-from museviz.engine.link_layout import Layout
 from museviz.engine.net import (
     LayerArrays,
     copy_net,
@@ -29,6 +28,7 @@ from museviz.engine.net import (
 from museviz.engine.uncompiled import uncompiled
 from museviz.muse.constants import OPINIONS
 from museviz.muse.detectors import Watch
+from museviz.muse.layout import Layout
 from museviz.muse.settings import MuseSettings
 from museviz.runs.recording.tracer import NoTracer, Tracer
 

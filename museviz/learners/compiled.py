@@ -9,20 +9,13 @@ import numpy as np
 
 from museviz.engine import batches, chunks
 from museviz.engine.debugger.sentences import MuseExplainer
-from museviz.engine.debugger.snapshot import NetSnapshot
 from museviz.engine.kernel.arrays import INVERSE_SD, MEAN, ORDER
 from museviz.engine.model import Layer, MuseRNN, layer_of
 from museviz.engine.state import State
-from museviz.muse.constants import BACKUP, NEAR, OWN, SAME
-from museviz.muse.equations import CLIP, softmax
-from museviz.muse.tuned_equations import near_vote
-from museviz.runs.explaining.plane import Plane
+from museviz.learners.blended import BlendedSnapshot
 from museviz.runs.recording.learner import Learner
 from museviz.runs.recording.record import KINDS
 from museviz.runs.recording.tracer import Tracer
-
-BLENDED = {SAME: "same again", NEAR: "near rows", BACKUP: "linear backup"}
-VISIBLE_VOTE = 0.75  # A lesser weight hardly moves a border, and the search would slow the film.
 
 
 def _of_state(name: str) -> Any:
@@ -30,7 +23,7 @@ def _of_state(name: str) -> Any:
     return property(lambda self: getattr(self.state, name), lambda self, new: setattr(self.state, name, new))
 
 
-class CompiledLearner(NetSnapshot, Learner):
+class CompiledLearner(BlendedSnapshot, Learner):
     explainer = MuseExplainer()
     features, classes, settings = _of_state("features"), _of_state("classes"), _of_state("settings")
     row, winner, size = _of_state("row"), _of_state("winner"), _of_state("size")
@@ -103,35 +96,17 @@ class CompiledLearner(NetSnapshot, Learner):
     def blend_weights(self) -> np.ndarray:
         return self.state.net.blend
 
-    def blended(self, raw: np.ndarray) -> np.ndarray | None:
-        weights = self.state.net.blend
-        return self.state.opinions(raw) * weights if len(weights) else None
+    def opinions(self, raw: np.ndarray) -> np.ndarray:
+        return self.state.opinions(raw)
 
-    def answers(self, X: np.ndarray) -> np.ndarray:
-        if not len(weights := self.state.net.blend):
-            return super().answers(X)
-        return softmax(np.array([self.state.opinions(raw) for raw in X]) @ weights)
+    def near_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        net, kept = self.state.net, self.state.net.clock["near_count"].item()
+        return net.near.T[:kept], net.near_labels[:kept]
 
-    def pushes(self, raw: np.ndarray) -> dict[str, np.ndarray]:
-        own, added = super().pushes(raw), self.blended(raw)
-        if added is None:
-            return own
-        weight = self.state.net.blend[OWN]
-        return {name: weight * push for name, push in own.items()} | {
-            name: added[:, which] for which, name in BLENDED.items() if added[:, which].any()
-        }
-
-    def surface(self, plane: Plane, size: int) -> np.ndarray:
-        """The last label is left out of the blend, so that the picture does not flip with every row."""
-        own, net = super().surface(plane, size), self.state.net
-        if not len(net.blend) or not own.size:
-            return own
-        logits, kept = net.blend[OWN] * np.log(own + 1e-30), int(net.clock["near_count"][0])
-        if kept and net.blend[NEAR] > VISIBLE_VOTE:
-            X = self._scaled(plane.rows(Plane.grid(size), len(net.near))).clip(-CLIP, CLIP)
-            vote = near_vote(net.near.T[:kept], net.near_labels[:kept], X, own.shape[2])
-            logits += net.blend[NEAR] * vote.reshape(own.shape)
-        return softmax(logits)
+    def backup(self) -> tuple[np.ndarray, int] | None:
+        weights, clock = self.state.net.backup, self.state.net.clock[0]
+        has_both = weights.size and clock["last_label"] >= 0
+        return (weights, max(self.row - int(clock["labelled_row"]), 1)) if has_both else None
 
     def stamp(self, index: int) -> Hashable:
         net = self.state.net

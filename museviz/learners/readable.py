@@ -1,4 +1,4 @@
-"""`Algorithm`, the MUSE-RNN that is written to be read, as a Learner."""
+"""`Algorithm` and `Tuned`, the MUSE-RNNs that are written to be read, as a Learner."""
 
 from __future__ import annotations
 
@@ -10,11 +10,15 @@ import numpy as np
 
 from museviz._errors import InputError
 from museviz.engine.debugger.sentences import MuseExplainer
-from museviz.engine.debugger.snapshot import NetSnapshot
 from museviz.engine.model import Layer
+from museviz.learners.blended import BlendedSnapshot
+from museviz.learners.recorded_algorithm import Journal, record, restore
+from museviz.learners.widening import widen, wider_row
+from museviz.muse import tuned_equations
 from museviz.muse.algorithm import Algorithm, Row
-from museviz.muse.equations import Weights
 from museviz.muse.settings import paper_settings
+from museviz.muse.tuned import Tuned
+from museviz.muse.tuned_parts import Blend
 from museviz.runs.recording.record import KINDS
 from museviz.runs.recording.recorder import Lesson, PythonLearner
 from museviz.runs.recording.tracer import Tracer
@@ -23,14 +27,17 @@ from museviz.runs.recording.tracer import Tracer
 _PLACE = "_place_in_stream"
 
 
-class AlgorithmLearner(NetSnapshot, PythonLearner):
+class AlgorithmLearner(BlendedSnapshot, PythonLearner):
     explainer = MuseExplainer()
 
     def __init__(self, net: Algorithm, features: tuple[str, ...], classes: tuple[Any, ...]) -> None:
         super().__init__(features, classes)
-        self.net, self.title = net, type(net).__name__
+        self.net, self.title = record(net), type(net).__name__
         self._changes: list[tuple[int, Any]] = []  # a fork's settings, each from its row on
-        net.journal.own_tests = {test for test in ("grow", "prune") if self.overrides(f"should_{test}")}
+        if not hasattr(net, "journal"):
+            self.net.journal = Journal(
+                {test for test in ("grow", "prune") if self.overrides(f"should_{test}")}
+            )
 
     @staticmethod
     def resumed(model: Algorithm) -> AlgorithmLearner | None:
@@ -42,14 +49,15 @@ class AlgorithmLearner(NetSnapshot, PythonLearner):
 
     @staticmethod
     def fresh(model: Algorithm, features: tuple[str, ...], classes: tuple[Any, ...]) -> AlgorithmLearner:
-        if not hasattr(model, "journal"):
+        if not hasattr(model, "settings"):
             raise InputError(f"{type(model).__name__}.__init__ must call super().__init__(**settings).")
         learner = AlgorithmLearner(copy.deepcopy(model), features, classes)
         learner.net.start(len(features), len(classes))
         return learner
 
     def overrides(self, step: str) -> bool:
-        return getattr(type(self.net), step) is not getattr(Algorithm, step)
+        ours = Tuned if isinstance(self.net, Tuned) else Algorithm
+        return getattr(self.net.original, step) is not getattr(ours, step)
 
     @property
     def check_names(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -69,11 +77,11 @@ class AlgorithmLearner(NetSnapshot, PythonLearner):
 
     def copy(self) -> AlgorithmLearner:
         # A row does not change once it has its label, so copies share the thousands that the model holds.
-        return copy.deepcopy(self, {id(row): row for row in (*self.net.recent, *self.net.warned)})
+        return copy.deepcopy(self, {id(row): row for row in self.net.recent})
 
     def model(self) -> Algorithm:
         place = dict(vars(self.copy()))
-        net = place.pop("net")
+        net = restore(place.pop("net"))
         setattr(net, _PLACE, place)
         return net
 
@@ -81,29 +89,21 @@ class AlgorithmLearner(NetSnapshot, PythonLearner):
         vars(model).update(vars(self.model()))
 
     def widen(self, features: int, classes: int) -> None:
-        """New features and classes get weights that move no hyperplane."""
-        net, more_features, more_classes = self.net, features - self.width[0], classes - self.width[1]
         super().widen(features, classes)
-
-        def wider(row: Row) -> Row:
-            raw = np.pad(row.raw, (0, more_features), constant_values=np.nan)
-            return dataclasses.replace(row, raw=raw, y_prev=np.pad(row.y_prev, (0, more_classes)))
-
-        for layer in [*net.layers, *([net.best[0]] if net.best else [])]:
-            layer.weights = _wider_weights(layer.weights, more_features, more_classes)
-        for name, array in vars(net.scaler).items():
-            setattr(net.scaler, name, np.pad(array, (0, more_features)))
-        net.y_prev = np.pad(net.y_prev, (0, more_classes))
-        net.recent, net.warned = list(map(wider, net.recent)), list(map(wider, net.warned))
-        self.position.waiting = [one._replace(kept=wider(one.kept)) for one in self.position.waiting]
+        widen(self.net, features, classes)
+        waiting = self.position.waiting
+        waiting[:] = [one._replace(kept=wider_row(one.kept, features, classes)) for one in waiting]
 
     def plan(self) -> tuple[list[tuple[int, Any]], list[tuple[int, str, int]]]:
         return self._changes, [(*where, verdict) for where, verdict in self.net.journal.orders.items()]
 
     def schedule(self, row: int, settings: Any | None, orders: list[tuple[int, int]]) -> None:
         if settings is not None:
-            checked = paper_settings(type(settings), **settings.as_dict())
-            self._changes = [*(change for change in self._changes if change[0] < row), (row, checked)]
+            if not isinstance(self.net, Tuned):
+                paper_settings(
+                    type(settings), **settings.as_dict()
+                )  # Raises for a change of the tuned model.
+            self._changes = [*(change for change in self._changes if change[0] < row), (row, settings)]
         self.net.journal.orders |= {(row, KINDS[kind]): verdict for kind, verdict in orders}
 
     def catch_up(self) -> None:
@@ -157,14 +157,31 @@ class AlgorithmLearner(NetSnapshot, PythonLearner):
             *((unit.number, unit.born, unit.mean_activation) for unit in layer.units), strict=True
         )
         units = np.array(numbers) + 1, self.row - np.array(born), np.array(activations)
-        return Layer(index + 1, layer.score, index == self.winner, layer.weights, *units)
+        weights = layer.weights
+        if isinstance(self.net, Tuned):
+            weights = tuned_equations.reading(weights, self.net.tested_memory)
+        return Layer(index + 1, layer.score, index == self.winner, weights, *units)
 
+    @property
+    def _blend(self) -> Blend | None:
+        return self.net.blend if isinstance(self.net, Tuned) else None
 
-def _wider_weights(layer: Weights, features: int, classes: int) -> Weights:
-    return dataclasses.replace(
-        layer,
-        U=np.pad(layer.U, ((0, 0), (0, features))),
-        R=np.pad(layer.R, ((0, 0), (0, classes)), constant_values=1),
-        V=np.pad(layer.V, ((0, classes), (0, 0))),
-        c=np.pad(layer.c, (0, classes)),
-    )
+    @property
+    def blend_weights(self) -> np.ndarray:
+        return self._blend.weights if self._blend else np.zeros(0)
+
+    def opinions(self, raw: np.ndarray) -> np.ndarray:
+        assert self._blend
+        x = self.net.scale(raw[: self.width[0]])
+        own = tuned_equations.logits(self.layer(self.winner).weights, x, self.y_prev, self.settings)
+        return self._blend.opinions(own, x, self.row, self.settings)
+
+    def near_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        assert self._blend
+        return self._blend.rows, self._blend.labels
+
+    def backup(self) -> tuple[np.ndarray, int] | None:
+        blend = self._blend
+        if blend is None or blend.backup is None or blend.last_label < 0:
+            return None
+        return blend.backup, self.row - blend.labelled_row

@@ -1,1 +1,1 @@
-"""MUSE-RNN (Das, Pratama, Savitri and Zhang, ICDM 2019). Start reading at `equations`."""
+"""MUSE-RNN (Das, Pratama, Savitri and Zhang, ICDM 2019) in NumPy alone. Start reading at `algorithm`."""

@@ -33,11 +33,29 @@ class DriftCheck(NamedTuple):
 def check_drift(
     errors: np.ndarray, alpha: float = ALPHA, weights: np.ndarray | None = None, cautious: bool = True
 ) -> DriftCheck:
-    """Has the error rate risen within `errors`: at least two values, 1 for a mistake and 0 for a hit?
+    """Test whether the error rate has risen within a stretch of rows.
 
-    The cut is where the error so far is lowest with confidence, as in Frías-Blanco et al. (2015). The paper
-    cuts at the first row that qualifies, which misses most rises.
+    The rows are cut in two where the error so far is lowest with confidence, as in Frías-Blanco et al.
+    (2015). The paper cuts at the first row that qualifies, which misses most rises.
 
+    Parameters
+    ----------
+    errors
+        At least two values: 1 for a mistake and 0 for a right answer.
+    alpha
+        How often chance may be taken for a drift. A warning comes at five times this.
+    weights
+        How much each row counted in training, if not all alike.
+    cautious
+        Widen Hoeffding's bound for errors that come in runs, and for unequal weights.
+
+    Returns
+    -------
+    DriftCheck
+        The verdict, the cut, the error on each side of it, and the two bounds.
+
+    Examples
+    --------
     >>> rng = np.random.default_rng(0)
     >>> found = check_drift(rng.random(2000) < np.repeat([0.1, 0.3], 1000))
     >>> STATES[found.state], round(found.cut, -2)
@@ -93,7 +111,7 @@ def _compare(mistakes: np.ndarray, cut: int, alpha: float, widening: float = 1.0
     n, early = len(mistakes), int(mistakes[cut - 1])
     before, after = early / cut, (int(mistakes[-1]) - early) / (n - cut)
     warning_bound = widening * hoeffding_bound(cut, n - cut, WARNING_FACTOR * alpha)
-    return _verdict(n, cut, before, after, warning_bound, widening * hoeffding_bound(cut, n - cut, alpha))
+    return verdict(n, cut, before, after, warning_bound, widening * hoeffding_bound(cut, n - cut, alpha))
 
 
 def check_burst(
@@ -128,10 +146,11 @@ def check_burst(
         math.sin(min(angle + widening * hoeffding_bound(cut, length, level), math.pi / 2)) ** 2 - before
         for level in (WARNING_FACTOR * alpha, alpha)
     )
-    return _verdict(cut + length, cut, before, after, max(warning_bound, 1e-9), max(drift_bound, 1e-9))
+    return verdict(cut + length, cut, before, after, max(warning_bound, 1e-9), max(drift_bound, 1e-9))
 
 
-def _verdict(rows: int, cut: int, before: float, after: float, warning: float, drift: float) -> DriftCheck:
+def verdict(rows: int, cut: int, before: float, after: float, warning: float, drift: float) -> DriftCheck:
+    """A rise in error, held to the bounds for a warning and for a drift."""
     gap = after - before
     state = DRIFT if gap > drift else WARNING if gap > warning else STABLE
     return DriftCheck(state, rows, cut, before, after, gap, warning, drift)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, make_dataclass
 from typing import Any, ClassVar
 
 from museviz._errors import InputError
@@ -40,11 +40,17 @@ class MuseSettings(Settings):
         slider=(0.001, 0.5, 0.001),
     )
     seed: int = setting(0, "Seed", "Decides the random weights of every new unit.", bounds=(0, 2**32 - 1))
-    grow_units: bool = setting(True, "Grow units", "Add a unit to the winning layer when its bias rises.")
-    prune_units: bool = setting(
-        True, "Prune units", "Remove the winning layer's least active unit when its variance rises."
+    grow_units: bool = setting(
+        True,
+        "Grow units",
+        "Let the winning layer add units: when its bias rises or, with Grow to fit, when its border bends.",
     )
-    grow_layers: bool = setting(True, "Add layers", "Add a copy of the best layer when a drift is detected.")
+    prune_units: bool = setting(
+        True, "Prune units", "Let the winning layer remove the unit that it needs least."
+    )
+    grow_layers: bool = setting(
+        True, "Add layers", "Let a drift add a layer, so that the old concept is kept."
+    )
     hyperplane: bool = setting(
         True, "Hyperplane units", "When off, units are plain sigmoids and get no feedback."
     )
@@ -116,7 +122,7 @@ class MuseSettings(Settings):
         adopt=detectors.adopt,
     )
 
-    # Settings newer than the first release go last, so that every positional argument keeps its place.
+    # Newer settings go last, so that every positional argument keeps its place.
     sturdy_scaler: bool = setting(
         False,
         "Sturdy scaler",
@@ -195,6 +201,30 @@ TUNED = MuseSettings(
     patient_scaler=True,
 )
 
+# The same settings, with the tuned values as defaults. `Tuned` cannot add or remove weights in mid-run.
+_SHAPING = (
+    "learned_feedback",
+    "kalman",
+    "direct_links",
+    "input_memory",
+    "grow_to_fit",
+    "same_again",
+    "near_rows",
+    "quick_test",
+    "linear_backup",
+)
+TunedSettings: Any = make_dataclass(
+    "TunedSettings",
+    [
+        (one.name, Any, field(default=getattr(TUNED, one.name), metadata=one.metadata))
+        for one in fields(TUNED)
+    ],
+    bases=(MuseSettings,),
+    namespace={"fixed": MuseSettings.fixed + _SHAPING},
+    frozen=True,
+)
+TunedSettings.__module__ = __name__  # So that pickle finds it.
+
 # The settings that only the tuned model has. `Algorithm` takes all the others.
 TUNED_ONLY = (
     "kalman",
@@ -220,5 +250,7 @@ def paper_settings(kind: type[MuseSettings], /, **keywords: Any) -> MuseSettings
     """The paper's preset with some values changed. A change of ours cannot be switched on."""
     settings = kind().changed(**keywords)
     if ours := [name for name in settings.differences(kind()) if name in TUNED_ONLY]:
-        raise InputError(f"{ours[0]} is not part of the paper's model. Use museviz.MuseRNN for it.")
+        raise InputError(
+            f"{ours[0]} is not part of the paper's model. Use museviz.MuseRNN, or subclass Tuned."
+        )
     return settings

@@ -1,7 +1,4 @@
-"""The tuned model's learning in plain NumPy, to be read. The tests hold the compiled step to it.
-
-Its forward pass is in `equations`; its fixed numbers are in `kernel.constants`. Here the covariance is whole:
-where links are too many for that, the compiled step keeps only its diagonal for them.
+"""The tuned model's formulas in plain NumPy. `tuned.Tuned` calls them, and `constants` has their numbers.
 
 >>> W, P = kalman_step(np.zeros((2, 1)), np.eye(1), np.ones(1), p=np.full(2, 0.5), y=np.array([1.0, 0.0]))
 >>> W.round(3).tolist(), P.round(3).tolist()
@@ -10,16 +7,36 @@ where links are too many for that, the compiled step keeps only its diagonal for
 
 from __future__ import annotations
 
+import math
+from dataclasses import replace
+
 import numpy as np
-from scipy.spatial import KDTree
 
 from museviz.muse import constants as k
-from museviz.muse.equations import Weights, hoeffding_bound, links, softmax
+from museviz.muse import drift
+from museviz.muse.equations import Weights, direct, hidden, links, softmax
+from museviz.muse.settings import MuseSettings
+
+# Ten labelled rows. `repeats` counts the mistakes that came straight after another.
+TALLY = np.dtype(
+    [("first", int), ("mistakes", int), ("repeats", int), ("weights", float), ("weight_squares", float)]
+)
 
 
 def remember(recent: np.ndarray, x: np.ndarray, rows: int) -> np.ndarray:
-    """The input memory after a row: a mean that fades over about `rows` rows."""
-    return recent + (x - recent) / rows
+    """The input memory after a row: a mean that fades over about `rows` rows. It is empty when it is off."""
+    return recent + (x - recent) / rows if len(recent) else recent
+
+
+def reading(layer: Weights, recent: np.ndarray) -> Weights:
+    """The layer, with this input memory for its links to read."""
+    return replace(layer, recent=recent if len(recent) else None)
+
+
+def logits(layer: Weights, x: np.ndarray, y_prev: np.ndarray, settings: MuseSettings) -> np.ndarray:
+    """The layer's output before the softmax."""
+    _, H = hidden(layer, x, y_prev, settings)
+    return layer.c + layer.V @ H + direct(layer, x, y_prev)
 
 
 def regressors(layer: Weights, x: np.ndarray, y_prev: np.ndarray, H: np.ndarray) -> np.ndarray:
@@ -29,8 +46,8 @@ def regressors(layer: Weights, x: np.ndarray, y_prev: np.ndarray, H: np.ndarray)
 
 def output_weights(layer: Weights) -> np.ndarray:
     """W, such that the logits are W φ."""
-    direct = [part for part in (layer.direct_y, layer.direct_x, layer.direct_recent) if part is not None]
-    return np.column_stack([*direct, layer.c + k.CENTRE * layer.V.sum(axis=1), layer.V])
+    linked = [part for part in (layer.direct_y, layer.direct_x, layer.direct_recent) if part is not None]
+    return np.column_stack([*linked, layer.c + k.CENTRE * layer.V.sum(axis=1), layer.V])
 
 
 def kalman_step(
@@ -48,7 +65,7 @@ def kalman_step(
 
 
 def surprise(fast_error: float, slow_error: float) -> float:
-    """The factor on the forgetting: 1, unless the squared error has just risen well above its habit."""
+    """The factor on the forgetting: 1, unless the squared error has just risen well above its usual level."""
     rise = (fast_error - slow_error) / (slow_error + k.SURPRISE_FLOOR)
     return 1 + k.SURPRISE_GAIN * max(rise - k.SURPRISE_START, 0) ** 2
 
@@ -129,23 +146,27 @@ def misfits(
     return found, median[found], sd[found], flat_checks
 
 
-def near_vote(rows: np.ndarray, labels: np.ndarray, X: np.ndarray, classes: int) -> np.ndarray:
-    """For each of X, each class's share of the vote of the nearest `rows`. The nearer counts for more."""
-    distances, nearest = KDTree(rows).query(X, k=range(1, min(k.NEIGHBOURS, len(rows)) + 1))
-    say = 1 / np.sqrt(distances**2 + k.TOUCHING)
-    votes = np.einsum("rn,rnc->rc", say, np.eye(classes)[labels[nearest]])
-    return votes / say.sum(axis=1, keepdims=True)
+def near_vote(rows: np.ndarray, labels: np.ndarray, x: np.ndarray, classes: int) -> np.ndarray:
+    """Each class's share of the vote of the rows nearest to x, where a nearer row counts for more.
+
+    `rows` has the newest first. Distances are ranked by their first 11 bits, so the newer wins a near tie.
+    """
+    squares = ((rows - x.astype(np.float32)) ** 2).sum(axis=1) + np.float32(k.TOUCHING)
+    mantissas, exponents = np.frexp(squares)
+    nearest = np.argsort(np.ldexp(np.floor(mantissas * 2**11), exponents), kind="stable")[: k.NEIGHBOURS]
+    say = 1 / np.sqrt(squares[nearest].astype(float))
+    return np.bincount(labels[nearest], say, classes) / say.sum()
 
 
-def opinions(logits: np.ndarray, last_label: np.ndarray, age: int, vote: np.ndarray) -> np.ndarray:
-    """(S, 3), such that the answer is softmax(opinions @ weights). The one-hot last label fades with age."""
-    return np.column_stack([logits, last_label / np.sqrt(age), vote])
+def backup_logits(W: np.ndarray, class_counts: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """A logistic regression whose classes start from how often each has come. W's first column is a bias."""
+    return np.log(class_counts + 1) + W[:, 0] + x @ W[:, 1:].T
 
 
 def blend_step(
     weights: np.ndarray, P: np.ndarray, opinions: np.ndarray, y: np.ndarray, times: float = 1.0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The blend's three weights and their covariance, after a row that counts that many `times`."""
+    """The blend's weights and their covariance, after a row that counts that many `times`."""
     slope = (y - softmax(opinions @ weights)) @ opinions
     gain = P @ slope
     step = times / (1 + times * slope @ gain)
@@ -153,14 +174,45 @@ def blend_step(
     return np.maximum(weights + step * gain, k.BLEND_FLOORS), P
 
 
-def quick_test(before: np.ndarray, after: np.ndarray, alpha: float) -> float:
-    """The rise in error from one stretch to the next, as a share of its bound. Above 1 is a drift.
+def quick_test(
+    before: np.ndarray, after: np.ndarray, settings: MuseSettings
+) -> tuple[drift.DriftCheck, float]:
+    """Has the error risen from one stretch of TALLYs to the next? Also the rise as a multiple of its scale.
 
-    It is the burst test's bound, widened by how much more the earlier errors bunch than chance would have it.
+    It is the burst test's bound, widened for errors that bunch and for unequal weights.
     """
-    error, rows = before.mean(), k.BURST * k.TALLY
-    counts = np.lib.stride_tricks.sliding_window_view(before, rows)[:: k.TALLY].sum(axis=1)
-    burstiness = np.mean((counts - rows * error) ** 2) / max(rows * error * (1 - error), 1e-9)
-    rise = np.arcsin(np.sqrt(after.mean())) - np.arcsin(np.sqrt(error))
-    bound = hoeffding_bound(len(before), len(after), alpha / k.TESTS)
-    return float(rise / bound / np.sqrt(max(burstiness - k.BURST_SLACK, 1)))
+    early, late = k.TALLY * len(before), k.TALLY * len(after)
+    error, later_error = before["mistakes"].sum() / early, after["mistakes"].sum() / late
+    variance, bunching = (1 / early + 1 / late) / 2, burstiness(before, error)
+    if settings.cautious_alarms:
+        bunching = max(bunching, run_factor(before, error) ** k.RUN_POWER)
+        both = np.concatenate([before, after])
+        variance *= max((early + late) * both["weight_squares"].sum() / both["weights"].sum() ** 2, 1)
+    scale = math.sqrt(variance * bunching)
+    level, later_level = (
+        np.arcsin(np.sqrt([error, later_error])) if settings.burst_test else (error, later_error)
+    )
+
+    def bound(alpha: float) -> float:
+        limit = level + scale * math.sqrt(math.log(k.TESTS / alpha))
+        return max((math.sin(min(limit, math.pi / 2)) ** 2 if settings.burst_test else limit) - error, 1e-9)
+
+    bounds = bound(drift.WARNING_FACTOR * settings.alpha), bound(settings.alpha)
+    return drift.verdict(early + late, early, error, later_error, *bounds), (later_level - level) / scale
+
+
+def burstiness(tallies: np.ndarray, error: float) -> float:
+    """How many times more the mistakes in 30 rows vary than independent ones would, less some slack."""
+    counts = np.convolve(tallies["mistakes"], np.ones(k.BURST), "valid")
+    expected = k.BURST * k.TALLY * error
+    return max(
+        float(np.mean((counts - expected) ** 2)) / max(expected * (1 - error), 1e-9) - k.BURST_SLACK, 1
+    )
+
+
+def run_factor(tallies: np.ndarray, error: float) -> float:
+    """As `drift.run_factor`. ρ is lowered by its standard error, so that independent errors give about 1."""
+    rows = k.TALLY * len(tallies)
+    rho = (tallies["repeats"].sum() / rows - error**2) / max(error * (1 - error), 1e-9) - 1 / math.sqrt(rows)
+    rho = min(max(rho, 0), k.MOST_CORRELATION)
+    return (1 + rho) / (1 - rho)

@@ -1,6 +1,7 @@
 """Small streams, and the model variants that every general test runs over."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import museviz as mv
@@ -21,6 +22,9 @@ CHANGES = (
     "same_again",
     "near_rows",
     "quick_test",
+    "linear_backup",
+    "lazy_vote",
+    "patient_scaler",
 )
 VARIANTS = {
     "paper": lambda **more: mv.MuseRNN(**more),
@@ -40,6 +44,12 @@ def drifting(rows=9000, features=4, classes=3, every=3000, seed=0):
     X = rng.normal(size=(rows, features))
     y = ((X @ rng.normal(size=(features, classes))).argmax(axis=1) + np.arange(rows) // every) % classes
     return mv.Dataset(X, y, classes=range(classes), drifts=range(every, rows, every))
+
+
+def assert_same_run(one, other, atol=1e-7):
+    assert one.predictions.tolist() == other.predictions.tolist()
+    for table in ("events", "windows", "lives"):
+        pd.testing.assert_frame_equal(getattr(one, table), getattr(other, table), atol=atol)
 
 
 def same_weights(one, other):

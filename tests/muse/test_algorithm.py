@@ -9,14 +9,8 @@ import pytest
 import museviz as mv
 from museviz.muse import algorithm
 from museviz.muse.algorithm import Algorithm
-from tests.muse.helpers import drifting
+from tests.muse.helpers import assert_same_run, drifting
 from tests.muse.rules import CASES, QUICK, RULES, run_of
-
-
-def assert_same_run(one, other):
-    assert one.predictions.tolist() == other.predictions.tolist()
-    for table in ("events", "windows", "lives"):
-        pd.testing.assert_frame_equal(getattr(one, table), getattr(other, table), atol=1e-7)
 
 
 def broken(old, new):
