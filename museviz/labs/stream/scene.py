@@ -19,7 +19,6 @@ from museviz.runs.explaining.findings import dominant_class
 from museviz.runs.explaining.keyframes import keyframe_rows
 from museviz.runs.explaining.planes import Planes
 from museviz.runs.explaining.rivals import Rival, title_of_run
-from museviz.runs.measuring.clock import time_text
 from museviz.runs.measuring.metrics import MEASURES
 from museviz.runs.recording.forks import FORBIDDABLE
 from museviz.runs.recording.record import GROW, KINDS, PRUNE
@@ -67,7 +66,7 @@ class StagedRun:
 def scene(staged: StagedRun, keyframes: int, check: Check = lambda: None, reasons: int = MAX_REASONS) -> Json:
     """What holds for a whole run, and its film. With no `keyframes` that is only the net at the start."""
     run, data = staged.run, staged.run.data
-    events, lives, model = run.events, run.lives, run.replay.end
+    events, lives, model = run.record.events_by_row(), run.lives, run.replay.end
     by_layer = lives.assign(place=layout.places(lives)).groupby("layer")
     whole = stretch(staged, run.rows.start, run.rows.stop, check, keyframes, reasons)
     dominant = dominant_class(run)
@@ -98,9 +97,10 @@ def scene(staged: StagedRun, keyframes: int, check: Check = lambda: None, reason
         ],
         "events": {
             "row": events["row"].tolist(),
-            "kind": events["kind"].tolist(),
-            "time": [] if run.time is None else list(map(time_text, events["time"])),
-            **{name: events[name].fillna(0).tolist() for name in ("layer", "unit")},
+            "kind": [KINDS[kind] for kind in events["kind"].tolist()],
+            "time": [] if run.time is None else list(map(run.time_at, events["row"].tolist())),
+            # These count from 1, and 0 stands for none.
+            **{name: (events[name] + 1).clip(0).tolist() for name in ("layer", "unit")},
         },
         "kinds": KINDS,
         "forbiddable": FORBIDDABLE if model.scores else (),

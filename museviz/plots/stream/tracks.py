@@ -74,6 +74,11 @@ def _marks(signals: Signals, *kinds: str) -> pd.DataFrame:
     return signals.marks[signals.marks["kind"].isin(kinds)]
 
 
+def _rows_of(signals: Signals, *kinds: str) -> np.ndarray:
+    """The index of `_marks`, without the cost of a table."""
+    return signals.marks.index.to_numpy()[np.isin(signals.marks["kind"].to_numpy(), kinds)]
+
+
 def _steps(sizes: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     rows, units = sizes.index.to_numpy(), sizes.to_numpy()
     return np.repeat(rows[units > 0], 2)[1:], np.repeat(units[units > 0], 2)[:-1]
@@ -182,9 +187,8 @@ def significance_track(signals: Signals, other: Signals | None) -> Drawing:
 
     def shares(source: Signals) -> list[pd.Series]:
         gauges = zip((source.bias, source.variance), source.check_names, strict=True)
-        return [
-            (one["level"] / one["limit"]).clip(upper=1.02).iloc[: 0 if own else None] for one, own in gauges
-        ]
+        found = [(one["level"] / one["limit"]).iloc[: 0 if own else None] for one, own in gauges]
+        return [pd.Series(np.minimum(share.to_numpy(), 1.02), share.index) for share in found]
 
     bias, variance = shares(signals)
     grows, prunes = ("need", "size") if signals.by_fit else ("bias", "variance")
@@ -199,13 +203,13 @@ def significance_track(signals: Signals, other: Signals | None) -> Drawing:
     _curve(drawing, signals, variance, BAD, 1.2)
     _curve(drawing, signals, bias, GOOD, 1.8)
     if not own_growth:
-        drawing.mark(_marks(signals, "grow").index, 1, GOOD, "triangle")
+        drawing.mark(_rows_of(signals, "grow"), 1, GOOD, "triangle")
         drawing.key(f"━ {grows}, ▲ growth", GOOD)
     if not own_pruning:
-        drawing.mark(_marks(signals, "prune").index, 1, BAD, "inverted_triangle")
+        drawing.mark(_rows_of(signals, "prune"), 1, BAD, "inverted_triangle")
         drawing.key(f"─ {prunes}, ▼ pruning", BAD)
-    if len(refused := _marks(signals, "unit cap", "veto")):
-        drawing.mark(refused.index, 1, MUTED, "x")
+    if len(refused := _rows_of(signals, "unit cap", "veto")):
+        drawing.mark(refused, 1, MUTED, "x")
         drawing.key("× refused")
     texts = (
         f"{_reading(grows, b.level, b.limit)}\n{_reading(prunes, v.level, v.limit)}"
@@ -231,7 +235,7 @@ def own_check_track(which: int, signals: Signals, other: Signals | None) -> Draw
     drawing = Drawing(f"Your check for {change}", low, high, {low: f"{low:.3g}", high: f"{high:.3g}"})
     drawing.line(sides.index, sides["limit"], MUTED, "dashed", 1.2)
     _curve(drawing, signals, sides["level"], colour)
-    drawing.mark(_marks(signals, kind).index, high, colour, marker)
+    drawing.mark(_rows_of(signals, kind), high, colour, marker)
     drawing.key(f"━ {name}, {sign} {change}", colour)
     drawing.key("╌ threshold")
     texts = (_reading(name, level, limit) for level, limit in sides.to_numpy().tolist())
