@@ -1,5 +1,7 @@
 """`museviz run`."""
 
+import math
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,10 +13,15 @@ from museviz.cli import common, protocol
 from museviz.cli.own_model import OwnModel, load_model
 from museviz.learners.kinds import declared_settings, keywords_of, remade, title_of
 from museviz.muse.settings import MuseSettings
+from museviz.runs.explaining.changes import Change
+from museviz.runs.explaining.remedies import Trials, obstacle
 from museviz.runs.measuring.detections import detection_scores, detections_text
 from museviz.runs.recording.protocol import CHUNK_SIZE
 
 Tuned = Annotated[bool, typer.Option("--tuned", help="Start from the tuned model, not the paper's.")]
+Remedies = Annotated[
+    bool, typer.Option("--remedies", help="Run it again with up to a dozen changes, and say which help.")
+]
 model_flags = common.setting_flags([CHUNK_SIZE, *protocol.FLAGS, *MuseSettings.declared().values()])
 
 
@@ -56,6 +63,7 @@ def run(
     tuned: Tuned = False,
     model: OwnModel = None,
     save: Annotated[Path | None, typer.Option(help="Save the run to this file.")] = None,
+    remedies: Remedies = False,
     json: common.Json = False,
     **flags: Any,
 ) -> None:
@@ -70,9 +78,11 @@ def run(
         if save:
             result.save(save)
         if json:
-            common.print_json(_fields(result))
-        else:
-            print(result, *_remarks(result), sep="\n")
+            common.print_json(_fields(result) | (_remedy_fields(result) if remedies else {}))
+            return
+        print(result, *_remarks(result), sep="\n", flush=True)
+        if remedies:
+            print("", *_remedy_lines(result), sep="\n")
 
     run_model(made, stream, keep, chunk_size=chunk_size, **typed)
 
@@ -91,5 +101,54 @@ def _remarks(run: mv.Run) -> list[str]:
     """The lines that follow the run's own summary."""
     lines = {"scores": "AUC {auc:.3f}, log loss {log_loss:.3f}".format(**run.metrics())}
     if run.drifts:
-        lines["drifts"] = detections_text(run.detections())
+        lines["drifts"] = detections_text(run.detections(), run.rows)
     return [*(f"  {name:<9} {text}" for name, text in lines.items()), *(f"- {one}" for one in run.findings)]
+
+
+def _trials(run: mv.Run) -> Trials:
+    with common.progress_bar("Trying changes") as progress:
+        return Trials(run, progress=progress)
+
+
+def _remedy_fields(run: mv.Run) -> dict[str, Any]:
+    if reason := obstacle(run):
+        return {"remedies": [], "remedies_note": reason}
+    trials = _trials(run)
+    table = trials.table("accuracy")
+    # JSON has no NaN, which is the accuracy of a change under which the model failed.
+    records = table.astype(object).where(table.notna(), None).to_dict("records")
+    return {"remedies": records, "remedies_note": trials.note}
+
+
+def _remedy_lines(run: mv.Run) -> list[str]:
+    """A table of all that was tried, and then each offer with the flags that make it."""
+    if reason := obstacle(run):
+        return [reason]
+    trials = _trials(run)
+    outcomes = trials.outcomes("accuracy")
+    width = max((len(one.change.title) for one in outcomes), default=0)
+    lines = [trials.note]
+    for one in outcomes:
+        figures = "" if math.isnan(one.score) else f"{one.score:6.1%} {100 * one.gain:+6.1f}"
+        lines.append(f"  {one.change.title:<{width}}  {figures:<13}  {one.verdict}")
+    offers = [f"- {trials.sentence(one)}{_flags(one.change)}" for one in trials.offers()]
+    return lines + (offers or ["No change that was tried gave a gain that can be trusted."])
+
+
+def _flags(change: Change) -> str:
+    """How to make a change from the command line, if there are flags for it."""
+    if change.preset:
+        return " Give --tuned, and no other setting." if change.preset == "tuned" else " Leave out --tuned."
+    if change.settings.keys() - MuseSettings.declared().keys():
+        return ""
+    words = []
+    for name, value in (change.settings | change.protocol).items():
+        flag = name.replace("_", "-")
+        words += (
+            [f"--{'' if value else 'no-'}{flag}"] if isinstance(value, bool) else [f"--{flag}", str(value)]
+        )
+    # A feature that stands for one value of a text column is not a column of the file.
+    if any("=" in name for name in change.without):
+        return ""
+    words += [word for name in change.without for word in ("--drop", name)]
+    return f" Give {shlex.join(words)}."

@@ -9,8 +9,11 @@ import pandas as pd
 
 from museviz.engine.debugger.snapshot import NetSnapshot
 from museviz.muse import equations
+from museviz.muse.constants import BACKUP, NEAR, SAME
 from museviz.runs.explaining.inspection import Inspection
 from museviz.runs.run import Run
+
+_VOTES = {SAME: "the last label", NEAR: "the near rows", BACKUP: "the linear backup"}
 
 
 def inspect(run: Run, row: int) -> Inspection:
@@ -37,6 +40,7 @@ def inspect(run: Run, row: int) -> Inspection:
         prediction=names[said["predicted"]],
         inputs=pd.DataFrame({"value": raw[: len(x)], "standardised": x}, index=list(net.features[: len(x)])),
         unblended=None if added is None else pd.Series(passes[net.winner].p, index=classes),
+        votes=() if added is None else tuple(name for at, name in _VOTES.items() if added[:, at].any()),
         feedback=pd.Series(y_prev, index=classes),
         units=pd.DataFrame(
             {

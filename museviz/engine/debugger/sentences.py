@@ -2,17 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from museviz.datasets.wording import counted, quoted
+from museviz.engine.debugger import advice, pushes
+from museviz.engine.debugger.inequalities import (
+    check_numbers,
+    digits,
+    fit_numbers,
+    gauge_numbers,
+    reuse_numbers,
+)
 from museviz.engine.debugger.inspection import inspect
-from museviz.engine.detectors import PACE
-from museviz.engine.kernel.constants import LEAD, NARROW, SPARE, UNITS_PER_BEND
+from museviz.engine.model import MuseRNN
+from museviz.muse.constants import LEAD, NARROW
+from museviz.muse.detectors import PACE
+from museviz.muse.settings import MuseSettings
+from museviz.runs.explaining.attribution import RecentRows, Split
+from museviz.runs.explaining.changes import Change
 from museviz.runs.explaining.explanation import Explainer, Explanation, Reason
+from museviz.runs.explaining.finding import Finding
 from museviz.runs.explaining.inspection import Inspection
-from museviz.runs.measuring.tables import CHECK_COLUMNS, FIT_COLUMNS, GAUGE_COLUMNS
+from museviz.runs.explaining.new_class import new_class_reason
 from museviz.runs.recording.record import (
     DRIFTED,
     GROW,
@@ -25,18 +39,10 @@ from museviz.runs.recording.record import (
     STABLE,
     STATES,
     VETO,
+    WARNING,
     Record,
 )
 from museviz.runs.run import Run
-
-GAUGE_RULES = {GROWTH: "μ + σ ≥ μ_min + π · σ_min", PRUNING: "μ + σ ≥ μ_min + 2χ · σ_min"}
-FIT_RULES = {
-    GROWTH: f"base + {UNITS_PER_BEND:g} · bend ≥ units + 1",
-    PRUNING: f"units ≥ {SPARE:g} · (base + {UNITS_PER_BEND:g} · bend)",
-}
-REUSE_RULE = "error before + Hoeffding bound ≥ the layer's error after"
-QUICK_REUSE_RULE = "error before + max(half the rise, 0.1) ≥ the layer's error after"
-DRIFT_RULE = "error after − error before > Hoeffding bound"
 
 
 class MuseExplainer(Explainer):
@@ -48,6 +54,23 @@ class MuseExplainer(Explainer):
 
     def inspect(self, run: Run, row: int) -> Inspection:
         return inspect(run, row)
+
+    def split(self, model: Any, raw: np.ndarray, recent: RecentRows) -> Split:
+        return pushes.split(model, raw, recent)
+
+    def findings(self, run: Run) -> Iterable[Finding]:
+        return advice.untested_for_drift(run)
+
+    def changes(self, run: Run) -> Iterable[Change]:
+        return advice.changes(run)
+
+    def seed_of(self, model: Any) -> int:
+        return int(model.settings.seed)
+
+    def remade(self, model: Any, **settings: Any) -> Any:
+        if isinstance(model, MuseRNN):
+            return MuseRNN(**model.settings.changed(**settings).as_dict())
+        return super().remade(model, **settings)
 
 
 def explain(run: Run, row: int) -> Explanation:
@@ -71,14 +94,17 @@ def explain(run: Run, row: int) -> Explanation:
 
 def event_reason(run: Run, event: np.void) -> Reason:
     kind, layer, unit = KINDS[event["kind"]], event["layer"] + 1, event["unit"] + 1
+    if kind == "new class":
+        return new_class_reason(run, event)
     cause = KINDS[event["source"]] if kind == "veto" else kind
     model, check = run.replay.end, run.record.latest_check(event["row"])
+    settings = _settings_at(run, event["row"])
     if event["gauge"]["read"]:
-        numbers = _gauge_numbers(run, PRUNING if cause == "prune" else GROWTH, event["gauge"])
+        numbers = gauge_numbers(run, PRUNING if cause == "prune" else GROWTH, event["gauge"])
     elif event["forced"] or check is None or check["row"] != event["row"] or _forced_drift(run, event["row"]):
         numbers = {}
     else:
-        numbers = _check_numbers(check, cause == "warning")
+        numbers = check_numbers(check, cause == "warning", settings.cautious_alarms)
         numbers = {"numbers": numbers["numbers"]} if model.detector else numbers
 
     match kind:
@@ -101,7 +127,9 @@ def event_reason(run: Run, event: np.void) -> Reason:
             verdict = "found a drift" if kind == "drift" else "warned of a drift"
             sentence = f"{model.detector} {verdict}: {_rise(check)}."
         case "warning":
-            sentence = f"Warning: {_rise(check)}, not yet enough for a drift, so this window is buffered."
+            sentence = f"Warning: {_rise(check)}{_why_no_drift(check)}."
+            if settings.grow_layers and not settings.reuse_layers:
+                sentence += " This window's rows are kept, for a new layer to learn from."
         case "drift":
             sentence = f"Drift: {_rise(check)}, more than chance explains."
         case "layer":
@@ -118,7 +146,7 @@ def event_reason(run: Run, event: np.void) -> Reason:
             sentence = f"Layer {layer} was added {why}, as {origin}."
         case "reuse":
             assert check is not None
-            numbers = _reuse_numbers(check, 1 - float(event["score"]), float(event["margin"]))
+            numbers = reuse_numbers(check, 1 - float(event["score"]), float(event["margin"]))
             was = "as it stood before, it would have been" if event["source"] == event["layer"] else "it was"
             fit = f"{was} {event['score']:.1%} right since the drift began"
             sentence = f"Layer {layer} was reused, and none added, because {fit}."
@@ -142,6 +170,24 @@ def event_reason(run: Run, event: np.void) -> Reason:
     return Reason(kind, sentence, **numbers)
 
 
+def _settings_at(run: Run, row: int) -> MuseSettings:
+    """Those in force at a row, which a fork may have changed. It needs no replay."""
+    settings: MuseSettings = run.replay.start.settings
+    for fork_row, changes in run.replay.forks:
+        if fork_row <= row and not changes.keys() & {"force", "forbid"}:
+            settings = settings.changed(**changes)
+    return settings
+
+
+def _why_no_drift(check: Any) -> str:
+    if check["gap"] <= check["drift_bound"]:
+        return ", which is not yet enough for a drift"
+    return (
+        ". That is more than chance explains, but frozen layers do about as well after that row as before, "
+        "so it is not taken for a drift"
+    )
+
+
 def _forced_drift(run: Run, row: int) -> bool:
     events = run.record.events
     return bool(((events["row"] == row) & (events["kind"] == DRIFTED) & events["forced"]).any())
@@ -154,10 +200,12 @@ def _cause(run: Run, event: np.void, which: int) -> str:
     if gauge["rule"]:
         name = run.replay.end.check_names[gauge["rule"] - 1]
         return f"{name} was {gauge['level']:.4g}, which reached its threshold of {gauge['limit']:.4g}"
+    if which == GROWTH and not gauge["fit"] and gauge["factor"] == 0:
+        return "it had fewer units than there are classes. Until it has as many, π is 0"
     if not gauge["fit"]:
         signal, fault = ("bias", "underfitting") if which == GROWTH else ("variance", "overfitting")
         return f"its {signal} rose above its best: it was {fault}"
-    numbers = _fit_numbers(which, gauge)["numbers"]
+    numbers = fit_numbers(which, gauge)["numbers"]
     size = f"it needs {int(numbers['need'])} units and had {numbers['size']:.0f}"
     bend = f"a straight border would answer otherwise on {numbers['value']:.0%} of recent rows"
     return f"it got this row wrong, and {size}: {bend}" if which == GROWTH else f"{size}: {bend}"
@@ -168,26 +216,6 @@ def _rise(check: Any) -> str:
         f"the error went from {check['error_before']:.1%} to {check['error_after']:.1%} "
         f"around row {check['cut_row']:,}"
     )
-
-
-def _digits(left: float, right: float) -> int:
-    """Enough decimals for the two sides to read differently."""
-    return next((n for n in range(3, 8) if f"{left:.{n}f}" != f"{right:.{n}f}"), 3)
-
-
-def _fit_numbers(which: int, gauge: np.void) -> dict[str, Any]:
-    numbers = {name: float(gauge[name]) for name in FIT_COLUMNS}
-    bend, level, limit = numbers.values()
-    need, units = (level, limit - 1) if which == GROWTH else (limit / SPARE, level)
-    base, n = round(need - UNITS_PER_BEND * bend), _digits(level, limit)
-    formula, sign = f"{base} + {UNITS_PER_BEND:g} × {bend:.{n + 1}f}", "≥" if level >= limit else "<"
-    inequality = (
-        f"{formula} = {level:.{n}f} {sign} {limit:.0f} = {units:.0f} + 1"
-        if which == GROWTH
-        else f"{level:.0f} {sign} {limit:.{n}f} = {SPARE:g} × ({formula})"
-    )
-    numbers |= {"base": base, "need": need, "size": units}
-    return {"rule": FIT_RULES[which], "inequality": inequality, "numbers": numbers, "nearness": level / limit}
 
 
 def _rescale_reason(run: Run, event: np.void) -> tuple[str, dict[str, Any]]:
@@ -202,70 +230,16 @@ def _rescale_reason(run: Run, event: np.void) -> tuple[str, dict[str, Any]]:
     return sentence, {"numbers": {"old_mean": old_mean, "old_sd": old_sd, "new_mean": mean, "new_sd": sd}}
 
 
-def _reuse_numbers(check: np.void, error: float, margin: float) -> dict[str, Any]:
-    before, bound = float(check["error_before"]), margin or float(check["drift_bound"])
-    n = _digits(error, before + bound)
-    return {
-        "rule": REUSE_RULE if bound == check["drift_bound"] else QUICK_REUSE_RULE,
-        "inequality": f"{before:.{n}f} + {bound:.{n}f} = {before + bound:.{n}f} ≥ {error:.{n}f}",
-        "numbers": {"error_before": before, "drift_bound": float(check["drift_bound"])}
-        | {"margin": bound, "layer_error": error},
-        "nearness": (before + bound) / max(error, 1e-3),
-    }
-
-
-def _own_numbers(name: str, gauge: np.void) -> dict[str, Any]:
-    """The numbers of a Check that a user's rule returned."""
-    value, threshold = float(gauge["level"]), float(gauge["limit"])
-    n = _digits(value, threshold)
-    return {
-        "rule": f"{name} ≥ threshold",
-        "inequality": f"{value:.{n}f} {'≥' if value >= threshold else '<'} {threshold:.{n}f}",
-        "numbers": {"value": value, "threshold": threshold},
-        "nearness": value / threshold if 0 < threshold < np.inf and 0 <= value < np.inf else None,
-    }
-
-
-def _gauge_numbers(run: Run, which: int, gauge: np.void) -> dict[str, Any]:
-    if gauge["rule"]:
-        return _own_numbers(run.replay.end.check_names[gauge["rule"] - 1], gauge)
-    if gauge["fit"]:
-        return _fit_numbers(which, gauge)
-    numbers = {name: float(gauge[name]) for name in GAUGE_COLUMNS}
-    level, limit = numbers["level"], numbers["limit"]
-    text = {name: f"{value:.{_digits(level, limit)}f}" for name, value in numbers.items()}
-    sign = "≥" if level >= limit else "<"
-    inequality = "{mean} + {sd} = {level} {sign} {limit} = {min_mean} + {factor} × {min_sd}".format(
-        sign=sign, **text
-    )
-    nearness = level / limit if limit > 0 else 1.0
-    return {"rule": GAUGE_RULES[which], "inequality": inequality, "numbers": numbers, "nearness": nearness}
-
-
-def _check_numbers(check: np.void, warning: bool) -> dict[str, Any]:
-    numbers = {name: float(check[name]) for name in (*CHECK_COLUMNS, "rows", "cut")}
-    # This can be more than `rows`, since a burst test ends with its worst stretch.
-    numbers["rows_since"] = float(check["row"] + 1 - check["first"])
-    gap, bound = numbers["gap"], numbers["warning_bound" if warning else "drift_bound"]
-    n = _digits(gap, bound)
-    inequality = (
-        f"{numbers['error_after']:.{n}f} − {numbers['error_before']:.{n}f} = {gap:.{n}f} "
-        f"{'>' if gap > bound else '≤'} {bound:.{n}f}"
-    )
-    return {"rule": DRIFT_RULE, "inequality": inequality, "numbers": numbers, "nearness": max(gap, 0) / bound}
-
-
 def _gauge_test(run: Run, row: int, which: int, gauge: np.void) -> Reason:
     kind, signal, change = ("grow", "bias", "growth") if which == GROWTH else ("prune", "variance", "pruning")
-    numbers = _gauge_numbers(run, which, gauge)
+    numbers = gauge_numbers(run, which, gauge)
     if gauge["rule"]:
         signal = run.replay.end.check_names[gauge["rule"] - 1]
     elif gauge["fit"]:
         signal = "need for units" if which == GROWTH else "size"
     subject = f"Layer {gauge['layer'] + 1}'s {signal}"
     if not gauge["armed"]:
-        why = f"{change} is off or paused, or the layer is too young or small"
-        why = f"{change} is off, or the check is not armed" if gauge["rule"] else why
+        why = _why_unarmed(run, row, which, gauge)
         return Reason(kind, f"{subject} does not count now: {why}.", numbers=numbers["numbers"])
     if gauge["level"] >= gauge["limit"]:
         sentence = f"{subject} is over the threshold for {change}, but {_obstacle(run, row, which, gauge)}."
@@ -276,6 +250,19 @@ def _gauge_test(run: Run, row: int, which: int, gauge: np.void) -> Reason:
     else:
         sentence = f"{subject} is at {min(numbers['nearness'], 0.999):.1%} of the threshold for {change}."
     return Reason(kind, sentence, **numbers)
+
+
+def _why_unarmed(run: Run, row: int, which: int, gauge: np.void) -> str:
+    settings = _settings_at(run, row)
+    if not (settings.grow_units if which == GROWTH else settings.prune_units):
+        return f"{'growth' if which == GROWTH else 'pruning'} is switched off"
+    if gauge["rule"]:
+        return "the check is not armed"
+    units, classes = int(run.sizes[gauge["layer"] + 1].asof(row)), len(run.classes)
+    fewest = max(classes, 2) if settings.steady_growth else 2
+    if which == PRUNING and units <= fewest:
+        return f"the layer has only {counted(units, 'unit')}, and none is pruned until it has more"
+    return "the layer is too young"
 
 
 def _obstacle(run: Run, row: int, which: int, gauge: np.void) -> str:
@@ -300,19 +287,24 @@ def _drift_test(run: Run, row: int) -> Reason:
             latest = f"its last alarm was a {STATES[check['state']]}, at row {check['row']:,}"
         return Reason("drift", f"{detector} watches the errors for drift; {latest}.")
     if check is None and run.settings.quick_test:
-        return Reason("drift", "Drift is tested after every ten labels, and none has been found so far.")
+        when = f"after every ten labels, once there are {advice.FIRST_QUICK_TEST}"
+        return Reason("drift", f"Drift is tested {when}. None has been found so far.")
     if check is None:
         return Reason(
             "drift", f"Drift is tested every {window:,} rows, from the second window on; none has run yet."
         )
     verdict = f"{STATES[check['state']]}: {_rise(check)}"
+    if check["state"] == WARNING:
+        verdict += _why_no_drift(check)
     if check["state"] == STABLE:
         # The cut of a stable test often leaves a handful of rows, whose error says nothing.
         rows, cut = int(check["rows"]), int(check["cut"])
         error = round(check["error_before"] * cut + check["error_after"] * (rows - cut)) / rows
         verdict = f"stable: {error:.1%} of its {counted(rows, 'row')} were wrong, with no rise beyond chance"
     sentence = f"The last drift test, at row {check['row']:,}, said {verdict}."
-    return Reason("drift", sentence, **_check_numbers(check, False))
+    return Reason(
+        "drift", sentence, **check_numbers(check, False, _settings_at(run, check["row"]).cautious_alarms)
+    )
 
 
 def _winner_reasons(run: Run, detail: Record) -> list[Reason]:
@@ -332,8 +324,8 @@ def _winner_reasons(run: Run, detail: Record) -> list[Reason]:
             Reason("winner", f"Layer {new + 1} takes over from layer {old + 1}, as choose_winner decided.")
         ]
     ahead, behind = float(detail.scores[0, new]), float(detail.scores[0, old])
-    n = _digits(ahead, behind)
-    settings = run.replay.at(detail.first).settings
+    n = digits(ahead, behind)
+    settings = _settings_at(run, detail.first)
     lead = LEAD * settings.epsilon * settings.reuse_layers
     return [
         Reason(

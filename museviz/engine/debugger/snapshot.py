@@ -7,14 +7,12 @@ from abc import abstractmethod
 
 import numpy as np
 
-from museviz.engine.detectors import title_of
 from museviz.engine.model import Layer, count_parameters
 from museviz.muse import equations
+from museviz.muse.detectors import title_of
 from museviz.muse.settings import MuseSettings
 from museviz.runs.explaining.plane import CORNERS, Plane
 from museviz.runs.recording.snapshot import Part, Snapshot
-
-_LINKS = {"direct_x": "direct links", "direct_recent": "memory", "direct_y": "previous label"}
 
 
 class NetSnapshot(Snapshot):
@@ -38,8 +36,13 @@ class NetSnapshot(Snapshot):
     @abstractmethod
     def class_counts(self) -> np.ndarray: ...
 
+    @property
+    def blend_weights(self) -> np.ndarray:
+        """One for each opinion of `blended`. It is empty if there is no blend."""
+        return np.zeros(0)
+
     def blended(self, raw: np.ndarray) -> np.ndarray | None:
-        """(S, 3) what the winner, the last label and the near rows each add to a row's logits, if they do."""
+        """(S, 4) what the winner, the last label, the near rows and the backup add to a row's logits."""
         return None
 
     @property
@@ -59,18 +62,11 @@ class NetSnapshot(Snapshot):
         x = equations.standardise(X, self.means, self.deviations)
         return equations.forward(self.layer(self.winner).weights, x, self.y_prev, self.settings).p
 
-    def pushes(self, raw: np.ndarray) -> dict[str, np.ndarray]:
-        layer, x = self.layer(self.winner), equations.standardise(raw, self.means, self.deviations)
-        weights = layer.weights
-        _, H = equations.hidden(weights, x, self.y_prev, self.settings)
-        links = equations.links(weights, x, self.y_prev)
-        return {
-            **{f"unit {layer.units[i]}": weights.V[:, i] * H[i] for i in np.argsort(layer.units)},
-            **{
-                title: getattr(weights, name) @ links[name] for name, title in _LINKS.items() if name in links
-            },
-            "bias": weights.c,
-        }
+    def activations(self, X: np.ndarray) -> list[np.ndarray]:
+        x = self._scaled(X).clip(-equations.CLIP, equations.CLIP)
+        y_prev = np.broadcast_to(self._neutral_feedback(), (len(x), len(self.y_prev)))
+        layers = (self._weights(index) for index in range(len(self.sizes)))
+        return [equations.hidden(weights, x, y_prev, self.settings)[1] for weights in layers]
 
     def part(self, index: int) -> Part:
         layer = self.layer(index)

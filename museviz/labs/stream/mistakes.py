@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from museviz._errors import InputError
-from museviz.labs.stream.film import Json, finite
+from museviz.labs.stream.film import Json
+from museviz.labs.stream.why import pushes  # noqa: F401
+from museviz.runs.explaining.findings import without_findings
 from museviz.runs.measuring import mistakes
 from museviz.runs.measuring.detections import detections_text
 from museviz.runs.measuring.metrics import MEASURES
 from museviz.runs.run import Run
 
 MAX_DETECTIONS = 60
-MOST_PUSHES = 7
 
 
-def mistakes_in(run: Run, start: int, stop: int) -> Json:
+def mistakes_in(run: Run, start: int, stop: int, with_rows: bool = True) -> Json:
+    """Without `with_rows`, no sentence quotes the values of a single row."""
     scores = run.metrics(start=start, stop=stop)
     calibration = None if np.isnan(scores["log_loss"]) else run.calibration(start, stop)
     detections = run.detections()
@@ -32,14 +33,15 @@ def mistakes_in(run: Run, start: int, stop: int) -> Json:
         else calibration[["confidence", "accuracy", "rows"]].to_numpy().tolist(),
         "findings": [
             {
-                "sentence": one.sentence,
+                "sentence": one.sentence if with_rows else one.general,
                 "row": int(one.row),
                 "filter": one.mistakes and _coded(run, one.mistakes),
             }
             for one in run.findings
         ],
+        "without_findings": "" if run.findings else without_findings(run),
         "detections": {
-            "summary": detections_text(detections),
+            "summary": detections_text(detections, run.rows),
             "rows": listed[["row", "outcome", "delay"]].fillna({"delay": 0}).to_numpy().tolist(),
         }
         if run.drifts
@@ -75,21 +77,3 @@ def headline(run: Run, behind: Run | None, name: str, start: int, stop: int) -> 
         "view": text(run.measure(name, start, stop)) if stop - start < len(run.rows) else None,
         "behind": behind and text(behind.measure(name)),
     }
-
-
-def pushes(run: Run, row: int) -> Json:
-    """What pushed a row's answer past the runner-up: the largest few by part and by feature, and the rest."""
-    try:
-        by_part = run.attribution(row)
-    except InputError as error:
-        return {"row": row, "refusal": str(error)}
-    splits = [by_part] if by_part.index.name == "feature" else [by_part, run.feature_attribution(row)]
-    found = {}
-    for split in splits:
-        ranked = split.sort_values(key=abs, ascending=False)
-        lines = list(ranked[:MOST_PUSHES].items())
-        if len(rest := ranked[MOST_PUSHES:]):
-            lines.append((f"{len(rest)} others" if len(rest) > 1 else rest.index[0], rest.sum()))
-        found[str(split.index.name)] = [[str(name), finite(value)] for name, value in lines]
-    contest = {name: str(value) for name, value in by_part.attrs.items()}
-    return {"row": row, "lead": finite(by_part.sum()), "splits": found, **contest}

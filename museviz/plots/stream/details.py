@@ -5,10 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from museviz.drawings.drawing import Drawing
-from museviz.drawings.palette import BAD, MUTED, layer_colour
+from museviz.drawings.palette import BAD, MUTED, WARN, layer_colour
 from museviz.experiments.feature_drift import discriminability_by_window
 from museviz.plots.stream.layout import places
 from museviz.plots.stream.places_in_words import axis_label
+from museviz.plots.stream.shift_marks import KEY, SHIFT_COLOUR, add_marks, shifts_between
+from museviz.runs.explaining.shifts import places_of
 from museviz.runs.run import Run
 
 MAX_LIVES = 2000
@@ -65,16 +67,27 @@ def draw_lives(run: Run, start: int, stop: int) -> Drawing:
     pruned = lives["end"] < run.rows.stop
     drawing.mark(lives["end"][pruned], top[pruned] - 0.42, BAD, "x", 6)
     drawing.key("× pruned", BAD)
+    # A unit that is reset keeps its number, so its life goes on past the mark.
+    events = run.events[(run.events["kind"] == "reset") & run.events["row"].between(start, stop - 1)]
+    resets = events[["row", "layer", "unit"]].merge(lives.assign(top=top)[["layer", "unit", "top"]])
+    if len(resets):
+        drawing.mark(resets["row"], resets["top"] - 0.42, WARN, "square", 4)
+        drawing.key("■ reset", WARN)
     drawing.rule(np.array(run.drifts) - 0.5, MUTED, "dashed")
     return drawing
 
 
-def draw_features(run: Run, start: int, stop: int) -> Drawing:
+def draw_features(run: Run, start: int, stop: int, shifts: bool = True) -> Drawing:
+    """The first search for a stream's `shifts` is slow, so a drawing that is waited for may go without."""
     offset = run.rows.start
     table = discriminability_by_window(run.replay.source.data, start - offset, stop - offset)
     total = table.shape[1]
+    found = shifts_between(run, start, stop) if shifts else []
     if total > MAX_FEATURES:
-        table = table[table.replace(np.inf, np.nan).std().fillna(0).nlargest(MAX_FEATURES).index]
+        # A feature that shifted gets a line even if it never tells the classes apart.
+        change = table.replace(np.inf, np.nan).std().fillna(0)
+        shifted = change.index.isin([shift.feature for shift in found])
+        table = table[(change + shifted * (change.max() + 1)).nlargest(MAX_FEATURES).index]
     ticks = {-k - 0.5: name if len(name) < 17 else name[:15] + "…" for k, name in enumerate(table.columns)}
     drawing = Drawing("Discriminability (AD) by window", -table.shape[1], 0, ticks)
     drawing.axis_label = axis_label(run, start, stop)
@@ -99,6 +112,10 @@ def draw_features(run: Run, start: int, stop: int) -> Drawing:
             for w, ad in known.items()
         ]
         drawing.add("notes", **box, right=right, bottom=-k - 1, text=texts)
+        if groups := places_of([shift for shift in found if shift.feature == name]):
+            add_marks(drawing, run, groups, -k - 0.5, (stop - start) / 200, 0.5)
+    if found:
+        drawing.key(KEY, SHIFT_COLOUR)
     drawing.rule(np.array(run.drifts) - 0.5, _TRUE_DRIFT, "dashed")
     if run.drifts:
         drawing.key("┆ true drift", _TRUE_DRIFT)

@@ -3,51 +3,55 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from museviz.datasets.wording import counted, listed, quoted
+from museviz.runs.explaining.finding import Finding
 from museviz.runs.measuring import metrics
 from museviz.runs.recording.record import GROW, LAYER_CAP, NEW_LAYER, UNIT_CAP
 
 if TYPE_CHECKING:
     from museviz.runs.run import Run
 
-MIN_ROWS = 100  # A run with fewer labels has no findings.
+MIN_ROWS = 100  # A run with fewer scored rows is not judged.
 MIN_CASES = 20  # rows of a class, or changes of label, before anything is said of them
 DOMINANT = 0.8  # the share of rows from which one class makes accuracy flatter
 CHANGE_GAP = 0.25  # in accuracy, between repeated and changed labels
 # How many times too large a feature's deviation must be: through one value, and through a long tail.
 FLATTENING, TAIL_FLATTENING = 3.0, 15.0
 NO_GAIN = 0.001
+CHANCE_KAPPA = 0.05  # Up to this kappa, a model counts as guessing.
+# A model is near a baseline if it leads by less than this, or avoids less than this share of its mistakes.
+NEAR_POINTS, NEAR_SHARE = 0.02, 0.15
+OFTEN, MISS_GAP = 0.3, 0.15  # the share of a class that is missed, and how far above the other rows' that is
 SAMPLE_ROWS = 5000
 MAX_RERUN_VALUES = 5_000_000  # A run on more data is not made again just for a finding.
-
-
-@dataclass(frozen=True)
-class Finding:
-    """A sentence about a run, with its numbers. `row` is the place to look.
-
-    `mistakes` holds the keywords of `Run.mistakes` that show the trouble, if it is a kind of mistake.
-    """
-
-    kind: str
-    sentence: str
-    row: int
-    mistakes: dict[str, Any] | None = field(default=None, repr=False)
-
-    def __str__(self) -> str:
-        return self.sentence
+_BASELINES = {"no_change": "repeating the last label", "majority": "always giving the commonest label"}
 
 
 def findings_of(run: Run) -> list[Finding]:
-    if np.count_nonzero(run.record.rows["label"] >= 0) < MIN_ROWS:
-        return []
-    searches = (imbalance, no_change, label_changes, never_predicted, outliers, caps, idle_layers)
+    if (count := len(metrics.Tally.of(run.record.rows).labels)) < MIN_ROWS:
+        sentence = (
+            f"With {counted(count, 'scored row')}, this run is too short to judge. That takes {MIN_ROWS}."
+        )
+        return [Finding("few rows", sentence, run.rows.start)]
+    searches = (
+        *(chance, imbalance, no_change, near_baseline, label_changes, never_predicted, often_missed),
+        *(outliers, caps, idle_layers, run.replay.explainer.findings),
+    )
     return [finding for search in searches for finding in search(run)]
+
+
+def without_findings(run: Run) -> str:
+    """What can be said of a run that has no findings. It is then well clear of both baselines."""
+    rule, baseline = _best_baseline(run)
+    return (
+        f"None of the usual troubles shows. The model is right {run.accuracy:.1%} of the time, and {rule} "
+        f"{baseline:.1%}."
+    )
 
 
 def dominant_class(run: Run) -> tuple[Any, float] | None:
@@ -55,6 +59,27 @@ def dominant_class(run: Run) -> tuple[Any, float] | None:
     counts = metrics.Tally.of(run.record.rows).counts[0]
     share = counts.max() / max(counts.sum(), 1)
     return (run.classes[counts.argmax()], share) if share >= DOMINANT else None
+
+
+def chance(run: Run) -> Iterator[Finding]:
+    if (guessing := _chance_level(run)) is not None:
+        how = "hardly" if round(run.accuracy - guessing, 3) > NO_GAIN else "no"
+        sentence = (
+            f"The model is {how} better than chance: it is right {run.accuracy:.1%} of the time, and its own "
+            f"answers in a random order would be right {guessing:.1%}."
+        )
+        yield _about_mistakes(run, "chance", sentence)
+
+
+def _chance_level(run: Run) -> float | None:
+    """The accuracy of the model's answers if they were shuffled, unless the model is clearly above that."""
+    tally = metrics.Tally.of(run.record.rows)
+    (true, said, _), count = tally.counts, len(tally.labels)
+    guessing = float(true @ said) / count**2
+    # A shuffle moves the number of right answers about as a draw without replacement would.
+    noise = np.sqrt(np.sum(true * said * (1 - true / count) * (1 - said / count))) / count**1.5
+    lead = run.accuracy - guessing
+    return guessing if lead <= max(CHANCE_KAPPA * (1 - guessing), 3 * noise) and guessing < 1 else None
 
 
 def imbalance(run: Run) -> Iterator[Finding]:
@@ -79,6 +104,26 @@ def no_change(run: Run) -> Iterator[Finding]:
             f"time, and that rule {baseline:.1%}."
         )
         yield _about_mistakes(run, "no change", sentence, changed=False)
+
+
+def near_baseline(run: Run) -> Iterator[Finding]:
+    """It fills the gap between the findings above and a run that is well clear of both baselines."""
+    if any(chance(run)) or any(no_change(run)):
+        return
+    rule, baseline = _best_baseline(run)
+    lead = run.accuracy - baseline
+    if lead < max(NEAR_POINTS, NEAR_SHARE * (1 - baseline)):
+        how = "little" if lead > NO_GAIN else "no"
+        sentence = (
+            f"The model is {how} better than {rule}: it is right {run.accuracy:.1%} of the time, and that "
+            f"rule {baseline:.1%}."
+        )
+        yield _about_mistakes(run, "near baseline", sentence)
+
+
+def _best_baseline(run: Run) -> tuple[str, float]:
+    name = max(_BASELINES, key=run.quick_scores.__getitem__)
+    return _BASELINES[name], run.quick_scores[name]
 
 
 def label_changes(run: Run) -> Iterator[Finding]:
@@ -113,10 +158,49 @@ def never_predicted(run: Run) -> Iterator[Finding]:
         yield _about_mistakes(run, "never predicted", sentence, label=labels[0])
 
 
-def outliers(run: Run) -> Iterator[Finding]:
-    """Features whose deviation, as the model holds it, is many times that of all but their extreme values."""
-    if run.data is None:
+def often_missed(run: Run) -> Iterator[Finding]:
+    """The class that is missed most often, if that is far more often than the other rows are."""
+    tally = metrics.Tally.of(run.record.rows)
+    true, _, right = tally.counts
+    others = true.sum() - true
+    judged = (true >= MIN_CASES) & (others >= MIN_CASES)
+    if not judged.any() or any(chance(run)) or any(never_predicted(run)):
         return
+    missed = 1 - right / np.maximum(true, 1)
+    others_missed = 1 - (right.sum() - right) / np.maximum(others, 1)
+    # The worst of many classes looks bad by chance alone, so the gap must be several standard errors.
+    noise = np.sqrt(run.accuracy * (1 - run.accuracy) * (1 / np.maximum(true, 1) + 1 / np.maximum(others, 1)))
+    often = judged & (missed >= OFTEN) & (missed - others_missed >= np.maximum(MISS_GAP, 4 * noise))
+    if not often.any():
+        return
+    code = int(np.where(often, missed, 0).argmax())
+    sentence = (
+        f"The class {quoted(run.classes[code])} is often missed: the model is wrong on {missed[code]:.0%} of "
+        f"its {true[code]:,.0f} rows, and on {others_missed[code]:.0%} of the others."
+    )
+    instead = tally.guesses[(tally.labels == code) & ~tally.right & (tally.guesses >= 0)]
+    if len(instead) and np.count_nonzero(true) > 2:
+        sentence += (
+            f" Its commonest wrong answer there is {quoted(run.classes[np.bincount(instead).argmax()])}."
+        )
+    yield _about_mistakes(run, "often missed", sentence, label=run.classes[code])
+
+
+class Flattened(NamedTuple):
+    """A feature whose deviation, as the model holds it, is many `times` that of its usual values."""
+
+    times: float
+    name: str
+    at: int  # the place of its wildest value among the run's rows
+    value: float
+    low: float
+    high: float
+
+
+def flattened_features(run: Run) -> list[Flattened]:
+    """The worst comes first."""
+    if run.data is None:
+        return []
     source, deviations = run.replay.source, run.replay.end.deviations
     sample = run.data.X[:: max(len(run.data) // SAMPLE_ROWS, 1)]
     found = []
@@ -135,17 +219,21 @@ def outliers(run: Run) -> Iterator[Finding]:
         reach = np.nan_to_num(np.abs(whole - usual.mean()))
         at = int(reach.argmax())
         if times >= TAIL_FLATTENING or reach[reach < reach[at]].max() < reach[at] / 5:
-            found.append((times, name, at, float(whole[at]), usual[0], usual[-1]))
-    if found:
-        times, name, at, value, low, high = max(found)
-        effect = "flattens it" if deviations is not None else "flattens it in a model that standardises"
+            found.append(Flattened(times, name, at, float(whole[at]), usual[0], usual[-1]))
+    return sorted(found, reverse=True)
+
+
+def outliers(run: Run) -> Iterator[Finding]:
+    if found := flattened_features(run):
+        times, name, at, value, low, high = found[0]
+        standardises = run.replay.end.deviations is not None
+        effect = "flattens it" if standardises else "flattens it in a model that standardises"
         others = f" So it is with {counted(len(found) - 1, 'other feature')}." if found[1:] else ""
-        sentence = (
-            f"At {run.where(run.rows.start + at)}, {quoted(name)} is {value:.4g}, where it is usually from "
-            f"{low:.3g} to {high:.3g}. This outlier {effect}: its usual values are scaled {times:,.0f} times "
-            f"too small.{others}"
-        )
-        yield Finding("outlier", sentence, run.rows.start + at)
+        place = f"At {run.where(run.rows.start + at)}, {quoted(name)}"
+        harm = f"This outlier {effect}: its usual values are scaled {times:,.0f} times too small.{others}"
+        sentence = f"{place} is {value:.4g}, where it is usually from {low:.3g} to {high:.3g}. {harm}"
+        general = f"{place} is far from its usual values. {harm}"
+        yield Finding("outlier", sentence, run.rows.start + at, general=general)
 
 
 def caps(run: Run) -> Iterator[Finding]:
@@ -173,7 +261,7 @@ def idle_layers(run: Run) -> Iterator[Finding]:
     """The run is made again without the new layers if that is cheap. Else before is set against after."""
     events, end = run.record.events_by_row(), run.replay.recording.end
     added = events["row"][(events["kind"] == NEW_LAYER) & ~events["forced"]].clip(run.rows.start)
-    if len(added) < 2:
+    if len(added) < 2 or end.stacked:
         return
     row, rows = int(added[0]), run.record.rows
     since = metrics.score(rows[row - run.rows.start :])["accuracy"]

@@ -23,6 +23,7 @@ class Inspection:
     layers: pd.DataFrame  # by layer: winner, answer, score_before, score_after
     # By class, the winner's probabilities before the tuned model blended others in. Its score follows these.
     unblended: pd.Series | None = None
+    votes: tuple[str, ...] = ()  # those others, of which only the ones that had a say on this row
 
     def _title(self) -> str:
         return f"Row {self.row:,}: predicted {self.prediction}, label {self.label}"

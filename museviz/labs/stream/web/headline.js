@@ -12,8 +12,8 @@ const AT_THE_CURSOR = {
 };
 
 export class Headline {
-  /** `onMeasure(name)` is null where the measure cannot be changed. */
-  constructor(onMeasure, onMistakes) {
+  /** `onMeasure(name)` is null where the measure cannot be changed. `remedy` is the line that offers one. */
+  constructor(onMeasure, onMistakes, remedy) {
     const { el, figures, overall } = headline(AT_THE_CURSOR);
     Object.assign(this, { figures, overall, onMistakes, asOf: h("span.as-of.soft") });
     const onchange = () => {
@@ -24,6 +24,7 @@ export class Headline {
     this.measure = h("select.measure", { "aria-label": "Measure", title, hidden: !onMeasure, onchange });
     this.caveats = h("p.caveats.soft");
     overall.before(this.asOf);
+    if (remedy) el.append(remedy);
     el.append(h(".whole-run", {}, overall, this.measure));
     this.el = h("div", {}, el, this.caveats);
   }

@@ -8,9 +8,9 @@ const MOST_WITH_NUMBERS = 10;
 const ANY = { label: -1, predicted: -1, changed: -1 };
 
 export class MistakesView {
-  /** `find(filter, way)` asks for the next such mistake, and is null where there is no server. */
-  constructor(find, seek) {
-    Object.assign(this, { find, seek, filter: ANY });
+  /** `find(filter, way)` asks for the next such mistake, and is null where there is no server. `remedies` is a card. */
+  constructor(find, seek, remedies) {
+    Object.assign(this, { find, seek, remedies, filter: ANY });
     [this.about, this.count, this.cards] = [h("b"), h("span.soft", { role: "status" }), h(".mistake-cards")];
     const step = (label, title, way) => h("button", { title, onclick: () => this.step(way) }, label);
     this.clear = h("button.link", { hidden: true, onclick: () => this.choose({}) }, "Show all");
@@ -73,17 +73,20 @@ export class MistakesView {
     const card = (title, note, ...content) =>
       h("section.card", {}, h("h2", {}, title, h("span", {}, note)), h(".scroll", { tabindex: 0 }, ...content));
     const measure = ([title, text]) => h("tr", {}, h("td", {}, term(title)), h("td.number", {}, text));
-    this.cards.replaceChildren(
-      card("Findings", "about the whole run", this.findings(found), this.detections(found.detections)),
+    // The card of remedies stays where it is, so that it keeps the focus and its scroll.
+    for (const old of [...this.cards.children]) if (old !== this.remedies) old.remove();
+    if (this.remedies && !this.remedies.parentNode) this.cards.append(this.remedies);
+    this.cards.prepend(card("Findings", "whole run", this.findings(found), this.detections(found.detections)));
+    this.cards.append(
       card("Confusion", rows, this.matrix(found)),
       card("Where it errs", "share wrong", this.errors(found)),
-      card("Measures", "in view", h("table", {}, found.measures.map(measure)), calibration(found.calibration)),
+      card("Measures", rows, h("table", {}, found.measures.map(measure)), calibration(found.calibration)),
     );
     this.cards.classList.remove("outdated");
     this.describe();
   }
 
-  findings({ findings }) {
+  findings({ findings, without_findings: allClear }) {
     const go = ({ row, filter }) => {
       this.filter = { ...ANY, ...filter, ...(filter?.changed == null ? {} : { changed: Number(filter.changed) }) };
       this.describe();
@@ -91,13 +94,15 @@ export class MistakesView {
     };
     const line = (one) =>
       h("p.finding", {}, explained(one.sentence), " ", h("button.link", { onclick: () => go(one) }, "Go there"));
-    return findings.length ? findings.map(line) : h("p.soft", {}, "None of the usual troubles shows in this run.");
+    return findings.length ? findings.map(line) : h("p.soft", {}, allClear);
   }
 
   detections(found) {
     if (!found) return null;
     const line = ([row, outcome, delay]) => {
-      const told = { hit: `found after ${whole(delay)} rows`, miss: "missed" }[outcome] ?? term("false alarm");
+      const after = `after ${whole(delay)} ${delay === 1 ? "row" : "rows"}`;
+      const outcomes = { hit: `found ${after}`, recalled: `recalled ${after}`, miss: "missed" };
+      const told = outcomes[outcome] ?? term("false alarm");
       const go = h("button.link", { title: "Go to this row.", onclick: () => this.seek(row + delay) }, whole(row));
       return h("tr", {}, h("td.number", {}, go), h("td.wide", {}, told));
     };

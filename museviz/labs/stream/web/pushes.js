@@ -3,16 +3,20 @@ import { fixed, h, shorten } from "../../shared/web/dom.js";
 import { bar, numberCell } from "./bars.js";
 
 const SPLITS = { part: "by part of the net", feature: "by feature" };
+const ROLES = {
+  deciding: "At its usual value, the answer would have been another.",
+  usual: "The lead that this answer has when everything is at its usual value.",
+};
 
 export function pushesOf(reel, { refusal, answer, runner_up: runnerUp, lead, splits }) {
   if (refusal) return [h("p.soft", {}, refusal)];
   const colours = [answer, runnerUp].map((name) => reel.classColour(reel.scene.classes.indexOf(name)));
   const table = ([among, lines]) => {
     const scale = Math.max(...lines.map(([, push]) => Math.abs(push)));
-    const line = ([name, push]) =>
+    const line = ([name, push, role]) =>
       h(
-        "tr",
-        { title: name },
+        role ? `tr.${role}` : "tr",
+        { title: role ? `${name}. ${ROLES[role]}` : name },
         h("td", {}, shorten(name, 16)),
         h("td.wide", {}, bar(push, scale, colours[Number(push < 0)], true)),
         numberCell(push),
@@ -20,6 +24,12 @@ export function pushesOf(reel, { refusal, answer, runner_up: runnerUp, lead, spl
     return h(`table.pushes.${among}`, {}, h("caption", {}, SPLITS[among]), lines.map(line));
   };
   const [first, second] = [answer, runnerUp].map((name) => h("b", {}, shorten(name, 16)));
-  const sum = `, by ${fixed(lead)} in log odds. Bars to the right pushed for it, and each list adds up to that lead.`;
-  return [h("p.verdict", {}, first, " led ", second, sum), ...Object.entries(splits).map(table)];
+  const anyDeciding = Object.values(splits).some((lines) => lines.some(([, , role]) => role === "deciding"));
+  const bold = anyDeciding ? " A name in bold decided it: at its usual value, the answer changes." : "";
+  const key = "Each bar is a push beyond its usual value, to the right for the answer. Each list adds up to the lead.";
+  return [
+    h("p.verdict", {}, first, " led ", second, ` by ${fixed(lead)} in log odds.`, bold),
+    ...Object.entries(splits).map(table),
+    h("p.soft", {}, key),
+  ];
 }

@@ -89,9 +89,11 @@ function starNote({ layers, film }) {
   return before > 0 && h("p.soft.star-note", {}, `★ Layer ${before} was the winner before this row, so its answer counted.${change}`);
 }
 
-function blendNote(reel, { unblended }) {
-  const best = unblended?.indexOf(Math.max(...unblended));
-  return unblended && h("p.soft", {}, `Its answer also weighs the last label and the near rows. By itself it said ${shorten(reel.scene.classes[best], 16)}, at ${fixed(unblended[best])}, and its score follows that.`);
+function blendNote(reel, { unblended, votes = [] }) {
+  if (!unblended || !votes.length) return null;
+  const best = unblended.indexOf(Math.max(...unblended));
+  const alone = `By itself it said ${shorten(reel.scene.classes[best], 16)}, at ${fixed(unblended[best])}`;
+  return h("p.soft", {}, `Its answer also weighs ${votes.join(" and ")}. ${alone}, and its score follows that.`);
 }
 
 function layerTable(reel, { layers, probabilities, label }) {
