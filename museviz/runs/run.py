@@ -23,7 +23,8 @@ from museviz.datasets.wording import listed, quoted
 from museviz.runs.explaining.attribution import Contest
 from museviz.runs.explaining.explanation import Explanation
 from museviz.runs.explaining.findings import Finding, findings_of
-from museviz.runs.explaining.shifts import shift_sentence
+from museviz.runs.explaining.remedies import Trials
+from museviz.runs.explaining.shifts import shift_sentence, shifts_table
 from museviz.runs.measuring import metrics, mistakes, tables
 from museviz.runs.measuring.clock import time_text, with_time
 from museviz.runs.measuring.detections import WITHIN, detections_of
@@ -274,19 +275,56 @@ class Run:
         """The troubles that this run shows. Each has a `kind`, a `sentence` and the `row` to look at."""
         return findings_of(self)
 
+    def remedies(self, measure: str = "accuracy", *, progress: Progress | None = None) -> pd.DataFrame:
+        """Run the stream again with up to a dozen changes, and say which of them help.
+
+        It costs up to 20 times the run. On a long stream it uses the first rows only, and `attrs["note"]`
+        says how many.
+
+        Parameters
+        ----------
+        measure : {"accuracy", "balanced_accuracy"}
+            What a change is judged by.
+        progress : callable, optional
+            It is called as `progress(done, total)`, and may raise to cancel.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each change that was tried, best first: the `change`, its `accuracy`, its `gain` over
+            this run, whether it is `offered`, and the `verdict`. A change is offered only if its gain is
+            beyond what other seeds give, and holds on rows that did not choose it. `settings`, `protocol`
+            and `without` hold the model's keywords, those of `prequential`, and the features left out.
+        """
+        return Trials(self, measure, progress).table(measure)
+
+    def shifts(self) -> pd.DataFrame:
+        """The lasting changes in the inputs, whether or not the error rose.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each: its `row`, its `time` if the data has times, the `feature`, and a `sentence`. The
+            `kind` is "level", "spread" or "relation". `before` and `after` are then the feature's mean, its
+            standard deviation, or its correlation with a class. Only the last kind needs labels.
+        """
+        return shifts_table(self)
+
     def attribution(self, row: int) -> pd.Series:
         """What pushed the answer at `row` past the runner-up. It sums to log(p of the one / p of the other).
 
-        For MUSE-RNN it is split among the winning layer's units, the direct links, the memory, the previous
-        label and the bias. A model that has no units is split as in `feature_attribution`.
+        For MUSE-RNN there is an entry for each of the winning layer's units, links and votes: what it adds
+        beyond its usual value, which is its mean over the 1,000 rows before. The last entry is the lead that
+        the answer has when all are at their usual values. A model that has no units is split as in
+        `feature_attribution`.
         """
         return Contest.at(self, self.checked_row(row)).by_part()
 
     def feature_attribution(self, row: int) -> pd.Series:
-        """As `attribution`, but among the features: what each adds by being as it is, and not at its mean.
+        """As `attribution`, but among the features: what each adds by being as it is, and not as usual.
 
-        These are Shapley values, estimated from a few hundred questions to the model. The last entry is the
-        lead that the answer has when every feature is at its mean.
+        These are Shapley values, estimated from a few hundred questions to the model. For MUSE-RNN, the
+        entry "earlier rows" is what the previous label and the memory add. The last entry is the usual lead.
         """
         return Contest.at(self, self.checked_row(row)).by_feature()
 
@@ -332,7 +370,10 @@ class Run:
         return self.replay.at(self.checked_row(row, past_end=True)).model()
 
     def explain(self, row: int) -> Explanation:
-        """Why the net changed at `row`, or how near it came to changing."""
+        """What the model said at `row` and what decided it; then why the net changed, or how near it came.
+
+        At a drift or a warning it also says what changed in the inputs.
+        """
         found = self.replay.explainer.explain(self, self.checked_row(row))
         alarmed = self.data is not None and any(one.kind in ("drift", "warning") for one in found.events)
         return dataclasses.replace(found, shifts=shift_sentence(self, found.row)) if alarmed else found

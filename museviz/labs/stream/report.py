@@ -33,7 +33,7 @@ def report_html(
         "scene": scene.scene(staged, keyframes=400, reasons=3000),
         "facts": {"behind": scene.behind(other_runs.behind, title), "play": True},
         "charts": [charts(tab, run, other_runs, *ends, points=1500) for tab in tabs],
-        "mistakes": mistakes_in(run, *ends),
+        "mistakes": mistakes_in(run, *ends, staged.with_rows),
     }
     about = f"{run.replay.start.call}, {len(run.rows):,} rows, {run.protocol}"
     template = (assets.LABS / "stream/web/report.html").read_text(encoding="utf-8")
