@@ -47,15 +47,17 @@ _AIDS: dict[str, dict[str, Any]] = {
     "No vote of near rows": {"near_rows": 0},
     "No “same again”": {"same_again": False},
     "No input memory": {"input_memory": 0},
+    "No linear backup": {"linear_backup": False},
 }
-NO_AIDS, ONE_UNIT = "None of those three", "One unit, one layer"
+NO_AIDS, ONE_UNIT = "The network alone", "One unit, one layer"
 
 
 def ablations(model: MuseRNN) -> dict[str, MuseRNN]:
     """A model, and copies of it that each lack one of its mechanisms.
 
-    The tuned model also gets copies without its vote of near rows, its "same again" and its input memory,
-    one without all three, and one that keeps those but never grows. They show what the network adds.
+    The tuned model has four aids beside its network: a vote of near rows, "same again", an input memory and
+    a linear backup. It also gets a copy without each, one without all four, and one that keeps them but
+    never grows. Those show what the network adds.
 
     Parameters
     ----------
@@ -78,7 +80,7 @@ def ablations(model: MuseRNN) -> dict[str, MuseRNN]:
     settings = model.settings.as_dict()
     aids = {title: off for title, off in _AIDS.items() if not off.items() <= settings.items()}
     changes = {WHOLE: {}, **_WITHOUT, **aids}
-    if len(aids) == len(_AIDS):
+    if len(aids) > 1:
         changes[NO_AIDS] = {name: value for off in aids.values() for name, value in off.items()}
     if aids:
         changes[ONE_UNIT] = _WITHOUT[NO_GROWTH] | _WITHOUT[NO_LAYERS]

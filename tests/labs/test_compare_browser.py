@@ -39,6 +39,10 @@ def test_every_view_draws_within_a_narrow_dark_page_and_keeps_its_address(visit)
             wait_for_marks(page, marks[view][0], marks[view][1] or page.locator("tbody tr").count())
         else:
             expect(page.locator("tbody")).to_contain_text("ADWIN")
+        # Two seeds, or the race's one, are too few for any winner.
+        expect(page.locator(".verdict")).to_contain_text("We cannot tell")
+        if view == "ablations":
+            expect(page.locator(".matrix-card .cell").filter(has_text=re.compile(r"\d"))).to_have_count(72)
         assert f"view={view}" in page.url and "theme=dark" in page.url
         assert all(
             box["x"] + box["width"] <= 1024 for box in (c.bounding_box() for c in page.locator(".card").all())
@@ -61,6 +65,7 @@ def test_a_control_reruns_and_long_work_can_be_cancelled_and_resumed(visit):
     page.get_by_role("button", name="Cancel").click()
     page.wait_for_selector(DONE)
     assert "metric=units" in page.url and page.locator(".cell:empty").count() > 0
+    expect(page.locator(".verdict")).to_contain_text("No verdict yet")
     page.get_by_role("button", name="Resume").click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     page.get_by_role("button", name="Cancel").click()

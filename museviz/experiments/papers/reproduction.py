@@ -33,7 +33,24 @@ from museviz.ial.published import TABLES
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reproduction:
-    """Made by `reproduce`. In its tables, accuracies and errors are in %, and `quoted_` marks the papers'."""
+    """What came of running the papers' experiments. `reproduce` makes one.
+
+    Parameters
+    ----------
+    scope : Scope
+        How many seeds and splits were run.
+    machine : str
+        The computer that ran them.
+    tables : dict of DataFrame
+        The papers' tables and figures by name. Accuracies and errors are in %, and a column that starts
+        with `quoted_` holds the paper's own figures.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> "muse_table_3" in mv.experiments.reproduce("quick", data=[]).tables
+    True
+    """
 
     scope: Scope
     machine: str
@@ -46,7 +63,13 @@ class Reproduction:
         return claims[["paper", "source", "claim", "verdict", "passed", "tested"]]
 
     def save_tables(self, folder: str | PathLike[str]) -> None:
-        """Write each table as a CSV file of its name."""
+        """Write each table as a CSV file of its name.
+
+        Parameters
+        ----------
+        folder : path
+            It is made if it does not exist.
+        """
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
         for name, table in self.tables.items():
@@ -76,10 +99,30 @@ def reproduce(
     cache: str | PathLike[str] | None = None,
     progress: Progress | None = None,
 ) -> Reproduction:
-    """Run both papers' experiments and judge their claims. `scope` is "quick", "standard" or "everything".
+    """Run both papers' experiments and judge their claims.
 
-    `data` keeps to some of the papers' data sets. One that is absent is named and skipped, unless `download`
-    fetches it. The other keywords are those of `sweep`: with a `cache`, an interrupted run resumes.
+    Parameters
+    ----------
+    scope : {"quick", "standard", "everything"}, default "standard"
+        How many seeds and baselines to run. "quick" has too few seeds for the claims that need a test.
+    data : list of str, optional
+        Only these of the papers' data sets.
+    download : bool, default False
+        Whether to fetch a data set that is absent. Otherwise it is named and skipped.
+    jobs, cluster, cache, progress
+        As for `museviz.sweep`. With a `cache`, an interrupted reproduction resumes.
+
+    Returns
+    -------
+    Reproduction
+
+    Examples
+    --------
+    With no data set, every claim is listed as untested.
+
+    >>> import museviz as mv
+    >>> set(mv.experiments.reproduce("quick", data=[]).verdicts["verdict"])
+    {'could not be tested'}
     """
     if scope not in SCOPES:
         raise InputError(f"There is no scope called {quoted(scope)}. {choices(scope, SCOPES)}")

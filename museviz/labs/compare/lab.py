@@ -62,9 +62,23 @@ class Board(JSComponent):
 class CompareLab(Lab):
     """See how much η, ε, the seed and each mechanism matter, and race MUSE-RNN against the baselines.
 
-    `source` is a catalogue name or a Dataset. `models` are your own for the race: one model, a list, or a
-    dict of titles and models. The keywords are the fields of the lab's links, such as `view="race",
-    chunk_size=100`; the views are "grid", "seeds", "ablations", "detectors" and "race".
+    Parameters
+    ----------
+    source : str or Dataset, optional
+        The stream, or its name in the catalogue.
+    models : object, optional
+        Your own for the race: one model, a list, or a dict of titles and models.
+    query : dict, optional
+        The fields of a link, as text. The server passes them.
+    **fields
+        The fields of the lab's links, such as `view="race", chunk_size=100`. The views are "grid", "seeds",
+        "ablations", "detectors" and "race".
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> lab = mv.labs.CompareLab(mv.datasets.load("lines", rows=200), view="seeds", seeds=2)
+    >>> lab.close()
     """
 
     _route = "compare"
@@ -111,6 +125,7 @@ class CompareLab(Lab):
         return runs_table(self._results) if self._results else None
 
     def close(self) -> None:
+        """Stop the runs that are under way."""
         super().close()
         self._board.busy = False
         if self._opened:
@@ -221,7 +236,9 @@ class CompareLab(Lab):
 
     def _open(self, own: Own[Any]) -> None:
         question = self._store.state.recipe.changed("data", OWN)
-        self._store.change(recipe=question if self._chose_model else question.changed("preset", "tuned"), own=own)
+        self._store.change(
+            recipe=question if self._chose_model else question.changed("preset", "tuned"), own=own
+        )
         self._complain(own.data.notes if own.data else [])
 
     def _receive(self, message: dict[str, Any]) -> None:

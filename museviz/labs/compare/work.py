@@ -5,6 +5,7 @@ from __future__ import annotations
 import concurrent.futures
 import logging
 import os
+import time
 from collections.abc import Callable
 
 from museviz import datasets
@@ -50,14 +51,16 @@ def compute(cells: list[Cell], job: Job, on_partial: Callable[[list[Result]], No
         def finished() -> list[Result]:
             return [(cell, future.result()) for future, cell in futures.items() if future.done()]
 
-        shown = -1
-        while waiting := concurrent.futures.wait(futures, PARTIAL_SECONDS).not_done:
+        shown, pause = -1, PARTIAL_SECONDS
+        while waiting := concurrent.futures.wait(futures, pause).not_done:
             done = len(cells) - len(waiting)
             turn = "" if running else ", in turn with other visitors"
             job.say(f"{done} of {len(cells)} runs{turn}", done / len(cells))
             if done > shown:
+                began = time.thread_time()
                 on_partial(finished())
-                shown = done
+                # Drawing a hundred runs is slow, and must not take the time that the others need.
+                shown, pause = done, max(PARTIAL_SECONDS, 4 * (time.thread_time() - began))
         return finished()
 
 

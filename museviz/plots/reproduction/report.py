@@ -49,7 +49,19 @@ _THEME = {
 
 
 def reproduction_report(result: Reproduction) -> str:
-    """The HTML of the page that `museviz reproduce` writes."""
+    """The HTML of the page that `museviz reproduce` writes. It needs no server and no network.
+
+    Parameters
+    ----------
+    result : Reproduction
+        What `museviz.experiments.reproduce` returns.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> "Verdicts" in mv.plots.reproduction_report(mv.experiments.reproduce("quick", data=[]))
+    True
+    """
     if not isinstance(result, Reproduction):
         raise InputError(f"Give what museviz.experiments.reproduce returns, not {type(result).__name__}.")
     titles = datasets.catalogue().set_index("name")["title"].to_dict()
