@@ -165,6 +165,26 @@ class Dataset:
         part._freeze()
         return part
 
+    def without(self, *features: str) -> Dataset:
+        """The same rows with some features left out, by their names in `feature_names`."""
+        if not features:
+            return self
+        for name in features:
+            if name not in self.feature_names:
+                raise InputError(
+                    f"There is no feature called {quoted(name)}. {choices(name, self.feature_names)}"
+                )
+        if not (kept := [at for at, name in enumerate(self.feature_names) if name not in features]):
+            raise InputError("At least one feature must be left in.")
+        part = self[:]
+        part.X = self.X.take(kept, axis=1)
+        part.feature_names = [self.feature_names[at] for at in kept]
+        part.drifts = list(self.drifts)
+        # These describe all of the columns.
+        part.original = part.image_shape = part._shuffles = None
+        part._freeze()
+        return part
+
     @functools.cached_property
     def fingerprint(self) -> str:
         """A hash of the values, labels, classes and feature names: equal for equal content."""

@@ -113,7 +113,7 @@ class FollowedFile:
         self, path: Path, choice: Choice, options: Options, stop: threading.Event | None, rows: int | None
     ) -> None:
         self._path, self._choice, self._options = path, choice, options
-        self.reword: Callable[[str], str] = str  # The command line has its flags named in the advice.
+        self.reword: Callable[[str], str] = str  # So that a command's errors and log can name its flags.
         self.skipped, self._skipped_here = 0, 0  # in all, and in the file as it is now
         self._latest_faults = deque[str](maxlen=3)
         self._replacements = self._edits = 0
@@ -157,7 +157,7 @@ class FollowedFile:
             faults = list(self._latest_faults)
             latest = "The latest: " if self.skipped > len(faults) > 0 else ""
             notes.append(f"Skipped {counted(self.skipped, 'line')}. {latest}{' '.join(faults)}".strip())
-        return list(map(self.reword, notes))
+        return notes
 
     def _pairs(self) -> Iterator[tuple[FileRow, Any]]:
         with naming(self._path.name):

@@ -79,3 +79,15 @@ def with_flags(message: str) -> str:
         )
 
     return reworded(message, flag)
+
+
+def without_options(message: str) -> str:
+    """A message of the reader's without the advice that names an option."""
+    sentences = []
+    for sentence in re.split(r"(?<=\.) (?=[A-Z])", message):
+        ways = sentence.split(", or ")
+        if not _ADVICE.search(sentence):
+            sentences.append(sentence)
+        elif not _ADVICE.search(ways[0]):
+            sentences.append(f"{ways[0]}.")
+    return " ".join(sentences)

@@ -19,18 +19,46 @@ from museviz.runs.run import Run
 
 
 class LiveRun:
-    """Trains a copy of `model` on any iterable of `(x, y)`, in a thread that starts at once.
+    """Trains a copy of a model on rows as they arrive, in a thread that starts at once.
 
-    `x` is a dict or a sequence; `y` may be None. Memory is bounded: time travel reaches back `horizon` rows,
-    and older rows leave only a summary. `rate` holds it to that many rows a second, to be watched.
-    The keywords from `chunk_size` to `class_weight` are those of `museviz.prequential`.
+    Memory is bounded: time travel reaches back `horizon` rows, and older rows leave only a summary. New
+    features and classes may come at any time, and a class that comes late is an event of the run.
 
-    `model` is any that `museviz.prequential` takes; None is `MuseRNN()`. River's models get each dict as it
-    came. `classes` and `features` are those known in advance, in order: a `Network` needs all of them, and a
-    scikit-learn classifier starts again whenever it meets one that was not named.
+    Parameters
+    ----------
+    stream : iterable of (x, y)
+        `x` is a dict or a sequence of values, and `y` is a label or None.
+    model : optional
+        Any that `museviz.prequential` takes; by default `MuseRNN()`. River's models get each dict as it came.
+    chunk_size, delay, label_share, label_seed, class_weight
+        As for `museviz.prequential`.
+    horizon : int, default 100000
+        How many of the latest rows are kept.
+    rate : float, optional
+        The most rows to take in a second, so that the stream can be watched.
+    name : str, default "live"
+        What figures and pages call the stream.
+    classes, features : list, optional
+        Those that are known in advance, in order. A `Network` needs all of them, and a scikit-learn
+        classifier starts again whenever it meets one that was not named.
+    time : str or False, optional
+        The key of each row's clock time, which is shown beside the row and is no feature. By default it is a
+        key that holds dates.
+    time_format : str, optional
+        As for `museviz.read_table`.
 
-    `time` is the key of each row's clock time, which is shown beside the row and is no feature. By default it
-    is a key that holds dates; False keeps none. `time_format` is as for `museviz.read_table`.
+    Attributes
+    ----------
+    error : Exception or None
+        What ended the stream early, if anything did.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> rows = (({"heat": row % 10}, "on" if row % 10 > 4 else "off") for row in range(300))
+    >>> run = mv.LiveRun(rows).wait()
+    >>> len(run.rows), run.classes
+    (300, ['off', 'on'])
     """
 
     def __init__(
@@ -90,7 +118,10 @@ class LiveRun:
 
     @property
     def windows(self) -> pd.DataFrame:
-        """Accuracies and sizes over the whole stream, coarser for its distant past."""
+        """Accuracies and sizes over the whole stream, coarser for its distant past.
+
+        `scored` is how many rows of each line count towards its accuracies.
+        """
         with self._lock:
             return self._tape.windows(self._run())
 

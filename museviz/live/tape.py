@@ -17,6 +17,7 @@ from museviz.datasets import Dataset
 from museviz.learners.kinds import fresh_learner, resumed_learner
 from museviz.learners.river_models import GivenRows, is_binary, is_river_classifier
 from museviz.live.encoder import RowEncoder
+from museviz.live.new_classes import NewClasses
 from museviz.live.row_times import RowTimes
 from museviz.runs.measuring import metrics, tables
 from museviz.runs.recording.checkpoints import Checkpoints
@@ -88,8 +89,11 @@ class Tape:
         self._is_binary = self._is_river and is_binary(model)
         if learner:
             learner.go_live()
+        if learner and not protocol.delay:
             learner.settle(NoTracer())
-        self._told = Counter[int]()  # the labels that the model has been given, by class
+        # The labels that the model has been given, by class.
+        self._told = +Counter(dict(enumerate(learner.labels_so_far() if learner else ())))
+        self._new_classes = NewClasses(self._rows_before, self._protocol)
         self.rows = 0  # how many rows have been predicted
         self._waiting: list[_Row] = []
         self._stretch_rows = self.horizon // 8 // self.chunk_size * self.chunk_size
@@ -172,6 +176,7 @@ class Tape:
         said = learner.feed(X, told, self.chunk_size, tracer, protocol.delay, _unless_equal(weights))
         if not protocol.delay:
             learner.settle(tracer)
+        self._new_classes.record(told, len(self._first_classes), learner, tracer)
         said = join_records([said])  # The learner still holds these records, which lack the withheld labels.
         said["label"] = codes
         self.rows += len(rows)
@@ -216,10 +221,11 @@ class Tape:
     def _summarise(self, run: Run) -> None:
         table = pd.concat([self._earlier, _summary(run)], ignore_index=True)
         if len(table) > MAX_SUMMARIES:
-            pairs, rows, rates = table.index // 2, table["stop"] - table["start"], list(metrics.GUESSES)
+            pairs, rows, rates = table.index // 2, table["scored"], list(metrics.GUESSES)
             merged = table.groupby(pairs).last().assign(start=table["start"].groupby(pairs).first())
             weighted = table[rates].mul(rows, axis=0).groupby(pairs).sum(min_count=1)
-            merged[rates] = weighted.div(rows.groupby(pairs).sum(), axis=0)
+            merged["scored"] = rows.groupby(pairs).sum()
+            merged[rates] = weighted.div(merged["scored"], axis=0)
             table = merged
         self._earlier = table
 
@@ -258,4 +264,6 @@ def _as_given(x: Any) -> dict[Any, Any] | None:
 
 
 def _summary(run: Run) -> pd.DataFrame:
-    return tables.windows_table(run)[["start", "stop", *metrics.GUESSES, "layers", "units"]]
+    table = tables.windows_table(run)[["start", "stop", *metrics.GUESSES, "layers", "units"]]
+    starts = table["start"].to_numpy() - run.rows.start
+    return table.assign(scored=np.add.reduceat(metrics.scored(run.record.rows), starts, dtype=int))

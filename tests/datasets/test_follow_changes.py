@@ -11,7 +11,7 @@ from museviz.cli.common import follow_file, open_data
 from museviz.datasets import growing_file
 from museviz.datasets.follow import follow
 from museviz.datasets.seen_rows import SeenRows, key_of
-from museviz.datasets.wording import with_flags
+from museviz.datasets.wording import with_flags, without_options
 from museviz.labs.shared.reading_controls import in_dialog_words
 from tests.datasets.test_follow import append, good, take
 
@@ -148,9 +148,9 @@ def test_advice_names_a_flag_on_the_command_line_and_a_control_in_a_page(log, ca
     with pytest.raises(InputError) as refusal:
         open_data(str(log), {})
     list(rows := follow_file(log, {"rows": 8}))
-    for message in (str(refusal.value), caplog.text, rows.notes[0]):
+    for message in (str(refusal.value), caplog.text):
         assert all(flag in message for flag in ("--missing", "--as-text", "--drop")) and "=" not in message
-    list(rows := follow(log, rows=8))
+    assert without_options(rows.notes[0]).endswith("'n.k.' in line 7, among numbers. Correct it.")
     in_page = in_dialog_words(rows.notes[0])
     assert all(control in in_page for control in ("“Missing marks”", "“Read as text”", "“Leave out”"))
 

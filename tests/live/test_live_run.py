@@ -5,7 +5,7 @@ import queue
 
 import numpy as np
 import pytest
-from river import datasets
+from river import datasets, tree
 
 import museviz as mv
 from museviz import storage
@@ -54,9 +54,7 @@ def test_memory_is_bounded_and_time_travel_reaches_the_horizon(monkeypatch):
         run.model_at(100)
     windows = live.windows
     assert len(windows) < 15
-    assert np.average(windows["accuracy"], weights=windows["stop"] - windows["start"]) == pytest.approx(
-        whole.accuracy
-    )
+    assert np.average(windows["accuracy"], weights=windows["scored"]) == pytest.approx(whole.accuracy)
 
 
 def test_pausing_loses_no_row():
@@ -128,3 +126,31 @@ def test_late_few_or_weighted_labels_give_the_run_of_prequential(make, protocol)
     assert run.signals().start == first and len(run.lives) and run.windows["start"].iloc[0] == first
     assert all(run.explain(row).events for row in run.events["row"] if row >= first)
     assert storage.loads(storage.dumps(run)).accuracy == run.accuracy
+
+
+@pytest.mark.parametrize("make", [mv.MuseRNN, Impatient, tree.HoeffdingTreeClassifier])
+@pytest.mark.parametrize("protocol", [{}, {"chunk_size": 50, "delay": 7}])
+def test_a_late_class_is_an_event_whose_sentence_is_true(make, protocol):
+    rows = list(late_comers(2500))
+    run = mv.LiveRun(rows, make(), horizon=1000, **protocol).wait()
+    (event,) = run.events[run.events["kind"] == "new class"].itertuples()
+    assert event.row == [label for _, label in rows].index("late")
+    assert [run.replay.at(row).width[1] for row in (event.effective - 1, event.effective)] == [2, 3]
+    (reason,) = [reason for reason in run.explain(event.row).events if reason.kind == "new class"]
+    assert "'late'" in reason.sentence and f"row {event.effective:,}" in reason.sentence
+    assert reason.sentence in str(storage.loads(storage.dumps(run)).explain(event.row))
+
+
+def test_classes_that_open_a_stream_or_were_named_are_no_events():
+    named = mv.LiveRun(late_comers(2500), classes=["up", "down", "late"]).wait()
+    opening = mv.LiveRun(({"a": row}, row % 10) for row in range(100)).wait()
+    assert "new class" not in {*named.events["kind"], *opening.events["kind"]}
+
+
+def test_a_model_whose_labels_are_still_on_their_way_goes_on_as_if_unbroken():
+    data, protocol = drifting(1500, every=500), {"delay": 40, "class_weight": "balanced"}
+    whole = mv.prequential(mv.MuseRNN(window=100), data, **protocol)
+    mv.prequential(model := mv.MuseRNN(window=100), data[:700], **protocol)
+    rest = mv.LiveRun(zip(data.X[700:], data.y[700:], strict=True), model, **protocol).wait()
+    assert rest.predictions.tolist() == whole.predictions[700:].tolist()
+    assert rest.signals().start == 0 and storage.loads(storage.dumps(rest)).accuracy == rest.accuracy

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
+from museviz.datasets.wording import without_options
 from museviz.labs.shared import warmup
 from museviz.labs.shared.controls import WIDE, button, text
 from museviz.labs.shared.jobs import Job, Worker
@@ -75,17 +76,19 @@ class Follower:
             if ended or (run and self._resumed) or run is not shown or self._live.notes != self._notes:
                 break
         self._notes = self._live.notes
+        # This page has no control for the reader's options, so it gives only the advice that needs none.
+        notes = list(map(without_options, self._notes))
         if run is None:
             state = "The stream ended before its first label." if ended else _WAITING
-            return None, "\n\n".join([state, *self._notes]), ended, []
+            return None, "\n\n".join([state, *notes]), ended, []
         windows = self._live.windows.dropna(subset=["accuracy"])
-        rows = windows["stop"] - windows["start"]
+        rows = windows["scored"]
         summary = (
             f"{run.name}\n{run.rows.stop:,} rows{', ended' if ended else ' so far'}, "
             f"{(windows['accuracy'] * rows).sum() / max(rows.sum(), 1):.1%} right.\n\n"
             f"Time travel reaches back {self._live.horizon:,} rows; older ones leave only a summary."
         )
-        summary = "\n\n".join([summary, *self._notes])
+        summary = "\n\n".join([summary, *notes])
         past = rows.where(windows["stop"] <= run.rows.start, 0)
         earlier = [
             float((windows[name] * past).sum() / max(past.sum(), 1)) for name in ("accuracy", "no_change")
