@@ -18,7 +18,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 import museviz as mv
-from museviz.runs.explaining.changes import without_features
 
 T = TypeVar("T")
 PRESETS = {"paper": mv.MuseRNN, "tuned": mv.MuseRNN.tuned}
@@ -33,7 +32,7 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
 
 def accuracy_afresh(run: mv.Run, data: mv.Dataset, offer: Any = None) -> float:
     settings = run.settings.as_dict() | (offer.settings if offer else {}) | {"seed": FRESH_SEED}
-    data = without_features(data, offer.without if offer else ())
+    data = data.without(*offer.without) if offer else data
     return mv.prequential(mv.MuseRNN(**settings), data, **(offer.protocol if offer else {})).accuracy
 
 

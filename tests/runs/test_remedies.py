@@ -11,7 +11,6 @@ import museviz as mv
 from museviz.cli import main
 from museviz.muse.algorithm import Algorithm
 from museviz.runs.explaining import remedies
-from museviz.runs.explaining.changes import without_features
 
 RNG = np.random.default_rng(0)
 CODES = RNG.integers(12, size=2000)
@@ -22,7 +21,7 @@ X = RNG.normal(size=(2000, 3))
 
 def applied(run, remedy, data=None, **keywords):
     model = mv.MuseRNN(**run.settings.as_dict() | remedy.settings)
-    data = without_features(data or run.data, remedy.without)
+    data = (data or run.data).without(*remedy.without)
     return mv.prequential(model, data, **keywords | remedy.protocol)
 
 

@@ -18,7 +18,6 @@ from museviz.labs.stream.models import link_name
 from museviz.labs.stream.recipe import Recipe
 from museviz.runs.explaining.changes import Change
 from museviz.runs.explaining.remedies import Outcome, Trials, is_quick, obstacle
-from museviz.runs.run import Run
 
 MUCH = 0.03  # the gain from which the headline speaks of a remedy
 # One search at a time for the whole server, so that most of it is always free for runs that are waited for.
@@ -40,35 +39,37 @@ class Advisor:
         self, worker: Worker, send: Callable[[str, str], None], apply: Callable[[Recipe], None]
     ) -> None:
         self._worker, self._send, self._apply = worker, send, apply
-        self._run: Run | None = None
+        self._shown: DisplayedRuns | None = None
         self._advice: Advice | None = None
         self._declined = False  # whether the visitor has cancelled the search for this run
-        self._count: Any = None  # the page's number for the scene that it asked about
+        self._count: int | None = None  # the page's number for the scene that it asked about
 
-    def answer(self, message: dict[str, Any], shown: DisplayedRuns | None) -> None:
-        """The page may send anything, so only what is known is acted on."""
-        if shown is None or shown.partial:
-            return
-        if shown.run is not self._run:
-            self.stop()
-            self._run = shown.run
-        action, count = message.get("action"), message.get("count")
-        self._count = count if isinstance(count, int) else None
-        if action == "cancel":
+    def attend_to(self, shown: DisplayedRuns | None) -> None:
+        """Take up the runs that are now on show. What was found holds as long as the main one is the same."""
+        if not (shown and self._shown and shown.run is self._shown.run):
             self._worker.cancel()
-            self._declined = True
+            self._advice, self._declined = None, False
+        self._shown = shown
+
+    def pause(self) -> None:
+        """Give up any search. The page offers to start it again."""
+        if self._worker.busy:
+            self._worker.cancel()
             self._tell(state="idle")
+
+    def answer(self, message: dict[str, Any]) -> None:
+        """The page may send anything, so only what is known is acted on."""
+        if (shown := self._shown) is None or shown.partial:
+            return
+        action, count = message.get("action"), message.get("count")
+        self._count = count if isinstance(count, int) and 0 <= count < 2**53 else None
+        if action == "cancel":
+            self._declined = True
+            self.pause()
         elif action == "apply":
             self._apply_offer(shown, message.get("offer"))
         elif action in ("open", "start"):
             self._search(shown, asked=action == "start")
-
-    def stop(self) -> None:
-        """Give up any search, and let go of its run."""
-        if self._worker.busy:
-            self._worker.cancel()
-            self._tell(state="idle")
-        self._run, self._advice, self._declined = None, None, False
 
     def _search(self, shown: DisplayedRuns, asked: bool) -> None:
         run, main = shown.run, shown.state.recipe.main

@@ -14,7 +14,7 @@ from museviz._errors import InputError
 from museviz._progress import Progress
 from museviz._settings import Setting
 from museviz.datasets.wording import counted
-from museviz.runs.explaining.changes import Change, changes_for, without_features
+from museviz.runs.explaining.changes import Change, changes_for
 from museviz.runs.explaining.findings import dominant_class
 from museviz.runs.measuring import metrics
 from museviz.runs.recording.source import Source
@@ -97,7 +97,7 @@ class Trials:
     def _rerun(self, trial: Trial, seed: int | None = None) -> None:
         run, change, done = self.run, trial.change, self._reruns * self.rows
         self._reruns += 1
-        data = without_features(self._data, change.without)
+        data = self._data.without(*change.without)
         source = Source(data, data.feature_names, run.classes, 0)
         settings = change.settings | ({} if seed is None else {"seed": seed})
         pieces = _predictions(

@@ -2,7 +2,7 @@
 import { fixed, h } from "../../shared/web/dom.js";
 
 // The search takes many times the run's work, so it waits until the visitor has stayed with a run.
-const CALM_MS = 2500;
+const BEFORE_SEARCH_MS = 2500;
 
 export class RemediesView {
   /** `ask(message)` is null where there is no server, and nothing is shown then. `onMore()` opens the card. */
@@ -22,7 +22,7 @@ export class RemediesView {
       return;
     }
     this.show({ count, state: "idle" });
-    this.timer = setTimeout(() => this.send("open"), CALM_MS);
+    this.timer = setTimeout(() => this.send("open"), BEFORE_SEARCH_MS);
   }
 
   send(action, more = {}) {
