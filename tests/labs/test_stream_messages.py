@@ -9,13 +9,18 @@ import pytest
 
 import museviz as mv
 from museviz.labs.shared.jobs import Unwatched
+from museviz.labs.shared.state import State
 from museviz.labs.stream import drag, scene
 from museviz.labs.stream.charts import OtherRuns, charts
+from museviz.labs.stream.lineup import DisplayedRuns, Lineup
 from museviz.labs.stream.prepared_run import PreparedRun
 from museviz.labs.stream.recipe import Recipe
+from museviz.labs.stream.script import script
+from museviz.labs.stream.work import Runner
 from museviz.plots.stream.tracks import draw_tracks
 from museviz.runs.explaining.keyframes import keyframe_rows
 from museviz.runs.explaining.planes import planes_of
+from tests.labs.stream_page import result_of
 
 
 @pytest.fixture(scope="module")
@@ -107,3 +112,14 @@ def test_each_bad_field_of_a_link_is_named():
         if name in line
     ]
     assert len(named) == len(lines) == 4
+
+
+def test_a_feature_that_is_left_out_is_so_in_the_run_the_link_and_the_script():
+    lineup, complaints = Lineup.from_query({"data": "xor-1000", "without": "x1"})
+    _, run, _ = Runner(None, Unwatched(), {}).lineup(lineup, lambda _: None)
+    assert (list(run.feature_names), complaints) == (["x2"], [])
+    repeated = result_of(script(DisplayedRuns(State(lineup), run), 0, None))
+    np.testing.assert_array_equal(repeated.record.rows, run.record.rows)
+    odd = Recipe(without=("price, net", "50%2C"))
+    assert Recipe.from_query(odd.fields())[0] == odd
+    assert not odd.changed("data", "shapes").without

@@ -35,7 +35,20 @@ MAIN_SETTINGS = ("eta", "epsilon", "learning_rate", "seed")
 # A user's setting with one of these names has MINE in front of it in a link, since the lab uses the name.
 MINE = "model_"
 _TAKEN = {
-    *("data", "rows", "preset", "forks", "force", "forbid", "order", "lesson", "theme", *protocol.SETTINGS),
+    *(
+        "data",
+        "rows",
+        "without",
+        "table",
+        "preset",
+        "forks",
+        "force",
+        "forbid",
+        "order",
+        "lesson",
+        "theme",
+        *protocol.SETTINGS,
+    ),
     *("row", "start", "stop", "x", "y", "tab", "halt", "measure", "unshuffle", "large", "page"),
 }
 

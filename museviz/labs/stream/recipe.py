@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import unquote
 
 from museviz import datasets
 from museviz._errors import InputError
@@ -31,6 +32,7 @@ PRESET = Setting(
 )
 CHUNK_SIZE = dataclasses.replace(protocol.CHUNK_SIZE, bounds=(1, 10_000))
 ROW = Setting("row", 0, "Row", "The cursor.", bounds=(0, 10**15))
+_WITHOUT = Setting("without", "", "Left out", "The features that the net is not given.")
 _FORKS = Setting("forks", "", "Forks", "What-ifs.")
 # The keywords of `prequential` that a visitor may set. Each is a widget, a field of the link and a part of
 # the exported Python. A setting with stops gets a slider over those; one with none gets the usual widget.
@@ -42,7 +44,7 @@ PROTOCOL_STOPS: dict[Setting, tuple[Any, ...]] = {
     protocol.LABEL_SEED: (),
 }
 PROTOCOL_SETTINGS = {setting.name: setting for setting in PROTOCOL_STOPS}
-_LAB_FIELDS = {s.name: s for s in (DATA, ROWS, PRESET, _FORKS)} | PROTOCOL_SETTINGS
+_LAB_FIELDS = {s.name: s for s in (DATA, ROWS, PRESET, _WITHOUT, _FORKS)} | PROTOCOL_SETTINGS
 LINK_FIELDS = _LAB_FIELDS | MODEL_SETTINGS
 _ORDERS = {
     "force": Setting("force", "", "Force", "An event to force.", choices=FORCIBLE),
@@ -84,6 +86,7 @@ class Recipe:
     protocol: tuple[tuple[str, Any], ...] = ()  # those of PROTOCOL_SETTINGS that are not at their defaults
     forks: tuple[Fork, ...] = ()  # in the order in which they were made
     model: OwnModel | None = None
+    without: tuple[str, ...] = ()  # the features that are left out
 
     @staticmethod
     def from_query(query: Mapping[str, str], offered: OwnModel | None = None) -> tuple[Recipe, list[str]]:
@@ -96,7 +99,8 @@ class Recipe:
             else:
                 complaints.append(f"{IGNORED}it was made with someone's own model, which is not here.")
         values, more = read_query({**_LAB_FIELDS, **recipe.model_settings}.values(), query)
-        # The settings are changes to the preset, and the data resets the rows. Any change drops the forks.
+        # The settings are changes to the preset, and the data resets the rows and the features.
+        # Any change drops the forks.
         for name in sorted(values, key=lambda name: (name not in ("preset", "data"), name == "forks")):
             try:
                 recipe = recipe.changed(name, values[name])
@@ -156,6 +160,8 @@ class Recipe:
         changes: dict[str, Any] = {name: value}
         if name in self.model_settings:
             changes = {"settings": self.settings.changed(**{name.removeprefix(MINE): value})}
+        elif name == "without":
+            changes = {name: tuple(dict.fromkeys(map(unquote, filter(None, value.split(",")))))}
         elif name == "rows":
             length = CATALOGUE["rows"].get(self.data, math.inf)
             usual = value >= length if length <= ROWS.default else value == ROWS.default and length < math.inf
@@ -169,7 +175,7 @@ class Recipe:
                 raise InputError(f"There is no data set called {value[:40]!r}.")
             changes["data"] = datasets.format_segments(datasets.parse_segments(value))
         if name == "data":
-            changes["rows"] = None
+            changes |= {"rows": None, "without": ()}
         return dataclasses.replace(self, forks=(), **changes)
 
     def forked(self, *forks: Fork) -> Recipe:
@@ -197,7 +203,14 @@ class Recipe:
     def fields(self) -> dict[str, Any]:
         """What a link must say: the data, and whatever is not at its default."""
         preset = self.preset != PRESET.default and self.preset
-        optional = {"rows": self.rows, "preset": preset, "forks": ",".join(map(str, self.forks))}
+        # A feature's own name may hold a comma.
+        without = ",".join(name.replace("%", "%25").replace(",", "%2C") for name in self.without)
+        optional = {
+            "rows": self.rows,
+            "without": without,
+            "preset": preset,
+            "forks": ",".join(map(str, self.forks)),
+        }
         changed = in_link(self.differences)
         return {
             "data": self.data,
@@ -213,7 +226,8 @@ class Recipe:
             if self.data == OWN
             else CATALOGUE["title"].get(self.data, re.sub(r"(?<=paint)\w+", "ed", self.data))
         )
-        rest = {k: v for k, v in self.fields().items() if k not in ("data", "preset", "forks")}
+        rest = {k: v for k, v in self.fields().items() if k not in ("data", "preset", "forks", "without")}
+        rest |= {"without": " and ".join(self.without)} if self.without else {}
         forks = [f"forked at {fork.row:,}" for fork in self.forks]
         return ", ".join(
             filter(

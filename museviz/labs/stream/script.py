@@ -57,6 +57,7 @@ def _making(name: str, recipe: Recipe, own: Own[Run] | None, rows: int | None = 
     )
     return [
         f"data = {data}",
+        *([f"data = data.without({', '.join(map(repr, recipe.without))})"] if recipe.without else []),
         *(recipe.model.code(recipe.settings) if recipe.model else [ours]),
         f"{name} = mv.prequential({', '.join(filter(None, arguments))})",
         *forks,

@@ -39,6 +39,15 @@ class Sidebar:
         )
         buttons = (button(label, *action, margin=(2, 4), **WIDE) for label, action in actions.items())
         self._actions = pn.Row(*buttons, margin=(0, 8), **WIDE)
+        self._left_out = text(margin=(4, 14, 0, 14))
+        put_back = button(
+            "Use every feature",
+            "Give the net the features that were left out.",
+            lambda: on_change("without", ""),
+            variant="text",
+            margin=(0, 8),
+        )
+        self._without = pn.Column(self._left_out, put_back, visible=False, margin=0, **WIDE)
         presets = {name.title(): name for name in PRESETS}
         slider: dict[str, Any] = {"size": "small", "margin": (2, 14)}
         self.objects = [
@@ -49,6 +58,7 @@ class Sidebar:
             controls.add(
                 ROWS, widget=pmui.DiscreteSlider, options=[50_000, 200_000, 10**6, 5 * 10**6], **slider
             ),
+            self._without,
             self._actions,
             controls.add(
                 PRESET, widget=pmui.RadioButtonGroup, options=presets, size="small", margin=(14, 12, 10, 12)
@@ -86,4 +96,6 @@ class Sidebar:
         for name, widget in widgets.items():
             widget.visible = (only is None or name in only) and (name != "rows" or bool(recipe.row_limit))
         self._actions.visible = widgets["data"].visible
+        self._left_out.object = f"Left out: {', '.join(recipe.without)}"
+        self._without.visible = bool(recipe.without)
         self._about.param.update(object=about, visible=bool(about))

@@ -104,6 +104,7 @@ class Runner:
 
     def _learn(self, recipe: Recipe, on_partial: Callable[[Run], None] | None) -> Run:
         data, shown = _data_for(recipe, self._own, self._job), time.monotonic()
+        data = data.without(*recipe.without) if recipe.without else data
         self._job.reserve(data.X.nbytes + _RECORD_BYTES * len(data))
         progress = self._job.progress(f"Learning {len(data):,} rows")
         training = begin(recipe.make_model(), data, Protocol(**protocol_of(recipe, self._own)), progress)
