@@ -32,6 +32,8 @@ def figures():
         "order_image": plots.order_image(mv.ial.train(mv.Dataset(GLASS.X, GLASS.y, image_shape=(3, 3)))),
         "column_errors": plots.column_errors(mv.ial.importance(GLASS)),
         "approaches": plots.approaches(mv.sweep(GLASS, "ial", approach=["ad", "batch"], seeds=2, jobs=1)),
+        "critical_difference": plots.critical_difference(mv.experiments.rank(models)),
+        "retention": plots.retention(RUN.retention()),
         "curves": plots.curves(RUN.windows[["accuracy", "no_change"]]),
         "heat_map": plots.heat_map(mv.sweep(**sweep, eta=[0.5, 1.0], epsilon=[0.1, 0.2])),
         "bands": plots.bands(mv.sweep(**sweep, windows=True)),

@@ -6,6 +6,7 @@ const LEAST_DRAG = 6; // pixels
 export function reorderByPointer(list, selector, onMove) {
   let press = null;
   let tapped = null;
+  let byMouse = true;
   const items = () => [...list.querySelectorAll(selector)];
 
   function mark(held, target) {
@@ -45,15 +46,17 @@ export function reorderByPointer(list, selector, onMove) {
     if (press.dragging) mark(press.item, itemAt(event));
   };
   list.onpointerup = (event) => {
-    if (!press) return;
-    const { item, dragging } = press;
+    if (press?.dragging) move(press.item, itemAt(event));
     press = null;
-    if (dragging) move(item, itemAt(event));
-    else if (tapped?.isConnected) move(tapped, item);
-    else if (event.pointerType !== "mouse") {
-      tapped = item;
-      mark(item);
-    }
+    byMouse = event.pointerType === "mouse";
+  };
+  // A tap waits for its click, which would otherwise land on whatever the move put under the finger.
+  list.onclick = (event) => {
+    const item = event.target.closest(selector);
+    if (!item || byMouse) return;
+    if (tapped?.isConnected) return move(tapped, item);
+    tapped = item;
+    mark(item);
   };
   list.onpointercancel = () => {
     press = null;
