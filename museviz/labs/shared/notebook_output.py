@@ -8,6 +8,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+import panel as pn
 import panel_material_ui as pmui
 
 from museviz.labs.shared import assets
@@ -52,12 +53,18 @@ class Embedded(panel_patches.NotebookRoot, pmui.Row):
             if panel_patches.READY not in str(msg):
                 return
             self._reloaded.remove(ref)
-            objects = self.objects
-            self.objects = objects[:1]
-            self.objects = objects
+            self._render_again(pn.state._views[ref][1])
             events = [event for event in msg["content"]["events"] if panel_patches.READY in str(event)]
             msg = msg | {"content": msg["content"] | {"events": events}}
         super()._receive(ref, manager, msg)
+
+    def _render_again(self, root: Any) -> None:
+        objects = self.objects
+        self.objects = objects[:1]
+        # The new models wait for the hooks that unlink them from the CDN, and go out with the page's answer.
+        root.tags = [panel_patches._HOLD]
+        self.objects = objects
+        self._preprocess(root)
 
 
 @functools.cache

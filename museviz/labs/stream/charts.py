@@ -42,8 +42,10 @@ def charts(
     if tab == "tracks":
         behind, role, rivals = other_runs.behind, other_runs.role, other_runs.rivals
         drawings = draw_tracks(run, behind, start, stop, points, role, measure, rivals, notes, slow_parts)
+    elif tab == "lives":
+        drawings = [draw_lives(run, start, stop)]
     else:
-        drawings = [(draw_lives if tab == "lives" else draw_features)(run, start, stop)]
+        drawings = [draw_features(run, start, stop, shifts=slow_parts)]
     return {
         "tab": tab,
         "start": start,

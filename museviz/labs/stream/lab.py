@@ -90,7 +90,7 @@ class StreamLab(Lab):
         self._shown: DisplayedRuns | None = None
         self._tabs: dict[str, Any] = {}
         self._worker = self._new_worker()
-        self._viewer = RunViewer(lambda: self._store, self._new_worker, self._forbid)
+        self._viewer = RunViewer(lambda: self._store, self._new_worker, self._forbid, self._apply_remedy)
         self._body[:] = [self._viewer.player, self._dialogs]
         self._started: LiveRun | None = None
         self._follower: Follower | None = None
@@ -306,6 +306,10 @@ class StreamLab(Lab):
 
     def _forbid(self, row: int, kind: str) -> None:
         self._fork({"forbid": kind}, row)
+
+    def _apply_remedy(self, changed: Recipe) -> None:
+        state = self._store.state
+        self._ask(replace(state.recipe, main=changed, pinned=state.recipe.main), state.own)
 
     def _undo(self) -> None:
         if self._shown:

@@ -9,12 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from museviz.drawings import palette
-from museviz.drawings.sketch import sketch
-from museviz.experiments.feature_drift import ranking_sentence
+from museviz.labs.stream import why
 from museviz.labs.stream.film import MAX_POINTS, Json, film, finite, rounded
 from museviz.plots.stream import layout
-from museviz.runs.explaining.drift_drawing import draw_drift_test
-from museviz.runs.explaining.explanation import Reason
 from museviz.runs.explaining.findings import dominant_class
 from museviz.runs.explaining.keyframes import keyframe_rows
 from museviz.runs.explaining.planes import Planes
@@ -138,7 +135,9 @@ def stretch(
         "view": [start, stop],
         "film": film(run, staged.planes, rows_of(run), 32, check, dots=staged.dots),
         "others": staged.films_beside(rows_of, check),
-        "reasons": _reasons(run, start, stop, reasons) if keyframes or run.data is None else {},
+        "reasons": _reasons(run, start, stop, reasons, with_shifts=True)
+        if keyframes or run.data is None
+        else {},
     }
 
 
@@ -190,14 +189,11 @@ def opening(staged: StagedRun, row: int) -> Json:
 def moment(staged: StagedRun, row: int) -> Json:
     """All there is to say of a row."""
     run = staged.run
-    explanation, seen = run.explain(row), run.inspect(row)
+    seen = run.inspect(row)
     inputs = seen.inputs if len(seen.inputs) <= MAX_LISTED else seen.inputs.iloc[:0]
-    drifted = any(reason.kind == "drift" for reason in explanation.events)
     said = {
         **glimpse(staged, row),
-        "events": [_reason(run, reason, row) for reason in explanation.events],
-        "tests": [_reason(run, reason, row) for reason in explanation.tests],
-        "data_notes": list(filter(None, [explanation.shifts, drifted and ranking_sentence(run, row)])),
+        **why.explained(run, row),
         "caveat": DIFFERS if run.replay.differs else "",
         "label": None if seen.label is None else str(seen.label),
         "prediction": None if seen.prediction is None else str(seen.prediction),
@@ -215,6 +211,7 @@ def moment(staged: StagedRun, row: int) -> Json:
         "units": {name: rounded(column, 4) for name, column in seen.units.items()},
         "probabilities": rounded(seen.probabilities, 4),
         "unblended": None if seen.unblended is None else rounded(seen.unblended, 4),
+        "votes": seen.votes,
         "layers": [
             {
                 "winner": bool(layer.winner),
@@ -231,7 +228,7 @@ def behind(run: Run | None, title: str) -> Json | None:
     return None if run is None else {"title": title, "accuracy": finite(run.accuracy)}
 
 
-def _reasons(run: Run, start: int, stop: int, most: int) -> dict[int, Json]:
+def _reasons(run: Run, start: int, stop: int, most: int, with_shifts: bool = False) -> dict[int, Json]:
     """Why the events of some rows happened, and the latest before them. The rarer kinds are kept first."""
     events = run.record.events_by_row()
     since = events["row"][events["row"] < start].max(initial=-1)
@@ -240,13 +237,6 @@ def _reasons(run: Run, start: int, stop: int, most: int) -> dict[int, Json]:
     inside = inside[place_in_row < REASONS_A_ROW]
     chosen = inside[np.argsort(np.isin(events["kind"][inside], (GROW, PRUNE)), kind="stable")[:most]]
     return {
-        int(at): _reason(run, run.replay.explainer.reason(run, events[at]), events[at]["row"])
+        int(at): why.reason(run, run.replay.explainer.reason(run, events[at]), events[at]["row"], with_shifts)
         for at in chosen
     }
-
-
-def _reason(run: Run, reason: Reason, row: int) -> Json:
-    sent = {name: getattr(reason, name) for name in ("kind", "sentence", "rule", "inequality", "nearness")}
-    if reason.is_drift_test:
-        sent["drawing"] = sketch(draw_drift_test(run.record, int(row)))
-    return sent

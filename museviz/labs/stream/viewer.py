@@ -12,7 +12,8 @@ from museviz.labs.shared.encoding import to_json
 from museviz.labs.shared.jobs import Job, Worker
 from museviz.labs.shared.saving import svg_of
 from museviz.labs.shared.state import Store
-from museviz.labs.stream import mistakes, scene, units
+from museviz.labs.stream import mistakes, scene, units, why
+from museviz.labs.stream.advice import Advisor
 from museviz.labs.stream.charts import CHART_TABS, POINTS, OtherRuns
 from museviz.labs.stream.lineup import DisplayedRuns, Lineup
 from museviz.labs.stream.place import (
@@ -27,7 +28,7 @@ from museviz.labs.stream.place import (
 )
 from museviz.labs.stream.player import StreamPlayer
 from museviz.labs.stream.prepared_run import PreparedRun
-from museviz.labs.stream.recipe import ROW
+from museviz.labs.stream.recipe import ROW, Recipe
 from museviz.plots.stream import figures, net
 from museviz.runs.explaining.planes import planes_of
 from museviz.runs.explaining.rivals import Rival
@@ -89,6 +90,7 @@ class RunViewer:
         store: Callable[[], Store[Lineup]],
         new_worker: Callable[..., Worker],
         on_forbid: Callable[[int, str], None],
+        on_remedy: Callable[[Recipe], None],
     ) -> None:
         self.picture: PreparedRun | None = None
         self.playing = False
@@ -99,6 +101,7 @@ class RunViewer:
         self._store, self._on_forbid = store, on_forbid
         self._workers = {name: new_worker(quiet=True) for name in _WORKERS}
         self.player = StreamPlayer(self._answer, self._facts_now)
+        self._advisor = Advisor(new_worker(quiet=True), self.player.answer, on_remedy)
 
     @property
     def _place(self) -> Place:
@@ -127,12 +130,11 @@ class RunViewer:
         axes = (place.get("x"), place.get("y"))
         staged = scene.StagedRun(run, planes_of(run, *axes), beside)
         picture = PreparedRun(staged, other_runs or self._pinned, axes, key)
-        if growing:  # It is replaced before the page is calm enough to ask for them.
-            picture.has_slow_parts.set()
         message = picture.first_message(job, place, cursor_of({"row": row}, run), self._points)
         return replace(picture, message=message)
 
     def show(self, shown: DisplayedRuns, picture: PreparedRun, **facts: Any) -> None:
+        self._advisor.attend_to(shown)
         self._pinned = shown.other_runs if shown.state.recipe.pinned else OtherRuns()
         facts |= {
             "behind": scene.behind(shown.behind, shown.behind_title),
@@ -148,9 +150,11 @@ class RunViewer:
         self.player.stale = for_another and self.picture is not None
         if for_another:
             self._workers["stretch"].cancel()
+            self._advisor.pause()
 
     def close(self) -> None:
         """Let go of the runs."""
+        self._advisor.attend_to(None)
         self.picture, self._pinned = None, OtherRuns()
 
     def _send(self, picture: PreparedRun, facts: dict[str, Any]) -> None:
@@ -165,6 +169,8 @@ class RunViewer:
         """The page may send anything, so every field is checked."""
         ask = message.get("ask") if isinstance(message, dict) else None
         picture, store = self.picture, self._store()
+        if ask == "remedies" and not self.player.stale:
+            self._advisor.answer(message)
         try:
             if ask == "forbid" and message.get("kind") in KINDS:
                 self._on_forbid(ROW.check(message.get("row")), message["kind"])
@@ -186,6 +192,7 @@ class RunViewer:
             return
         if ask == "view":
             self._workers["stretch"].cancel()
+            self._advisor.pause()
         if ask in ("view", "tab", "measure", "notes"):
             self._redraw(picture, notes=ask == "notes")
         elif ask == "film":
@@ -210,7 +217,7 @@ class RunViewer:
                 "name": more[1],
                 "svg": svg_of(self._figure(picture, row, more[0]), more[2][:200]),
             },
-            "pushes": lambda: mistakes.pushes(run, row),
+            "pushes": lambda: why.pushes(run, row),
             "unit": lambda: units.unit(run, staged.planes, row, *more),
             "without": lambda: units.without(run, staged.planes, row, *more),
             "mistake": lambda: mistakes.next_mistake(run, row, more[0], view, *more[1:]),

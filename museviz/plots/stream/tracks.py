@@ -14,6 +14,7 @@ from museviz.drawings.palette import BAD, GOOD, MUTED, OTHER, WARN, layer_colour
 from museviz.plots.stream.health_tracks import curve_tracks, health_tracks
 from museviz.plots.stream.measure_track import measure_track
 from museviz.plots.stream.places_in_words import add_notes, axis_label
+from museviz.plots.stream.shift_marks import mark_shifts
 from museviz.runs.explaining.rivals import Rival
 from museviz.runs.measuring.signals import Signals
 from museviz.runs.run import Run
@@ -61,6 +62,8 @@ def draw_tracks(
         drawings[0].key("┆ true drift")
     if run.replay.forks:
         drawings[0].key("│ fork", OTHER)
+    if slow_parts:
+        mark_shifts(drawings[0], run, start, stop)
     return drawings
 
 
@@ -272,7 +275,9 @@ def _ends(values: np.ndarray, *included: float) -> tuple[float, float]:
 
 
 def _unmeasured_track(signals: Signals, other: Signals | None) -> Drawing:
-    return Drawing("Measuring…", 0, 1, {})
+    drawing = Drawing("Dormant units", 0, 1, {})
+    drawing.key("drawn once the run has stood still for a moment")
+    return drawing
 
 
 def tracks_of(signals: Signals, slow_parts: bool = True) -> list[Track]:

@@ -53,9 +53,9 @@ export class Feed {
     if (!stage.reel || stage.stale || document.hidden || waited < (this.held ? SETTLE_HELD_MS : SETTLE_MS)) return;
     if (!this.settled && !stage.transport.playing) stage.rested();
     this.settled = true;
-    const calm = performance.now() - Math.max(this.since, this.touched) > CALM_MS && !stage.transport.endless;
+    const calm = performance.now() - Math.max(this.since, this.touched) > CALM_MS;
     if (calm) stage.charts.complete();
-    if (stage.reel.scene.replays && !this.awaitsFilm) this.askForFilm(calm);
+    if (stage.reel.scene.replays && !this.awaitsFilm) this.askForFilm(calm && !stage.transport.endless);
   }
 
   askForFilm(calm) {

@@ -19,6 +19,7 @@ import { News } from "./news.js";
 import { Pickers } from "./pickers.js";
 import { Pointing } from "./pointing.js";
 import { Reel } from "./reel.js";
+import { RemediesView } from "./remedies.js";
 import { Rivals } from "./rivals.js";
 import { RowView } from "./row_view.js";
 import { SurfaceView } from "./surface.js";
@@ -61,7 +62,8 @@ export class Stage {
     this.pointing = new Pointing(this.network, this.ask, () => this.transport.position, redraw);
     this.why = new WhyView(ask && ((row, kind) => ask({ ask: "forbid", row, kind })), served);
     this.rowView = new RowView((unit) => this.pointing.pick(unit, true), (row) => this.ask({ ask: "pushes", row }));
-    this.mistakes = new MistakesView(served ? (filter, way) => this.ask({ ask: "mistake", row: this.transport.position, way, ...filter }) : null, seek);
+    this.remedies = new RemediesView(served ? this.ask : null, () => this.tabs.select("mistakes"));
+    this.mistakes = new MistakesView(served ? (filter, way) => this.ask({ ask: "mistake", row: this.transport.position, way, ...filter }) : null, seek, this.remedies.el);
     this.eventTable = new EventTable(seek);
     this.timeline = new Timeline(seek, (start, stop) => this.viewed(start, stop));
     this.charts = new ChartTabs(this.el, this.timeline, served ? this.ask : null);
@@ -79,7 +81,7 @@ export class Stage {
     });
     this.el.addEventListener("pointerdown", ({ target }) => haltMenu.contains(target) || (haltMenu.open = false));
     this.transport.speed.after(haltMenu);
-    this.headline = new Headline(served && ((measure) => this.ask({ ask: "measure", measure })), () => this.tabs.select("mistakes"));
+    this.headline = new Headline(served && ((measure) => this.ask({ ask: "measure", measure })), () => this.tabs.select("mistakes"), this.remedies.line);
     const how = ["It answers each row, learns from the label, and grows a ", term("unit"), " or a ", term("layer"), " when it needs one. Pause at any row, and it tells you why."];
     this.intro = new Intro("stream", "This is a neural network building itself from a stream of data.", how, CALLOUTS);
     this.el.append(this.intro.el, this.headline.el, this.buildCards(), this.rivals.el, this.transport.el, this.buildTabs(tabs, hosted));
@@ -151,6 +153,7 @@ export class Stage {
     this.headline.setScene(scene, facts, jumped ? (facts.place?.measure ?? "accuracy") : null);
     this.pickers.setReel(this.reel, this.served, jumped ? (facts.place?.unshuffle ?? -1) : null);
     for (const part of [this.rivals, this.mistakes]) part.setReel(this.reel);
+    this.remedies.setScene(facts);
     this.charts.wait();
     // The first words are about a net that builds itself and can say why.
     if (scene.film.frames[0].stacked) this.intro.close();
@@ -216,6 +219,7 @@ export class Stage {
       pushes: () => this.rowView.setPushes(this.reel, answer),
       mistakes: () => this.mistakes.show(answer),
       svg: () => saveText(answer.name, answer.svg),
+      remedies: () => this.remedies.show(answer),
       mistake: () => this.mistakes.found(answer),
     };
     if (this.reel) takers[kind]();
@@ -344,7 +348,7 @@ export class Stage {
   }
 
   dispose() {
-    for (const part of [this.transport, this.timeline, this.charts, this.rivals, this.network.sheet, this.surface.sheet]) part.dispose();
+    for (const part of [this.transport, this.timeline, this.charts, this.remedies, this.rivals, this.network.sheet, this.surface.sheet]) part.dispose();
     this.feed?.dispose();
     this.stopCompleting();
     this.removeSkipLink();
