@@ -9,14 +9,18 @@ from typing import Any
 from museviz._errors import InputError
 from museviz.ial import IALResult
 from museviz.ial.explanations import runner_up
+from museviz.labs.attributes.picture import PreparedResult
 from museviz.labs.guide.words import Figures, Share, fixed
 from museviz.plots.attributes.steps import criterion_of, steps_of
 
 _ERRORS = ("training_error", "validation_error", "test_error")
 
 
-def attribute_figures(result: IALResult, ranking: Callable[[], Any], place: Mapping[str, Any]) -> Figures:
+def attribute_figures(
+    picture: PreparedResult, ranking: Callable[[], Any], place: Mapping[str, Any]
+) -> Figures:
     """`ranking` gives what the tab "Which columns?" shows, which takes many more trainings."""
+    result = picture.result
     names, steps = result.feature_names, _steps(result, place.get("final", False))
     kinds = {
         "join": [step for step in steps if step["joins"]],
@@ -35,6 +39,7 @@ def attribute_figures(result: IALResult, ranking: Callable[[], Any], place: Mapp
 
     known = {
         **_errors(result),
+        "all_columns": Figures(fixed(_errors(picture.whole or result))),
         "features": len(names),
         "classes": len(result.classes),
         "order": [names[feature] for feature in result.ordering.order],

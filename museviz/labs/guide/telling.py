@@ -78,7 +78,7 @@ class Training:
     ranking: Callable[[], Any]
 
     def figures(self, place: Mapping[str, Any]) -> Figures:
-        return attribute_figures(self.picture.result, self.ranking, place)
+        return attribute_figures(self.picture, self.ranking, place)
 
     def check(self, place: Mapping[str, Any]) -> None:
         count = len(steps_of(self.picture.result, place.get("final", False)))

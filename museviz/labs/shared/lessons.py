@@ -73,9 +73,14 @@ class Lesson:
         """What `lesson.js` shows of a step, counted from 1, but for the words, which depend on the run."""
         step, before = self.steps[page - 1], self.steps[page - 2] if page > 1 else None
         return {
-            **{"name": self.name, "title": self.title, "page": page, "pages": len(self.steps)},
+            **{
+                "name": self.name,
+                "lab": self.lab,
+                "title": self.title,
+                "page": page,
+                "pages": len(self.steps),
+            },
             **{"choices": list(step.choices), "answer": step.answer},
-            **{"text": [step.text], "question": [step.question] if step.question else []},
             "earlier_answer": before and before.answer,
             "following": following and {"title": following.title, "link": following.link()},
         }

@@ -83,6 +83,6 @@ def _view(shown: DisplayedRuns, staged: scene.StagedRun, view: View, measure: st
     return {
         "stretch": view and scene.stretch(staged, *view, lambda: None),
         "charts": {tab: charts(tab, run, other_runs, *ends, measure, points) for tab in CHART_TABS},
-        "mistakes": mistakes_in(run, *ends),
+        "mistakes": mistakes_in(run, *ends, staged.with_rows),
         "measured": headline(run, shown.behind, measure, *ends),
     }

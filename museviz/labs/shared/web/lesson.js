@@ -1,6 +1,6 @@
 // One step of a lesson: what to watch, a question, and the way to the steps around it.
 import { h } from "./dom.js";
-import { explained } from "./glossary.js";
+import { explained, explainedForTables } from "./glossary.js";
 
 const guesses = new Map();
 
@@ -11,7 +11,8 @@ const guesses = new Map();
 export function lessonCard(lesson, turnTo, dismiss) {
   const { name, title, page, pages, text, question, away, following } = lesson;
   const verdict = verdictOn(guesses.get(`${name} ${page - 1}`), lesson.earlier_answer);
-  const words = h("p", {}, h("b", {}, `${title}. `), verdict && h("b.verdict", {}, verdict), wordsOf(text));
+  const show = lesson.lab === "stream" ? explained : explainedForTables;
+  const words = h("p", {}, h("b", {}, `${title}. `), verdict && h("b.verdict", {}, verdict), wordsOf(text, show));
   const back = h("button", { onclick: () => turnTo(page) }, "Show that run");
   const onward =
     page < pages
@@ -52,7 +53,7 @@ function verdictOn(guess, answer) {
   return guess === answer ? "That was right. " : `You said “${guess}”, and it is “${answer}”. `;
 }
 
-const wordsOf = (parts, show = explained) => parts.flatMap((part) => (part.tag ? mathOf(part) : show(part)));
+const wordsOf = (parts, show) => parts.flatMap((part) => (part.tag ? mathOf(part) : show(part)));
 
 /** The server sends only MathML's own tags and attributes, and text is set as text. */
 function mathOf({ tag, attributes, children }) {
