@@ -52,6 +52,7 @@ MISTAKES = {
     "step 1: a question needs two": STEP.format(LINES, 'question = "Why?"'),
     "step 1 has choices, but no question": STEP.format(LINES, 'choices = ["x", "y"]'),
     "step 1.*'Gold'": STEP.format(GLASS, 'link = { columns = "Mg,Gold" }'),
+    "step 1.*'x9'": STEP.format(LINES, 'link = { without = "x9" }'),
     "step 1: step is 99": STEP.format(GLASS, "link = { step = 99 }"),
     "step 1: only the stream lab has play": STEP.format(GLASS, "play = true"),
     "step 1: there is no control 'presets'": STEP.format(LINES, 'follows = ["presets"]'),

@@ -294,3 +294,5 @@ def test_a_teachers_rows_are_in_the_site_only_if_asked(course, publish):
         assert publish or not any(str(value)[:7].encode() in text for value in planted for text in texts)
     dots = [part["points"][0] for part in found if isinstance(part, dict) and "points" in part]
     assert dots and any(dots) == publish
+    moments = [part["moments"]["77"] for part in found if isinstance(part, dict) and part.get("moments")]
+    assert moments and all(bool(one[name]) == publish for one in moments for name in ("answer", "label"))

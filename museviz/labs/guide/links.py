@@ -67,7 +67,7 @@ def controls_of(lesson: Lesson) -> dict[str, Setting]:
     if lesson.lab != "stream":
         return {"data": attributes.DATA, **attributes.SETTINGS}
     fields = {**stream.LINK_FIELDS, **(lesson.model.settings if lesson.model else {})}
-    return {name: setting for name, setting in fields.items() if name != "forks"}
+    return {name: setting for name, setting in fields.items() if name not in ("forks", "without")}
 
 
 def values_of(recipe: Any) -> dict[str, Any]:

@@ -106,7 +106,7 @@ def _ranking(picture: PreparedResult, job: Job) -> Any:
     return CACHE.get(
         cache_key(recipe, "ranking"),
         job,
-        lambda: importance(data, columns=recipe.in_use(data), **recipe.keywords()),
+        lambda: importance(data, columns=recipe.in_use(data), trust=recipe.trust, **recipe.keywords()),
         lambda _: _TOLD_BYTES,
     )
 

@@ -73,8 +73,10 @@ def _recording(shown: DisplayedRuns, staged: scene.StagedRun, places: Sequence[P
 
 
 def _moment(staged: scene.StagedRun, row: int) -> Json:
-    """A row's label is a cell of the table too."""
-    return scene.moment(staged, row) | ({} if staged.with_rows else {"label": None, "prediction": None})
+    """A row's label is a cell of the table too, and the reasons for its answer quote its values."""
+    return scene.moment(staged, row) | (
+        {} if staged.with_rows else dict.fromkeys(("label", "prediction", "answer"))
+    )
 
 
 def _view(shown: DisplayedRuns, staged: scene.StagedRun, view: View, measure: str) -> Json:

@@ -9,29 +9,34 @@ const OF_TABLES = {
   "sub-network": "The part of the network that is added for one group of features.",
   "direct links": "Weights that lead straight from the inputs to the classes, past the units.",
   epoch: "One pass over all the training rows.",
-  "training error": "The share of the training rows that the network gets wrong. In the first pass, it decides the groups.",
+  "training error":
+    "The share of the training rows that the network gets wrong. In the first pass, it decides the groups.",
   "validation error": "The error on rows that are held back from training. It decides when to stop and what to prune.",
 };
 
 export const GLOSSARY = {
   unit: "One artificial neuron. In MUSE-RNN its answer depends on a row’s distance from a line, or a flat plane, of its own.",
-  layer: "In MUSE-RNN, a whole small network from the inputs to the classes, which stands beside the others. In most networks, one stage of units that feeds the next.",
+  layer:
+    "In MUSE-RNN, a whole small network from the inputs to the classes, which stands beside the others. In most networks, one stage of units that feeds the next.",
   winner: "The layer whose answer counts, marked ★. It is the only one that learns; the others are frozen.",
   frozen: "A layer that is not the winner. It does not learn, so it keeps what it knew.",
-  score: "A number from 0 to 1 that rises by ε when a layer is right, and falls by ε when it is wrong. The highest wins.",
+  score:
+    "A number from 0 to 1 that rises by ε when a layer is right, and falls by ε when it is wrong. The highest wins.",
   concept: "The rule that links a row’s features to its label.",
   drift: "A change of concept: the same features begin to go with other labels.",
   warning: "The error has risen, but the test is not sure that the concept has changed.",
   recall: "A frozen layer takes over again and stays in charge, as it does when its concept comes back.",
   pruning: "Taking a unit out of the net.",
   bias: "How far the layer’s answer for an average row lies from the label. In the paper’s model, a rise calls for another unit.",
-  variance: "An estimate of how much the layer’s answer swings with its input. In the paper’s model, a rise calls for pruning.",
+  variance:
+    "An estimate of how much the layer’s answer swings with its input. In the paper’s model, a rise calls for pruning.",
   underfitting: "The net is too simple for the concept.",
   overfitting: "The net follows noise in the rows, and not only the concept.",
   saliency: "How much the layer’s answers would change without a unit, once the others had made up for it.",
   bend: "The share of recent rows on which a straight border would answer otherwise than the layer does.",
   base: "The number of units that a layer keeps even for a straight border.",
-  "Hoeffding bound": "The rise in error that chance exceeds with a probability of at most α. It assumes independent errors, so “Cautious alarms” widens it where they come in runs.",
+  "Hoeffding bound":
+    "The rise in error that chance exceeds with a probability of at most α. It assumes independent errors, so “Cautious alarms” widens it where they come in runs.",
   threshold: "The value at which a test fires.",
   window: "A stretch of rows, 1,000 by default. The paper’s drift test runs at the end of each.",
   μ: "The mean of the signal so far. The signal is the bias for growth, and the variance for pruning.",
@@ -45,7 +50,8 @@ export const GLOSSARY = {
   η: "How strongly a unit’s answer changes with the distance from its line.",
   α: "The chance of a false alarm that the drift test allows at one cut.",
   ε: "How far one row moves a layer’s score.",
-  "y(t−1)": "The label of the row before, or the net’s own guess at it until that label arrives. This input makes the net recurrent.",
+  "y(t−1)":
+    "The label of the row before, or the net’s own guess at it until that label arrives. This input makes the net recurrent.",
   accuracy: "The share of rows that the model answered rightly. Each row is answered before its label is known.",
   "no-change": "The accuracy of simply repeating the last label that has arrived. A model should beat it.",
   majority: "The accuracy of always answering the class that has been most common so far.",
