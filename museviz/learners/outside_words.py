@@ -42,6 +42,18 @@ class OutsideExplainer(Explainer):
                 return _told(model, np.array([event]))
         return Reason(kind, sentence)
 
+    def remade(self, model: Any, **settings: Any) -> Any:
+        from museviz.learners.kinds import remade  # It imports this module.
+
+        return remade(model, **settings)
+
+    def seed_of(self, model: Any) -> int | None:
+        from museviz.learners.kinds import keywords_of
+
+        if "seed" not in (keywords := keywords_of(model)):
+            return None
+        return keywords["seed"] if isinstance(keywords["seed"], int) else 0
+
     def explain(self, run: Run, row: int) -> Explanation:
         model: Any = run.replay.end
         happened = run.record.events[run.record.events["row"] == row]

@@ -101,14 +101,6 @@ class NetworkLearner(OutsideLearner):
     def deviations(self) -> np.ndarray:
         return self.scaler.sd
 
-    def pushes(self, raw: np.ndarray) -> dict[str, np.ndarray]:
-        """The units of the part that is learning, through their outgoing weights, and whatever is left."""
-        part, H = self.part(self.winner), self.activations(raw[None])[self.winner][0]
-        if not (p := self.answers(raw[None])[0]).all() or part.outgoing.shape != (len(p), len(H)):
-            return {}
-        units = {f"unit {number}": part.outgoing[:, i] * H[i] for i, number in enumerate(part.units)}
-        return {**units, "bias and the rest": np.log(p) - part.outgoing @ H}
-
     def activations(self, X: np.ndarray) -> list[np.ndarray]:
         return self.net.activations(self.scaled(X if len(X) else self.scaler.mean[None]))
 

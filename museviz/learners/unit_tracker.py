@@ -13,7 +13,7 @@ from museviz.runs.recording.record import GROW, NEW_LAYER, PRUNE, RESET, UNSURE
 from museviz.runs.recording.tracer import Tracer
 from museviz.runs.recording.wiring import INPUTS, Feed
 
-SAMPLED_COLUMNS = 32
+SAMPLED_COLUMNS = 16
 FADING = 0.98  # how much of a layer's largest step is remembered one step later
 
 
@@ -59,14 +59,15 @@ class Roster:
     def size(self) -> int:
         return int(np.count_nonzero(self.numbers))
 
-    def note_step(self, moves: np.ndarray) -> None:
-        if 0 < (largest := float(moves.max(initial=0))) < np.inf:
+    def note_step(self, largest: float) -> None:
+        if 0 < largest < np.inf:
             self.usual_step = max(largest, FADING * (self.usual_step or 0))
 
 
 def sample_of(incoming: Any) -> Any:
-    """A few columns of an array or a tensor of weights, which are enough to see that no unit has jumped."""
-    return incoming[:, :: -(-incoming.shape[1] // SAMPLED_COLUMNS) or 1]
+    """The middle columns of an array or a tensor of weights: enough to see that no unit has jumped."""
+    first = max(incoming.shape[1] - SAMPLED_COLUMNS, 0) // 2
+    return incoming[:, first : first + SAMPLED_COLUMNS]
 
 
 class UnitTracker:
@@ -81,12 +82,12 @@ class UnitTracker:
     def only_learned(self, index: int, before: np.ndarray, after: np.ndarray) -> bool:
         """The quick test on two samples of a part's weights. If it fails, `follow` must look closely."""
         roster, moves = self.rosters[index], rms(after - before)
-        far = moves > JUMP_OF_MANY * (roster.usual_step or 0)
-        if far.any() and (moves[far] > 0.1 * rms(before[far])).any():
+        largest, far = float(moves.max(initial=0)), JUMP_OF_MANY * (roster.usual_step or 0)
+        if largest > far and ((moves > far) & (moves > 0.1 * rms(before))).any():
             return False
-        if np.count_nonzero(after) != np.count_nonzero(before) and (after.any(1) != before.any(1)).any():
+        if not (after.all() and before.all()) and (after.any(axis=1) != before.any(axis=1)).any():
             return False
-        roster.note_step(moves)
+        roster.note_step(largest)
         return True
 
     def follow(self, before: Layers, after: Layers, row: int) -> tuple[list[Change], list[int]]:
@@ -136,7 +137,7 @@ class UnitTracker:
         match = match_units(was, now, roster.usual_step)
         stayed = (match.origins >= 0) & ~match.reset
         moved = now.incoming[stayed] - was.incoming[match.origins[stayed]]
-        roster.note_step(rms(np.where(now.incoming[stayed] != 0, moved, 0)))
+        roster.note_step(float(rms(np.where(now.incoming[stayed] != 0, moved, 0)).max(initial=0)))
         return match
 
     def _renumber(self, index: int, match: Match, before: Layers, after: Layers, row: int) -> list[Change]:

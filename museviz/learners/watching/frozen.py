@@ -17,6 +17,7 @@ from museviz._errors import InputError
 
 DRAWN = (nn.Linear, nn.Conv1d, nn.Conv2d, nn.Conv3d)
 _EVERY_MODULE_HAS = frozenset(vars(nn.Module()))
+_PLAIN = frozenset([bool, int, float, str, tuple, type(None)])
 _OUR_HOOK = -1  # PyTorch numbers hooks from 0.
 _SHORT = 64  # A list this short may hold running statistics. A longer one is a history, which only grows.
 
@@ -92,11 +93,14 @@ class FrozenNet:
     is then changed in the copies. They also outlast any surgery, so the net before a change can still be run.
     """
 
-    def __init__(self, model: nn.Module, hooks: UserHooks) -> None:
+    def __init__(self, model: nn.Module, hooks: UserHooks, spare: FrozenNet | None = None) -> None:
+        """The weights of a `spare` net, which is no longer needed, are overwritten to save new memory."""
         self.model, self._listener = model, _Listener()
+        self._spare = spare._weights if spare and not spare._needs_gradients else {}
         self._weights: dict[int, Tensor] = {}  # by the id of the original, since layers may share one
+        self._has_own_code = False
         self._states = {module: self._state_of(module, hooks) for module in model.modules()}
-        self._needs_gradients = False
+        self._needs_gradients, self._spare = False, {}
         hooks.forget_removed()
         if not self._weights:
             raise InputError(f"{type(model).__name__} has no parameters, so there is nothing to watch.")
@@ -107,13 +111,16 @@ class FrozenNet:
     def _state_of(self, module: nn.Module, hooks: UserHooks) -> dict[str, Any]:
         state = vars(module).copy()
         for name in state.keys() - _EVERY_MODULE_HAS:
-            state[name] = _copied(state[name])
-        state["training"] = False
+            if type(state[name]) not in _PLAIN:
+                state[name] = _copied(state[name])
+        state["training"], state["_compiled_call_impl"] = False, None
         state["_modules"] = state["_modules"].copy()
         state["_buffers"] = {name: _copied(buffer) for name, buffer in state["_buffers"].items()}
         state["_parameters"] = {name: self._weight(one) for name, one in state["_parameters"].items()}
         for name in ("_forward_pre_hooks", "_forward_hooks"):
             state[name] = hooks.needed(state[name]) if state[name] else {}
+        is_changed = "forward" in state or state["_forward_hooks"] or state["_forward_pre_hooks"]
+        self._has_own_code |= bool(is_changed) or not type(module).__module__.startswith("torch.nn.modules.")
         if isinstance(module, DRAWN):
             state["_forward_hooks"][_OUR_HOOK] = self._listener
         return state
@@ -121,11 +128,13 @@ class FrozenNet:
     def _weight(self, parameter: Tensor | None) -> Tensor | None:
         if parameter is None:
             return None
-        if isinstance(parameter, nn.parameter.UninitializedParameter):
+        if type(parameter) is nn.parameter.UninitializedParameter:
             raise InputError("The model has lazy layers with no weights yet. Call it on one batch first.")
-        if id(parameter) not in self._weights:
-            self._weights[id(parameter)] = parameter.detach().clone()
-        return self._weights[id(parameter)]
+        if (key := id(parameter)) not in self._weights:
+            values, old = parameter.detach(), self._spare.get(key)
+            fits = old is not None and _form(old) == _form(values)
+            self._weights[key] = old.copy_(values) if old is not None and fits else values.clone()
+        return self._weights[key]
 
     def own_input(self, x: Tensor) -> Tensor:
         """A copy that the model may change in place."""
@@ -140,7 +149,7 @@ class FrozenNet:
         try:
             for module, state in self._states.items():
                 object.__setattr__(module, "__dict__", state)
-            with random_state_kept(self.device), _full_precision(self.device):
+            with random_state_kept(self.device, self._has_own_code), _full_precision(self.device):
                 output = self._forward(x)
         finally:
             for module, state in originals:
@@ -164,8 +173,12 @@ class FrozenNet:
             return self.model(x)
 
 
+def _form(tensor: Tensor) -> tuple[Any, ...]:
+    return tensor.shape, tensor.dtype, tensor.device, tensor.is_inference()
+
+
 def _copied(value: Any) -> Any:
-    if isinstance(value, int | float | str | None):
+    if type(value) in _PLAIN:
         return value
     if isinstance(value, Tensor):
         return value.detach().clone()
@@ -191,15 +204,23 @@ def _scores_in(output: Any) -> Tensor:
 
 
 @contextlib.contextmanager
-def random_state_kept(device: torch.device) -> Iterator[None]:
-    """Some models draw random numbers even when they are not training."""
-    of_python, of_numpy = random.getstate(), np.random.get_state()
+def random_state_kept(device: torch.device, of_python: bool = True) -> Iterator[None]:
+    """Some models draw random numbers even when they are not training.
+
+    Only the user's own code could draw from Python or NumPy, whose states are slow to keep.
+    """
+    module = None if device.type == "cpu" else torch.get_device_module(device)
+    of_torch, of_device = torch.default_generator.get_state(), module and module.get_rng_state(device)
+    others = (random.getstate(), np.random.get_state()) if of_python else None
     try:
-        with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
-            yield
+        yield
     finally:
-        random.setstate(of_python)
-        np.random.set_state(of_numpy)
+        torch.default_generator.set_state(of_torch)
+        if module:
+            module.set_rng_state(of_device, device)
+        if others:
+            random.setstate(others[0])
+            np.random.set_state(others[1])
 
 
 def _full_precision(device: torch.device) -> contextlib.AbstractContextManager[Any]:
@@ -209,4 +230,4 @@ def _full_precision(device: torch.device) -> contextlib.AbstractContextManager[A
 
 
 def as_array(tensor: Tensor) -> np.ndarray:
-    return tensor.detach().to("cpu", torch.float32).numpy()
+    return (tensor if tensor.dtype == torch.float32 else tensor.float()).numpy(force=True)

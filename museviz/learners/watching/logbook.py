@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import threading
 from collections import deque
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from scipy import special
 
 from museviz.learners.stills import Still, StoredReasons, StoredSettings
 from museviz.runs.explaining.explanation import Reason
@@ -69,6 +71,22 @@ def _merged(
     return old if math.isnan(new[2]) or old[1] - old[2] >= new[1] - new[2] else new
 
 
+def probabilities_of(scores: np.ndarray, are_probabilities: bool) -> np.ndarray:
+    """(rows, classes) from a model's outputs. A single score is that of the second of two classes."""
+    scores = scores.reshape(len(scores), -1)
+    with np.errstate(all="ignore"):
+        if scores.shape[1] == 1:
+            second = scores if are_probabilities else special.expit(scores)
+            return np.hstack([1 - second, second])
+        return scores / scores.sum(axis=1, keepdims=True) if are_probabilities else special.softmax(scores, 1)
+
+
+class Batch(NamedTuple):
+    scores: np.ndarray
+    are_probabilities: bool
+    labels: np.ndarray
+
+
 class Logbook:
     """The training thread writes to it, and any thread may ask for the run up to the latest keyframe."""
 
@@ -80,16 +98,16 @@ class Logbook:
         self.parameter_counts: dict[tuple[int, int], int] = {}
         self.classes = 2
         self.version = 0  # rises with each keyframe
-        self._batches: list[tuple[np.ndarray, np.ndarray]] = []  # not yet made into a block of rows
+        self._batches: list[Batch] = []  # not yet made into a block of rows
         self._blocks: list[np.ndarray] = []  # ROWs, from the first keyframe on
         self._probabilities: list[np.ndarray] | None = []
         self._events: list[tuple[np.ndarray, Reason]] = []
         self._counts, self._last_label, self._batch_size = np.zeros(1, int), -1, 0
         self._lock = threading.Lock()
 
-    def add_batch(self, probabilities: np.ndarray, labels: np.ndarray) -> None:
-        self._batches.append((probabilities, labels))
-        self.row += len(labels)
+    def add_batch(self, batch: Batch) -> None:
+        self._batches.append(batch)
+        self.row += len(batch.labels)
         if len(self._batches) == STEPS_IN_A_BLOCK:
             with self._lock:
                 self._close_block()
@@ -134,14 +152,16 @@ class Logbook:
         batches, self._batches = self._batches, []
         if not batches:
             return
-        self._batch_size = self._batch_size or len(batches[0][1])
-        labels, sizes = np.concatenate([one for _, one in batches]), [len(one) for _, one in batches]
-        self.classes = max(self.classes, int(labels.max()) + 1, *(p.shape[1] for p, _ in batches))
-        p = stack([one for one, _ in batches], self.classes, 0)
+        labels, sizes = np.concatenate([one.labels for one in batches]), [len(one.labels) for one in batches]
+        alike = itertools.groupby(batches, lambda one: (one.are_probabilities, one.scores.shape[1:]))
+        tables = [probabilities_of(np.concatenate([one.scores for one in own]), key[0]) for key, own in alike]
+        self._batch_size = self._batch_size or sizes[0]
+        self.classes = max(self.classes, int(labels.max()) + 1, *(table.shape[1] for table in tables))
+        p = stack(tables, self.classes, 0)
         answered = np.isfinite(p).all(axis=1)
         rows = np.zeros(len(labels), ROW)
         rows["label"], rows["predicted"] = labels, np.where(answered, p.argmax(axis=1), -1)
-        guesses = np.repeat([self._baselines(one) for _, one in batches], sizes, axis=0)
+        guesses = np.repeat([self._baselines(one.labels) for one in batches], sizes, axis=0)
         rows["no_change"], rows["majority"] = guesses.T
         self._blocks.append(rows)
         if self._probabilities is not None and self.row * self.classes <= MAX_PROBABILITIES:

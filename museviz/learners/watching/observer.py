@@ -7,28 +7,28 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from torch import Tensor, nn
 
 from museviz._errors import InputError
 from museviz.datasets.wording import counted
 from museviz.learners.outside_words import changes_sentence, doubt_sentence
 from museviz.learners.unit_tracker import Change, UnitTracker, record_changes
-from museviz.learners.watching.frozen import FrozenNet, UserHooks
+from museviz.learners.watching.frozen import FrozenNet, UserHooks, as_array
 from museviz.learners.watching.held_out import HeldOut, as_tensor, check_classes, checked_pass, labels_of
-from museviz.learners.watching.logbook import MAX_EVENTS, MAX_KEYFRAMES, Logbook
+from museviz.learners.watching.logbook import MAX_EVENTS, MAX_KEYFRAMES, Batch, Logbook
 from museviz.learners.watching.pictures import accuracy_of, grid_size, look_at
-from museviz.learners.watching.reading import Reading, probabilities_of
+from museviz.learners.watching.reading import Reading
 from museviz.runs.explaining.explanation import Check, Reason
 from museviz.runs.recording.record import KINDS
 from museviz.runs.recording.tracer import Tracer
 from museviz.runs.run import Run
 
 # Work is counted in multiplications and not in seconds, so that the same training gives the same run.
-STEP_OVERHEAD, LOOK_OVERHEAD = 1e7, 1e8
-LOOKING_SHARE = 0.04  # of the training's work, in a long run
-CHEAP_LOOK = 1e9  # A look that costs a tenth of this is taken whenever the run has grown by a tenth.
+STEP_OVERHEAD, LOOK_OVERHEAD = 1e7, 5e7
+LOOKING_SHARE = 0.03  # of the training's work, in a long run
+DEAR_LOOK = 6e8  # A look that costs a fifth of this is taken whenever a young run has grown by a fifth.
 FREE_LOOKS = 40  # This many changes in a row get a look each. More must wait for their share of the work.
+MOST_CLASSES = 2**15 - 2  # that a record can number
 STILL_STEPS = 200  # after which weights that do not move are worth a note
 
 
@@ -39,6 +39,7 @@ class Observer:
         self._hooks, self._title = UserHooks(), type(self.model).__name__
         self._held_out = HeldOut(data, FrozenNet(self.model, self._hooks))
         self._reading: Reading | None = None
+        self._spare: FrozenNet | None = None  # the net of two steps ago
         self._tracker = UnitTracker({})
         self._steps = self._read_at = self._looked_at = self._still = self._unpictured_events = 0
         self._free_looks, self._gap = float(FREE_LOOKS), 1.0
@@ -65,6 +66,8 @@ class Observer:
         scores, reading = self._read(x, "this batch's rows")
         if self._reading is None:
             check_classes(labels, reading.wiring.outputs)
+        elif labels.max() > MOST_CLASSES:
+            raise InputError(f"There is a label {labels.max():,}, which is no class number.")
         changed = self._move_to(reading)
         self._free_looks = min(self._free_looks + 1 / self._gap, FREE_LOOKS)
         if changed or self._is_due():
@@ -72,7 +75,7 @@ class Observer:
             self._gap = self._steps_between_looks(reading, len(x))
         for name, value, threshold in readings:
             self.book.add_number(name, value, threshold)
-        self.book.add_batch(probabilities_of(scores, reading.wiring.gives_probabilities), labels)
+        self.book.add_batch(Batch(as_array(scores), reading.wiring.gives_probabilities, labels))
         self._steps += 1
 
     def catch_up(self) -> None:
@@ -99,16 +102,17 @@ class Observer:
         )
 
     def _read(self, x: Tensor, what: str) -> tuple[Tensor, Reading]:
-        net = FrozenNet(self.model, self._hooks)
+        net, self._spare = FrozenNet(self.model, self._hooks, self._spare), None
         scores, calls = checked_pass(net, x, what)
         return scores, Reading.of(net, calls, x, self._reading)
 
     def _move_to(self, reading: Reading) -> bool:
         """Record the changes that lead to `reading`, and say whether they are to get a keyframe."""
         before, tracker, pictured = self._reading, self._tracker, False
+        has_changed = before is None or not self._only_learned(before, reading)
         if before is None:
             tracker = UnitTracker(reading.layers)
-        elif not self._only_learned(before, reading):
+        elif has_changed:
             # Nothing is kept until all is known, so that Ctrl-C cannot leave the record half changed.
             tracker = copy.deepcopy(tracker)
             changes, doubtful = tracker.follow(before.layers, reading.layers, self.book.row - 1)
@@ -118,18 +122,21 @@ class Observer:
             for sentence in doubts:
                 self.book.note(sentence)
         self._reading, self._tracker, self._read_at = reading, tracker, self.book.row
+        self._spare = before.net if before else None
         self.reasons.clear()
-        sizes = tracker.sizes
-        for layers in (len(sizes), len(sizes) - sizes.count(0)):
-            self.book.parameter_counts[layers, sum(sizes)] = reading.parameters
+        if has_changed:
+            sizes = tracker.sizes
+            for layers in (len(sizes), len(sizes) - sizes.count(0)):
+                self.book.parameter_counts[layers, sum(sizes)] = reading.parameters
         return pictured
 
     def _only_learned(self, before: Reading, after: Reading) -> bool:
         if before.shape != after.shape:
             return False
         samples = [(index, sample, after.samples[index]) for index, sample in before.samples.items()]
-        self._still = self._still + 1 if after.calls and before.last_weights == after.last_weights else 0
-        if self._still == STILL_STEPS and all(np.array_equal(old, new) for _, old, new in samples):
+        is_still = all(old.tobytes() == new.tobytes() for _, old, new in samples)
+        self._still = self._still + 1 if is_still and before.last_weights == after.last_weights else 0
+        if self._still == STILL_STEPS and after.calls:
             self.book.note(
                 f"The weights of {self._title} stood still for {STILL_STEPS} steps. If the loop has gone on "
                 "with a new model, say so with watch.model = new_model."
@@ -172,7 +179,7 @@ class Observer:
         """Looks come often at first, when most happens, and later take a small share of the work."""
         work, rows = reading.wiring.work, len(self._held_out.X) + grid_size(reading) ** 2
         look, step = 2 * rows * work + LOOK_OVERHEAD, 3 * batch * work + STEP_OVERHEAD
-        early = self._steps * min(look / CHEAP_LOOK, 1)
+        early = self._steps * min(look / DEAR_LOOK, 2)
         return max(min(early, look / (LOOKING_SHARE * step)), self._steps / 100, 1)
 
 

@@ -13,7 +13,8 @@ from museviz.learners.stills import GRID, UNIT_GRID, StoredKeyframe, StoredPart,
 from museviz.learners.unit_tracker import Roster
 from museviz.learners.watching.frozen import as_array
 from museviz.learners.watching.held_out import HeldOut
-from museviz.learners.watching.reading import Reading, probabilities_of
+from museviz.learners.watching.logbook import probabilities_of
+from museviz.learners.watching.reading import Reading
 from museviz.learners.watching.tracing import trace
 from museviz.runs.explaining.plane import Plane
 from museviz.runs.measuring.health import dormant_units, effective_rank, weight_norm
@@ -109,7 +110,7 @@ _EMPTY = StoredPart(
 def _predict(reading: Reading, X: Tensor, at_once: int) -> np.ndarray:
     net = reading.net
     scores = torch.cat([net.run(net.own_input(x))[0].detach() for x in X.split(at_once)])
-    return probabilities_of(scores, reading.wiring.gives_probabilities)
+    return probabilities_of(as_array(scores), reading.wiring.gives_probabilities)
 
 
 def _accuracy(probabilities: np.ndarray, labels: np.ndarray) -> float:
@@ -120,8 +121,9 @@ def _accuracy(probabilities: np.ndarray, labels: np.ndarray) -> float:
 def _answers(reading: Reading, X: Tensor, at_once: int) -> _Answers:
     traces = [trace(reading.net, x) for x in X.split(at_once)]
     found = {layer: [one.activations[layer] for one in traces] for layer in reading.wiring.parts}
+    scores = as_array(torch.cat([one.scores for one in traces]))
     return _Answers(
-        probabilities_of(torch.cat([one.scores for one in traces]), reading.wiring.gives_probabilities),
+        probabilities_of(scores, reading.wiring.gives_probabilities),
         {layer: np.vstack([as_array(one.means) for one in chunks]) for layer, chunks in found.items()},
         {
             layer: sum(as_array(one.sizes.sum(0)) for one in chunks) / len(X)

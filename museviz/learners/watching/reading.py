@@ -127,6 +127,12 @@ def _likeness(new: Tensor, old: Tensor) -> float:
     return cosine - len(a) ** -0.5
 
 
+def _sampled(weight: Tensor) -> np.ndarray:
+    if weight.is_cpu and weight.dtype == torch.float32:
+        return np.ascontiguousarray(sample_of(weight.numpy(force=True).reshape(len(weight), -1)))
+    return as_array(sample_of(weight.flatten(1)))
+
+
 @dataclass(frozen=True, eq=False)
 class Reading:
     """A model at one step."""
@@ -150,11 +156,7 @@ class Reading:
     def samples(self) -> dict[int, np.ndarray]:
         """A few weights of each unit. They are all that leaves the device on most steps."""
         parts = self.wiring.parts
-        return {
-            parts[call.module]: as_array(sample_of(call.weight.flatten(1)).contiguous())
-            for call in self.calls
-            if call.module in parts
-        }
+        return {parts[call.module]: _sampled(call.weight) for call in self.calls if call.module in parts}
 
     @cached_property
     def last_weights(self) -> bytes:
@@ -204,12 +206,3 @@ class Reading:
                     return masked
                 unread += [~feed.weights(as_array(mask.flatten(1))).any(axis=0) for feed in feeds]
         return masked | np.all(unread, axis=0) if unread else masked
-
-
-def probabilities_of(scores: Tensor, are_probabilities: bool) -> np.ndarray:
-    """(rows, classes). A single score is that of the second of two classes."""
-    scores = scores.detach().float().reshape(len(scores), -1)
-    if scores.shape[1] == 1:
-        second = scores if are_probabilities else scores.sigmoid()
-        return as_array(torch.cat([1 - second, second], dim=1))
-    return as_array(scores / scores.sum(dim=1, keepdim=True) if are_probabilities else scores.softmax(dim=1))

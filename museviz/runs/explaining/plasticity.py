@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from museviz.datasets.wording import counted
-from museviz.runs.explaining.findings import Finding
+from museviz.runs.explaining.finding import Finding
 from museviz.runs.measuring.health import checkup_of
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from museviz.runs.measuring import metrics, tables
-from museviz.runs.recording.record import GROWTH, PRUNING, Record
+from museviz.runs.measuring import metrics
+from museviz.runs.recording.record import GROWTH, KINDS, PRUNING, STATES, Record
 from museviz.runs.recording.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -119,15 +119,24 @@ def _nearest(gauges: np.ndarray, homes: np.ndarray) -> pd.DataFrame:
 
 def _checks(run: Run, start: int, stop: int, stride: int) -> pd.DataFrame:
     """Every test that fired, and of the others the nearest in each bin."""
-    checks = tables.checks_table(run).set_index("row").loc[start : stop - 1]
-    nearness = checks["gap"] / checks["drift_bound"]
-    nearest = nearness == nearness.groupby(checks.index // stride).transform("max")
-    return checks[nearest | (checks["state"] != "stable")]
+    checks = run.record.checks
+    checks = checks[(start <= checks["row"]) & (checks["row"] < stop)]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        nearness, bins = checks["gap"] / checks["drift_bound"], checks["row"] // stride - start // stride
+    nearest = np.full(bins.max(initial=0) + 1, -np.inf)
+    np.fmax.at(nearest, bins, nearness)
+    checks = checks[(nearness == nearest[bins]) | (checks["state"] != STATES.index("stable"))]
+    columns = {name: checks[name] for name in checks.dtype.names if name != "row"}
+    states = np.array(STATES, object)[checks["state"]]
+    return pd.DataFrame(columns | {"state": states}, index=pd.Index(checks["row"], name="row"))
 
 
 def _marks(run: Run, start: int, stop: int, stride: int) -> pd.DataFrame:
-    events = run.events
-    events = events.iloc[slice(*events["row"].searchsorted([start, stop]))]
-    groups = events.groupby([events["row"].rename("bin") // stride, "kind"])
-    marks = groups.agg(row=("row", "first"), layer=("layer", "first"), count=("row", "size"))
-    return marks.reset_index("kind").set_index("row")
+    events = run.record.events_by_row()
+    events = events[slice(*events["row"].searchsorted([start, stop]))]
+    groups = events["row"] // stride * len(KINDS) + events["kind"]
+    _, firsts, counts = np.unique(groups, return_index=True, return_counts=True)
+    events = events[firsts]
+    layers = pd.arrays.IntegerArray(events["layer"].astype(np.int64) + 1, events["layer"] < 0)
+    columns = {"kind": np.array(KINDS, object)[events["kind"]], "layer": layers, "count": counts}
+    return pd.DataFrame(columns, index=pd.Index(events["row"], name="row"))

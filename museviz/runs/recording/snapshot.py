@@ -201,10 +201,6 @@ class Snapshot(ABC):
         """For each part, the (rows, units) values of its units on raw rows."""
         return []
 
-    def pushes(self, raw: np.ndarray) -> dict[str, np.ndarray]:
-        """The logits for the next row as a sum of named terms, each with a number for every class."""
-        return {}
-
     @abstractmethod
     def model(self) -> Any:
         """A copy of the model, in the form in which the user gave it."""
