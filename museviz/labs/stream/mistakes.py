@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from museviz.labs.stream.film import Json
-from museviz.labs.stream.why import pushes  # noqa: F401
 from museviz.runs.explaining.findings import without_findings
 from museviz.runs.measuring import mistakes
 from museviz.runs.measuring.detections import detections_text

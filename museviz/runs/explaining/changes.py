@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from museviz._errors import InputError
 from museviz._settings import Setting, Settings
 from museviz.datasets import Dataset
-from museviz.datasets.wording import listed, quoted
+from museviz.datasets.wording import quoted
 from museviz.runs.explaining.findings import flattened_features
 from museviz.runs.measuring import metrics
 
@@ -66,25 +65,6 @@ def scaled(setting: Setting, value: float, *factors: float) -> list[Any]:
     rounded = (float(f"{value * factor:.2g}") for factor in factors)
     values = dict.fromkeys(type(setting.default)(min(max(one, low), high)) for one in rounded)
     return [one for one in values if one != value]
-
-
-def without_features(data: Dataset, names: Collection[str]) -> Dataset:
-    """The same rows with some features left out."""
-    if not names:
-        return data
-    if unknown := [name for name in names if name not in data.feature_names]:
-        raise InputError(f"The data has no feature {listed(unknown)} to leave out.")
-    if not (kept := [at for at, name in enumerate(data.feature_names) if name not in names]):
-        raise InputError("At least one feature must be left in.")
-    return Dataset(
-        data.X[:, kept],
-        data.y,
-        feature_names=[data.feature_names[at] for at in kept],
-        classes=data.classes,
-        drifts=data.drifts,
-        name=data.name,
-        time=data.time,
-    )
 
 
 def _other_values(setting: Setting, value: Any) -> list[Any]:

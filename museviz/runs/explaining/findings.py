@@ -10,6 +10,7 @@ import pandas as pd
 
 from museviz.datasets.wording import counted, listed, quoted
 from museviz.runs.explaining.finding import Finding
+from museviz.runs.explaining.plasticity import dormant_layers, unused_units, watcher_notes
 from museviz.runs.measuring import metrics
 from museviz.runs.recording.record import GROW, LAYER_CAP, NEW_LAYER, UNIT_CAP
 
@@ -37,10 +38,11 @@ def findings_of(run: Run) -> list[Finding]:
         sentence = (
             f"With {counted(count, 'scored row')}, this run is too short to judge. That takes {MIN_ROWS}."
         )
-        return [Finding("few rows", sentence, run.rows.start)]
+        return [Finding("few rows", sentence, run.rows.start), *watcher_notes(run)]
     searches = (
         *(chance, imbalance, no_change, near_baseline, label_changes, never_predicted, often_missed),
         *(outliers, caps, idle_layers, run.replay.explainer.findings),
+        *(dormant_layers, unused_units, watcher_notes),
     )
     return [finding for search in searches for finding in search(run)]
 
