@@ -159,6 +159,10 @@ def test_a_header_that_is_repeated_in_a_table_of_text_is_no_row():
     assert (len(data), data.classes, data.feature_names[0]) == (18, ["no", "yes"], "size=l")
 
 
+def test_rows_of_text_that_recur_are_no_part_of_the_header():
+    assert len(read("a,b,label\n" + "u,p,yes\nv,q,no\n" * 4)) == 8
+
+
 def test_codes_that_are_mostly_digits_are_ids_and_a_slip_is_still_a_slip():
     def table(odd):
         cells = [odd(n) if n % 5 == 0 else str(937_527 + 1013 * n) for n in range(60)]

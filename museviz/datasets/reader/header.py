@@ -108,7 +108,8 @@ def _continues_header(table: list[list[str]], at: int, numeric: list[int]) -> bo
         return False
     words = [column for column, cell in enumerate(cells) if values.is_word(cell) or _UNIT.fullmatch(cell)]
     # A word that recurs below is a value, unless the whole header recurs there.
-    if any(columns[column].count(cells[column]) > table[at + 1 :].count(cells) for column in words):
+    repeats = min(table[at + 1 :].count(line) for line in (table[0], cells))
+    if any(columns[column].count(cells[column]) > repeats for column in words):
         return False
     if set(words) & set(numeric) or (words == [0] and filled(cells) == 1 and (at > 1 or not table[0][0])):
         return True
