@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 import museviz as mv
 from museviz.cli import main
+from museviz.labs.stream.report import report_html
 from tests.labs.browsing import Visitor, serving
 from tests.labs.stream_page import (
     at_row,
@@ -39,62 +40,95 @@ def row_of(run, kind):
 
 
 @presets
-def test_why_gives_the_sentence_and_the_inequality(visit, preset):
-    run = run_of(preset, "shapes")
-    page = ready(visit(f"stream?data=shapes&preset={preset}&row=0"))
-    for row in (
-        row_of(run, "grow"),
-        row_of(run, "drift"),
-        int(run.signals(20_000, 30_000, 10_000).winners.index[1]) - 1,
-        2345,
-    ):
+def test_why_at_events_and_at_a_mistake_then_one_row_end_to_end_and_one_unit(visit, preset):
+    run = run_of(preset)
+    page, why = ready(visit(f"stream?preset={preset}&row=0")), ".why-body"
+    mistake = int(run.mistakes(start=9000)["row"].iloc[0])
+    winner = int(run.signals(8000, 8200).winners.index[1]) - 1
+    for row in (row_of(run, "grow"), row_of(run, "drift"), winner, mistake):
         page.get_by_label("Current row").fill(str(row))
         at_row(page, row)
         explanation = run.explain(row)
+        expect(page.locator(f"{why} > *").first).to_have_text(explanation.answer.verdict)
+        expect(page.locator(".cause")).to_have_text(explanation.answer.causes)
         for reason in explanation.events + explanation.tests:
-            expect(page.locator(".why")).to_contain_text(reason.sentence)
-            expect(page.locator(".why")).to_contain_text(reason.inequality)
+            expect(page.locator(why)).to_contain_text(reason.sentence)
+            expect(page.locator(why)).to_contain_text(reason.inequality)
         drifted = any(reason.kind == "drift" for reason in explanation.events)
         expect(page.locator(".reason .sketch")).to_have_count(int(drifted))
+        expect(page.locator(".data-note")).to_have_text([explanation.shifts] * drifted)
+    expect(page.locator(".near-misses .test").first).to_be_hidden()
+    page.locator(".near-misses > summary").click()
+    page.get_by_label("Current row").fill(str(mistake + 1))
+    at_row(page, mistake + 1)
+    expect(page.locator(".near-misses .test").first).to_be_visible()
 
-
-def test_zooming_reaches_single_rows(visit):
-    page, run = visit("stream?row=8005"), run_of()
-    at_row(page, 8005)
-    charts = page.locator(".panel.tracks").bounding_box()
-    page.mouse.move(charts["x"] + 350, charts["y"] + 50)
-    page.mouse.down()
-    page.mouse.move(charts["x"] + 480, charts["y"] + 50, steps=5)
-    page.mouse.up()
-    expect(page).to_have_url(re.compile(r"start=6\d{3}&stop=9\d{3}"))
-    for _ in range(3):
-        page.get_by_label("Zoom in").click()
-    notes = chart_data(page, "Layer scores", "notes", "data => data.text.length < 60")["text"]
-    first, second = (layer.score for layer in run.model_at(8006).layers)
-    assert any(re.match(rf"row 8,005\nlayer 1: {first:.3f}.*\nlayer 2: {second:.3f}", note) for note in notes)
-    page.get_by_label("Show all rows").click()
-    expect(page).not_to_have_url(re.compile("start="))
-
-
-@presets
-def test_one_row_end_to_end_and_one_unit(visit, preset):
-    page, run = visit(f"stream?preset={preset}&row=9000&tab=row"), run_of(preset)
-    seen = run.inspect(9000)
+    page.get_by_label("Current row").fill(str(mistake))
+    at_row(page, mistake)
+    open_tab(page, "This row")
+    seen = run.inspect(mistake)
     expect(page.locator(".verdict").first).to_contain_text(
-        f"Row 9,000: predicted {seen.prediction}, label {seen.label}"
+        f"Row {mistake:,}: predicted {seen.prediction}, label {seen.label}"
     )
+    expect(page.locator(".pushes.part .usual")).to_be_attached()
+    bold = page.locator(".pushes.part .deciding td:first-child").all_text_contents()
+    assert set(bold) == set(explanation.answer.parts)
     unit = seen.units[seen.units["layer"] == seen.layers["winner"].idxmax()].iloc[0]
     for value in (unit["distance"], unit["activation"]):
         expect(page.locator(".row-view")).to_contain_text(f"{abs(value):.4f}"[:4])
 
     page.locator(".row-view button").first.click()
-    layer = run.model_at(9001).layers[int(unit["layer"]) - 1]
+    layer = run.model_at(mistake + 1).layers[int(unit["layer"]) - 1]
     card = page.locator(".unit-card")
     expect(card).to_contain_text(f"Layer {layer.number}, unit {layer.units[0]}")
     expect(card).to_contain_text(f"{layer.ages[0] - 1:,} rows old")
     expect(card).to_contain_text(f"{abs(layer.weights.U[0, 1]):.2f}")
     page.keyboard.press("Escape")
     expect(card).to_be_hidden()
+
+
+def test_a_remedy_is_offered_by_the_headline_applied_with_a_pin_and_taken_back(visit):
+    data = mv.datasets.compose("xor-3000")
+    run, tuned = (mv.prequential(make(), data) for make in (mv.MuseRNN, mv.MuseRNN.tuned))
+    page = visit("stream?data=xor-3000&row=100", width=1280, height=800)
+    at_row(page, 100)
+    cards = page.locator(".cards").bounding_box()
+    line = page.locator(".remedy-line")
+    expect(line).to_contain_text(
+        f"The tuned model would gain {100 * (tuned.accuracy - run.accuracy):.0f} points"
+    )
+    assert page.locator(".cards").bounding_box() == cards
+    line.get_by_text("would gain").click()
+    expect(page.locator(".offer")).to_have_count(run.remedies()["offered"].sum())
+    expect(page.locator(".offer").first).to_contain_text(f"from {run.accuracy:.1%} to {tuned.accuracy:.1%}")
+    line.get_by_text("Apply").click()
+    shows_run(page, tuned)
+    expect(page.locator("b.pinned")).to_have_text(f"{run.accuracy:.1%}")
+    expect(line).to_be_hidden()
+    page.go_back()
+    shows_run(page, run)
+    expect(line).to_contain_text("The tuned model")
+
+
+def test_the_replay_tells_a_drifts_shifts_with_its_own_time(browser, tmp_path):
+    X = np.random.default_rng(0).normal(size=(3000, 2))
+    time = pd.date_range("2024-03-01", periods=3000, freq="h")
+    run = mv.prequential(
+        mv.MuseRNN.tuned(), mv.Dataset(X, (X[:, 0] > 0) ^ (np.arange(3000) > 1800), time=time)
+    )
+    row, path = row_of(run, "drift"), tmp_path / "replay.html"
+    path.write_text(report_html(run), encoding="utf-8")
+    visitor = Visitor(browser, "file:")
+    visitor.page.goto(path.as_uri())
+    page = ready(visitor.page)
+    page.get_by_role("button", name="Pause").click()
+    page.get_by_label("Current row").fill(str(row))
+    assert "'x1'" in run.explain(row).shifts
+    expect(page.locator(".data-note")).to_have_text(run.explain(row).shifts)
+    expect(page.locator(".when")).to_have_text(run.time_at(row))
+    assert run.shifts()["row"][0] in chart_data(page, "Accuracy", "marks")["x"]
+    visitor.context.close()
+    assert visitor.faults == []
 
 
 def test_pointing_at_a_unit_of_an_image_stream_shows_its_weights_as_a_picture(visit, data_folder):
@@ -109,8 +143,26 @@ def test_pointing_at_a_unit_of_an_image_stream_shows_its_weights_as_a_picture(vi
     expect(page.get_by_label("The unit's input weights")).to_have_attribute("width", "28")
 
 
-def test_lives_the_event_table_and_stopping_at_events(visit):
-    page, run = visit("stream?row=0&tab=lives"), run_of()
+def test_zooming_to_single_rows_then_lives_the_event_table_and_stopping_at_events(visit):
+    page, run = visit("stream?row=8005"), run_of()
+    at_row(page, 8005)
+    marks = chart_data(page, "Accuracy", "marks")["x"]
+    assert all(np.abs(np.array(marks) - drift).min() < 100 for drift in run.drifts)
+    charts = page.locator(".panel.tracks").bounding_box()
+    page.mouse.move(charts["x"] + 350, charts["y"] + 50)
+    page.mouse.down()
+    page.mouse.move(charts["x"] + 480, charts["y"] + 50, steps=5)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(r"start=6\d{3}&stop=9\d{3}"))
+    for _ in range(3):
+        page.get_by_label("Zoom in").click()
+    notes = chart_data(page, "Layer scores", "notes", "data => data.text.length < 60")["text"]
+    first, second = (layer.score for layer in run.model_at(8006).layers)
+    assert any(re.match(rf"row 8,005\nlayer 1: {first:.3f}.*\nlayer 2: {second:.3f}", note) for note in notes)
+    page.get_by_label("Show all rows").click()
+    expect(page).not_to_have_url(re.compile("start="))
+
+    open_tab(page, "Lives and events")
     assert sorted(chart_data(page, "Lives", "bands")["left"]) == sorted(run.lives["born"])
     page.locator(".chips").get_by_label("grow").uncheck()
     page.locator(".chips").get_by_label("recall").uncheck()
@@ -168,15 +220,7 @@ def test_forking_with_a_switch_and_the_python_for_it(visit, tmp_path):
     assert figure.faults == []
 
 
-def test_a_pinned_run_is_compared_with_the_next(visit):
-    page = visit("stream?row=100&tab=whatif")
-    page.get_by_text("Pin this run").click()
-    choose(page, "Data", "Shapes")
-    shows_run(page, run_of(data="shapes"))
-    expect(page.locator(".pinned")).to_have_text(f"{run_of().accuracy:.1%}")
-
-
-def test_making_your_own_drift(visit):
+def test_making_your_own_drift_and_comparing_it_with_the_next_stream(visit):
     page = ready(visit("stream?data=xor-2000_disc-1000&row=0"))
     page.get_by_text("Compose", exact=True).click()
     page.get_by_text("Add a segment").click()
@@ -188,7 +232,14 @@ def test_making_your_own_drift(visit):
     transition.press("Enter")
     page.get_by_text("Run this stream").click()
     expect(page).to_have_url(re.compile("data=disc-1000_disc-4000-t500"))
-    shows_run(page, mv.prequential(mv.MuseRNN(), mv.datasets.compose("disc-1000_disc-4000-t500")))
+    composed = mv.prequential(mv.MuseRNN(), mv.datasets.compose("disc-1000_disc-4000-t500"))
+    shows_run(page, composed)
+
+    open_tab(page, "What if?")
+    page.get_by_text("Pin this run").click()
+    choose(page, "Data", "Lines")
+    shows_run(page, run_of())
+    expect(page.locator(".pinned")).to_have_text(f"{composed.accuracy:.1%}")
 
 
 def test_on_sea_the_third_feature_stays_dark(visit):
@@ -254,7 +305,7 @@ def test_an_upload_is_previewed_and_its_names_stay_text(visit, browser, hostile_
     expect(page.locator("[data-use='left out']")).to_contain_text("noise")
     page.get_by_text("Bring your own data").click(force=True)  # Closes the open list.
     page.get_by_text("Use this table").click()
-    run = mv.prequential(mv.MuseRNN(), mv.read_table(hostile_file, drop=["noise"]))
+    run = mv.prequential(mv.MuseRNN.tuned(), mv.read_table(hostile_file, drop=["noise"]))
     shows_run(page, run)
 
     open_tab(page, "This row")

@@ -10,10 +10,11 @@ import museviz as mv
 from museviz.labs.stream.why import pushes
 from museviz.muse import equations
 from museviz.muse.constants import BACKUP, NEAR, OWN, SAME
+from museviz.muse.tuned import Tuned
 from museviz.runs.explaining.answer import answer_at
 from museviz.runs.explaining.attribution import Contest
 from tests.muse.helpers import drifting
-from tests.runs.kinds import every_kind
+from tests.runs.kinds import MAKERS, every_kind
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(2500, 4))
@@ -61,7 +62,8 @@ def named_in(sentence):
 @every_stream
 def test_the_parts_that_are_named_are_exactly_those_whose_removal_changes_the_answer(make, data):
     run, decided = mv.prequential(make(), data), 0
-    for row in [*run.mistakes(start=1100)["row"][::5][:7], *ROWS[:3]]:
+    closest = 1100 + np.diff(np.sort(run.probabilities[1100:]))[:, -1].argsort()[:30:10]
+    for row in [*closest.tolist(), *run.mistakes(start=1100)["row"][::5][:5], *ROWS[:3]]:
         contest = Contest.at(run, row)
         answer, model, parts = answer_at(run, row, contest), contest.model, contest.by_part().index[:-1]
         assert said_without(run, model, row, []) == answer.said == run.predictions[row]
@@ -77,7 +79,10 @@ def test_the_parts_that_are_named_are_exactly_those_whose_removal_changes_the_an
     assert decided >= 2
 
 
-@every_kind
+@pytest.mark.parametrize(
+    "make",
+    [lambda: mv.MuseRNN(learning_rate=0.1), mv.MuseRNN.tuned, Tuned, MAKERS["network"], MAKERS["river"]],
+)
 def test_a_feature_is_named_exactly_if_its_usual_value_changes_the_answer(make):
     run, named = mv.prequential(make(), mv.Dataset(X[:280], X[:280, 0] + X[:280, 1] > 0)), 0
     for row in range(251, 259):

@@ -7,6 +7,7 @@ from scipy.signal import lfilter
 
 import museviz as mv
 from museviz.plots.stream.details import draw_features
+from museviz.runs.explaining import column_changes
 
 ROWS, AT = 6000, 3500
 NAMES = ["flow", "heat", "hum", "tilt", "dust"]
@@ -133,3 +134,11 @@ def test_a_run_without_its_data_says_why_it_has_none(tmp_path):
     run_on(*sensors()).save(tmp_path / "run.museviz", data=False)
     with pytest.raises(mv.InputError, match="does not hold its rows"):
         mv.load(tmp_path / "run.museviz").shifts()
+
+
+def test_a_very_long_stream_is_read_in_steps_and_its_rows_keep_their_numbers(monkeypatch):
+    monkeypatch.setattr(column_changes, "MOST_ROWS", 2000)
+    X, y = sensors(9)
+    X[AT:, 2] += 3
+    X[AT:, 0] *= -1
+    assert found(run_on(X, y)) == [("flow", "relation"), ("hum", "level")]

@@ -12,7 +12,7 @@ from museviz.runs.explaining.shifts import place_sentence, places_of, shifts_of
 from museviz.runs.run import Run
 
 SHIFT_COLOUR = "#1a9fe0"
-KEY = "◆ inputs shifted"
+KEY = "◆ shift in the data"
 NOTE_WIDTH = 48  # letters
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,8 @@ ALPHA = 0.01  # about the chance of any false shift in a whole stream, however m
 LEAST_LEVEL, LEAST_SPREAD = 0.5, 1.4
 LEAST_STEPS = 0.3  # what such a change of spread does to the steps between rows, in their deviations
 MOST_PIXELS = 50
+# Of a stream with more rows or values than these, evenly spaced rows are read.
+MOST_ROWS, MOST_VALUES = 200_000, 10_000_000
 # A column that jumps more often than this, and than once in so many rows, does so by habit, as a lamp does.
 HABIT_JUMPS, HABIT_ROWS = 8, 5000
 
@@ -37,13 +39,15 @@ class Shift:
 
 def column_changes(data: Dataset, check: Callable[[], None]) -> list[Shift]:
     """In the order of their rows. `check` is called before each column, and may raise to cancel."""
-    columns, relations = _examined_columns(data), Relations(data.codes)
+    columns = _examined_columns(data)
+    step = max(-(-len(data) // MOST_ROWS), -(-len(data) * len(columns) // MOST_VALUES), 1)
+    relations = Relations(data.codes[::step])
     # The level and the spread get their share whether or not there are labels, so labels cannot alter them.
     alpha = ALPHA / 3 / max(len(columns), 1)
     found: list[Shift] = []
     for column in columns:
         check()
-        whole, name = data.X[:, column].astype(float), data.feature_names[column]
+        whole, name = data.X[::step, column].astype(float), data.feature_names[column]
         rows = np.flatnonzero(~np.isnan(whole))
         if len(rows) < LEAST_SIDE or is_clock(values := whole[rows]):
             continue
@@ -54,7 +58,7 @@ def column_changes(data: Dataset, check: Callable[[], None]) -> list[Shift]:
             row = next((level.row for level in levels if abs(level.row - row) < relations.chunk), row)
             size = abs(after - before) / LEAST_RELATION
             found.append(Shift(row, name, RELATION, before, after, size, data.classes[code]))
-    return sorted(found, key=lambda shift: shift.row)
+    return sorted((replace(shift, row=shift.row * step) for shift in found), key=lambda shift: shift.row)
 
 
 def is_clock(values: np.ndarray) -> bool:

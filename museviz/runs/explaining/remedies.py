@@ -261,7 +261,7 @@ def _verdicts(changes: list[np.ndarray], controls: np.ndarray, constant: float) 
         if (gain := scores[0].mean() - controls[0].mean()) <= LEAST_GAIN:
             return "too small a gain" if gain > 1e-12 else "no gain"
         if leads(scores).min() <= LEAST_GAIN:
-            return "within what seeds give"
+            return "does not hold with other seeds" if len(scores) > 1 else "within what seeds give"
         if not (is_chosen and holds(scores)):
             return "does not hold on all the rows"
         if scores[0].mean() <= constant + LEAST_GAIN:

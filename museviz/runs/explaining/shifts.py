@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 ROWS_BEFORE, ROWS_AFTER = 1000, 100
 SAME_PLACE = 100  # shifts within this many rows are told together
 NAMED = 3
-SPAN = 500
 # Shifts belong to the data, so all the runs on it share them.
 _FOUND = weakref.WeakKeyDictionary[Dataset, list[Shift]]()
 
@@ -96,8 +95,8 @@ def shift_sentence(run: Run, row: int) -> str:
     if not groups:
         return f"No lasting change in a column's level, spread or link to the label was found near {alarm}."
     first, *others = sorted(groups, key=lambda group: _precedence(group[0]))
-    more = f" They also changed at {counted(len(others), 'other place')} near it." if others else ""
-    return f"The inputs changed near {alarm}. {place_sentence(run, first)}{more}"
+    more = f" It also changed at {counted(len(others), 'other place')} near it." if others else ""
+    return f"The data changed near {alarm}. {place_sentence(run, first)}{more}"
 
 
 def _precedence(shift: Shift) -> tuple[bool, float]:
@@ -121,12 +120,3 @@ def _told_apart(before: float, after: float) -> tuple[str, str]:
     )
     first, second = (f"{rounded(value, digits):,.15g}".replace("-", "−") for value in (before, after))
     return first, second
-
-
-def sides_of(run: Run, row: int) -> tuple[int, int, int]:
-    """Where the rows before the change found at `row` start, where it lies, and where those after stop."""
-    check = run.record.latest_check(row)
-    # A model that has its own detectors does not say where the change began.
-    cut = int(check["cut_row"]) if check is not None and check["row"] == row else row - SPAN // 5
-    cut = max(cut, run.rows.start)
-    return max(cut - SPAN, run.rows.start), cut, min(cut + SPAN, row + 1)

@@ -18,6 +18,7 @@ export class MistakesView {
       step("‹ Previous", "The mistake before the cursor (Shift + M).", -1),
       step("Next ›", "The mistake after the cursor (M).", 1),
     ];
+    if (remedies) this.cards.append(remedies);
     this.el = h("div", {}, h(".stepping", {}, find && steps, this.about, this.count, this.clear), this.cards);
   }
 
@@ -75,7 +76,6 @@ export class MistakesView {
     const measure = ([title, text]) => h("tr", {}, h("td", {}, term(title)), h("td.number", {}, text));
     // The card of remedies stays where it is, so that it keeps the focus and its scroll.
     for (const old of [...this.cards.children]) if (old !== this.remedies) old.remove();
-    if (this.remedies && !this.remedies.parentNode) this.cards.append(this.remedies);
     this.cards.prepend(card("Findings", "whole run", this.findings(found), this.detections(found.detections)));
     this.cards.append(
       card("Confusion", rows, this.matrix(found)),

@@ -19,7 +19,7 @@ export function pushesOf(reel, { refusal, answer, runner_up: runnerUp, lead, spl
         { title: role ? `${name}. ${ROLES[role]}` : name },
         h("td", {}, shorten(name, 16)),
         h("td.wide", {}, bar(push, scale, colours[Number(push < 0)], true)),
-        numberCell(push),
+        numberCell(Math.abs(push) < 0.005 ? 0 : push),
       );
     return h(`table.pushes.${among}`, {}, h("caption", {}, SPLITS[among]), lines.map(line));
   };

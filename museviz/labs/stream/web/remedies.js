@@ -75,11 +75,11 @@ export class RemediesView {
   }
 
   lineOf({ headline, offers: [best] }) {
-    const more = h(
-      "button.link",
-      { title: `${best.sentence} See all that was tried.`, onclick: this.onMore },
-      headline,
-    );
+    const onclick = () => {
+      this.onMore();
+      this.el.scrollIntoView({ block: "nearest" });
+    };
+    const more = h("button.link", { title: `${best.sentence} See all that was tried.`, onclick }, headline);
     return best.applies ? [more, this.applyButton(0, best.sentence)] : [more];
   }
 
