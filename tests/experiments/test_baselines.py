@@ -68,8 +68,8 @@ def test_each_learns_despite_missing_values_and_labels(name):
 def test_the_naive_guesses_agree_with_a_runs_own(chunk_size):
     data = mv.datasets.load("markov", rows=3000)
     wanted = mv.prequential(mv.MuseRNN(), data, chunk_size).metrics()
-    assert (predict("no-change", data, chunk_size) == data.codes).mean() == wanted["no_change"]
-    assert (predict("majority", data, chunk_size) == data.codes).mean() == wanted["majority"]
+    assert (predict("no-change", data, chunk_size) == data.codes)[chunk_size:].mean() == wanted["no_change"]
+    assert (predict("majority", data, chunk_size) == data.codes)[chunk_size:].mean() == wanted["majority"]
 
 
 def test_a_peer_scores_as_in_rivers_own_evaluation():

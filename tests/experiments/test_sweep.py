@@ -38,7 +38,8 @@ def test_each_row_is_the_run_that_it_names():
 
 def test_windows_add_up_to_the_run():
     windows, run = mv.sweep(LINES, windows=True), mv.prequential(mv.MuseRNN(), LINES)
-    assert windows["accuracy"].mean() == pytest.approx(run.accuracy)
+    scored = windows["row"].diff().fillna(windows["row"] - 1)  # Row 0 comes before any label.
+    assert (windows["accuracy"] * scored).sum() / scored.sum() == pytest.approx(run.accuracy)
     assert windows.set_index("row")["units"][run.windows["stop"]].tolist() == run.windows["units"].tolist()
 
 

@@ -28,7 +28,14 @@ def with_recalls(record: Record) -> Record:
         if at is not None and record.first + at - born.get(layer, -np.inf) >= BLOCK:
             after = winners[at : at + BLOCK * BLOCKS]
             found.append(
-                (record.first + at - 1, record.first + at, layer, before, len(after), np.mean(after == layer))
+                (
+                    record.first + at - 1,
+                    record.first + at,
+                    layer,
+                    before,
+                    len(after),
+                    np.count_nonzero(after == layer) / len(after),
+                )
             )
     events = np.zeros(len(found), EVENT)
     events[["row", "effective", "layer", "source", "candidates", "score"]] = found
@@ -49,7 +56,10 @@ def _reigns(winners: np.ndarray) -> list[tuple[int, int]]:
 def _hand_over(winners: np.ndarray, start: int, layer: int) -> int | None:
     """The first row near `start` at which the layer took over, and from which it answered most rows."""
     first = max(start - 2 * BLOCK, 0)
-    own = winners[first : start + 2 * BLOCK] == layer
-    taken = np.flatnonzero(own[1:] & ~own[:-1]) + 1
-    lasting = (at for at in taken if min(own[at : at + rows].mean() for rows in (10, BLOCK)) >= SHARE)
-    return next((first + int(at) for at in lasting), None)
+    # A byte for each row: searching and counting in so few is many times quicker than with NumPy.
+    own = (winners[first : start + 2 * BLOCK] == layer).tobytes()
+    at = 0
+    while at := own.find(b"\0\1", at) + 1:
+        if all(own.count(1, at, at + rows) / len(own[at : at + rows]) >= SHARE for rows in (10, BLOCK)):
+            return first + at
+    return None
