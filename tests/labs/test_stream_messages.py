@@ -66,7 +66,7 @@ def test_the_pieces_of_a_film_cover_its_view_and_hold_every_keyframe(picture, vi
     assert explained >= set(np.flatnonzero(picture.run.events["row"].between(view[0], view[1] - 1)))
 
 
-def test_a_drag_shows_the_latest_value_when_it_can_and_is_one_step_of_history(monkeypatch):
+def test_a_drag_shows_the_latest_value_when_it_can_and_is_one_step_of_history():
     worker, asked = SimpleNamespace(busy=False), []
 
     def change(name, value, new_entry):
@@ -75,20 +75,18 @@ def test_a_drag_shows_the_latest_value_when_it_can_and_is_one_step_of_history(mo
         slider.work_began()
         return True
 
-    def finish():
+    def finish(seconds=0.1):
         worker.busy = False
-        slider.work_ended()
+        slider.work_ended(seconds)
 
     slider = drag.Drag(worker, change)
-    monkeypatch.setattr(drag, "QUICK_SECONDS", float("inf"))
     finish()
     for value in (1, 2, 3):
         slider.move("eta", value)
     finish()
     slider.move("eta", 4)
     slider.release("eta", 5)
-    monkeypatch.setattr(drag, "QUICK_SECONDS", -1)
-    finish()
+    finish(seconds=30)
     slider.move("eta", 6)
     slider.release("eta", 7)
     assert asked == [(1, True), (3, False), (5, False), (7, True)]

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from typing import Any
 
 from museviz.labs.shared.jobs import Worker
 
-# The picture follows only if the last one took less than this. Otherwise it waits for the release.
+# The picture follows if the last one took less processor time than this. Otherwise it waits for the release.
 QUICK_SECONDS = 1.0
 
 
@@ -23,7 +22,7 @@ class Drag:
         self._worker, self._change = worker, change
         self._waiting: tuple[str, Any] | None = None
         self._in_history = False  # whether this drag has made its entry there
-        self._began, self._is_quick = 0.0, False
+        self._is_quick = False
 
     def move(self, name: str, value: Any) -> None:
         if self._worker.busy:
@@ -38,9 +37,9 @@ class Drag:
         self._change(name, value, new_entry)
 
     def work_began(self) -> None:
-        self._began, self._waiting = time.monotonic(), None
+        self._waiting = None
 
-    def work_ended(self) -> None:
-        self._is_quick = time.monotonic() - self._began < QUICK_SECONDS
+    def work_ended(self, seconds: float) -> None:
+        self._is_quick = seconds < QUICK_SECONDS
         if self._waiting:
             self.move(*self._waiting)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -173,21 +174,21 @@ class StreamLab(Lab):
         known = good.reusable_for(state) if good else {}
         self._drag.work_began()
 
-        def work(job: Job) -> tuple[DisplayedRuns, PreparedRun, list[str]]:
+        def work(job: Job) -> tuple[DisplayedRuns, PreparedRun, list[str], float]:
             def show_partial(run: Run) -> None:
                 picture = viewer.prepare(run, None, job, growing=True, other_runs=OtherRuns())
                 job.show(lambda: self._present(DisplayedRuns(self._store.state, run, partial=True), picture))
 
-            runner = Runner(state.own, job, known)
+            runner, began = Runner(state.own, job, known), time.thread_time()
             lineup, run, behind = runner.lineup(state.recipe, show_partial)
             rivals = tuple(rival for rival in self._rivals if same_rows(run, rival.run))
             shown = DisplayedRuns(replace(state, recipe=lineup), run, behind, rivals=rivals)
             key = cache_key(lineup.main.in_row_order())
             picture = viewer.prepare(run, key, job, other_runs=shown.other_runs, beside=shown.beside)
-            return shown, picture, runner.complaints
+            return shown, picture, runner.complaints, time.thread_time() - began
 
-        def done(made: tuple[DisplayedRuns, PreparedRun, list[str]]) -> None:
-            shown, picture, complaints = made
+        def done(made: tuple[DisplayedRuns, PreparedRun, list[str], float]) -> None:
+            shown, picture, complaints, seconds = made
             lineup = shown.state.recipe
             self._present(replace(shown, state=replace(self._store.state, recipe=lineup)), picture)
             if complaints:
@@ -200,7 +201,7 @@ class StreamLab(Lab):
                 self._complain(beyond(state.place, shown.run) if self._query is not None else [])
             if failure := FAILURES.get(shown.run):
                 self._status.fail(failure)
-            self._drag.work_ended()
+            self._drag.work_ended(seconds)
 
         self._worker.submit(work, done, lambda: self._go_back_to(good))
 
