@@ -7,6 +7,8 @@ import { mendWidgetKeys, mendWidgetNames, sendTypingFirst } from "./widget_acces
 const CALL = "museviz is ready";
 const CALL_EVERY_MS = 2000;
 const ANSWER_WITHIN_MS = 2500;
+// A reloaded notebook draws its outputs before it has found its kernel, so the first calls may go nowhere.
+const MOST_REPEATS = 15;
 // A silent socket may only be slow, as during a long download. After this long it counts as closed.
 const GIVE_UP_MS = 30_000;
 // Any small file will do. Asking for the page itself would start a lab.
@@ -75,6 +77,7 @@ export function render({ model, el, view }) {
   const notice = h(".notice.offline", { role: "alert", popover: onPage && "manual" }, words);
   let calledAt = null;
   let answered = true;
+  let repeats = onPage ? 0 : MOST_REPEATS;
   let closed = false;
   let probing = false;
 
@@ -105,6 +108,10 @@ export function render({ model, el, view }) {
     // Calls would make a notebook's kernel look busy, so there they follow what the reader does.
     if (calledAt === null || (onPage && !document.hidden)) call();
     const silence = answered ? 0 : performance.now() - calledAt;
+    if (repeats && silence > (MOST_REPEATS + 1 - repeats) * CALL_EVERY_MS) {
+      repeats -= 1;
+      model.send_msg(CALL);
+    }
     const lost = closed || silence > ANSWER_WITHIN_MS;
     setDisabled(lost);
     if (!lost) notice.remove();
@@ -119,6 +126,7 @@ export function render({ model, el, view }) {
   model.on("remove", () => timers.forEach(clearInterval));
   model.on("msg:custom", () => {
     answered = true;
+    repeats = 0;
   });
   if (onPage) timers.push(keepTicket(model, view));
   view.model.document.on_event("connection_lost", () => {
