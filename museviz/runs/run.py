@@ -473,13 +473,17 @@ class Run:
 
     def _summary(self) -> dict[str, str]:
         scores, kinds = self.quick_scores, self.events["kind"].value_counts()
-        return {
-            "data": f"{self.name}: {len(self.rows):,} rows, {self.protocol}",
-            "accuracy": "{accuracy:.1%} (no-change {no_change:.1%}, majority {majority:.1%})".format(**scores)
-            if np.isfinite(self.accuracy)
-            else "not scored, because no row came after the first label",
+        measures = {
+            "accuracy": "{accuracy:.1%} (no-change {no_change:.1%}, majority {majority:.1%})".format(
+                **scores
+            ),
             "kappa": f"{self.kappa:.2f} (temporal {self.kappa_temporal:.2f})",
             "balanced": "accuracy {balanced_accuracy:.1%}, macro F1 {macro_f1:.2f}".format(**scores),
+        }
+        unscored = {"accuracy": "not scored, because no labelled row came after the first label"}
+        return {
+            "data": f"{self.name}: {len(self.rows):,} rows, {self.protocol}",
+            **(measures if np.isfinite(self.accuracy) else unscored),
             "net": f"layers {self.layers}, units {self.units}, parameters {self.parameters:,}",
             "events": ", ".join(f"{kind} {count:,}" for kind, count in kinds.items()) or "none",
         }

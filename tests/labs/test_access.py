@@ -75,7 +75,7 @@ def test_each_lab_works_in_firefox(server, tmp_path):
     with firefox(program, tmp_path) as page:
         page.goto(f"{server.url}/stream?row=4999")
         page.wait_for(".why", "Hoeffding")
-        page.wait_for("canvas.bk-layer")
+        page.wait_for(".holder:not(.blank) canvas")
         page.wait_for("button", "Tuned", click=True)
         page.wait_for(".overall b", f"{tuned.accuracy:.1%}")
         page.goto(f"{server.url}/attributes?step=2")
