@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from museviz._settings import Setting
 from museviz.adapters._shared import MUSE_DEFAULTS, keep_settings, needing, new_model, with_keywords
 from museviz.engine.model import MuseRNN
 from museviz.live.encoder import RowEncoder
-from museviz.live.late_labels import DelayedModel
+from museviz.live.late_labels import DelayedModel, LatenessWatch
 from museviz.live.one_row_model import OneRowModel
 from museviz.live.tape import HORIZON
 from museviz.runs.recording.protocol import checked_weights
@@ -28,15 +29,16 @@ class MuseRNNClassifier(base.Classifier):
     """A recurrent stream classifier that grows and prunes its units, and adds a layer on drift.
 
     It scales its own inputs. Features may be numbers or text, and may come and go; so may classes. Each
-    prediction is fed the last label that was learned, and changes nothing, unless it is `delayed`.
+    prediction is fed the last label that was learned, and changes nothing, unless labels come late.
 
     Parameters
     ----------
     tuned
         Start from the settings of `museviz.MuseRNN.tuned`, not the paper's.
     delayed
-        Set it when labels arrive late, as under `progressive_val_score(delay=…)`. Each prediction is then
-        taken for the stream's next row, and moves the model's memory, so predict the rows in order.
+        Whether labels arrive late, as under `progressive_val_score(delay=…)`. Each prediction is then taken
+        for the stream's next row, and moves the model's memory, so predict the rows in order. By default
+        the model finds this out, after 20 late labels. With False a prediction never changes anything.
     classes, features
         Those known in advance, in order. They decide the first weights: given a Dataset's, and no delay, the
         predictions are those of `museviz.prequential`. Other features are taken in order of name.
@@ -58,7 +60,7 @@ class MuseRNNClassifier(base.Classifier):
         self,
         *,
         tuned: bool = False,
-        delayed: bool = False,
+        delayed: bool | None = None,
         classes: Sequence[Any] | None = None,
         features: Sequence[Any] | None = None,
         record: bool = False,
@@ -71,7 +73,9 @@ class MuseRNNClassifier(base.Classifier):
         # Lists, because River's clone takes a tuple for a nested estimator.
         self.classes = None if classes is None else list(encoder.classes)
         self.features = None if features is None else list(encoder.features)
-        self.delayed, chosen = _DELAYED.check(delayed), new_model(self).settings
+        self.delayed = None if delayed is None else _DELAYED.check(delayed)
+        self._encoder, self._lateness = encoder, LatenessWatch() if delayed is None else None
+        chosen = new_model(self).settings
         if self.delayed and record:
             raise InputError(
                 "A delayed loop cannot be recorded. For a Run, use museviz.prequential(delay=…)."
@@ -91,13 +95,35 @@ class MuseRNNClassifier(base.Classifier):
         if not (type(w) is float and w == 1):
             (w,) = checked_weights([w], "w").tolist()
         self._learner.learn(x, y, w)
+        if lateness := self._lateness:
+            lateness.learned(x, self._encoder)
+            if lateness.is_sure:
+                self._meet_late_labels(lateness)
+
+    def _meet_late_labels(self, lateness: LatenessWatch) -> None:
+        self._lateness = None
+        if self.record:
+            warnings.warn(
+                "The labels arrive late, and a model that is recorded cannot keep up with the stream then. "
+                "That can cost much accuracy. Leave out record=True, or use museviz.prequential(delay=…).",
+                stacklevel=3,
+            )
+        else:
+            self._learner = self._learner.delayed(lateness.waiting, self.horizon)
+
+    def _predict(self, x: dict[Any, Any], question: str) -> tuple[Any, Sequence[Any], list[float]]:
+        answer = self._learner.predict(x, question)
+        if lateness := self._lateness:
+            lateness.predicted(x, question)
+        return answer
 
     def predict_one(self, x: dict[Any, Any], **kwargs: Any) -> Any:
         """The likeliest label, or None while no class is known."""
-        return self._learner.predict(x, "label")[0]
+        return self._predict(x, "label")[0]
 
     def predict_proba_one(self, x: dict[Any, Any], **kwargs: Any) -> dict[Any, float]:
-        _, classes, shares = self._learner.predict(x, "shares")
+        """The probability of each class that is known."""
+        _, classes, shares = self._predict(x, "shares")
         return dict(zip(classes, shares, strict=True))
 
     def to_model(self) -> MuseRNN:

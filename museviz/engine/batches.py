@@ -26,28 +26,34 @@ def end_of(batch: Batch) -> int:
 
 
 def part_of(batch: Batch, start: int, stop: int) -> Batch:
-    start = max(start, batch.first)
-    rows = slice(start - batch.first, max(stop - batch.first, 0))
-    return Batch(start, *[array[rows] for array in batch[1:]])  # type: ignore[index]
+    first, X, rows, votes, feedback, weights, opinions = batch
+    at = slice(max(start - first, 0), max(stop - first, 0))
+    return Batch(first + at.start, X[at], rows[at], votes[at], feedback[at], weights[at], opinions[at])
 
 
-def _parts(history: tuple[Batch, ...], start: int, stop: int) -> list[Batch]:
-    return [part_of(batch, start, stop) for batch in history if batch.first < stop and end_of(batch) > start]
+def _overlaps(history: tuple[Batch, ...], start: int, stop: int) -> list[tuple[Batch, slice]]:
+    """Each batch that has rows of the stretch, and where in it they are."""
+    return [
+        (batch, slice(max(start - batch.first, 0), stop - batch.first))
+        for batch in history
+        if start - len(batch.rows) < batch.first < stop
+    ]
 
 
 def rows_of(history: tuple[Batch, ...], start: int, stop: int) -> np.ndarray:
     """The ROW records of a stretch that is not empty."""
-    parts = _parts(history, start, stop)
-    return parts[0].rows if len(parts) == 1 else join_records([part.rows for part in parts])
+    parts = [batch.rows[at] for batch, at in _overlaps(history, start, stop)]
+    return parts[0] if len(parts) == 1 else join_records(parts)
 
 
 def weights_of(history: tuple[Batch, ...], start: int, stop: int) -> np.ndarray:
-    return np.concatenate([part.weights for part in _parts(history, start, stop)])
+    parts = [batch.weights[at] for batch, at in _overlaps(history, start, stop)]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def gather(history: tuple[Batch, ...], start: int, stop: int, features: int, classes: int) -> Batch:
     """A stretch that is not empty, as one batch of the given width."""
-    parts = _parts(history, start, stop)
+    parts = [part_of(batch, start, stop) for batch, _ in _overlaps(history, start, stop)]
     if len(parts) == 1 and parts[0].X.shape[1] == features and parts[0].feedback.shape[1] == classes:
         return parts[0]
     return Batch(
@@ -63,7 +69,10 @@ def gather(history: tuple[Batch, ...], start: int, stop: int, features: int, cla
 
 def sample(history: tuple[Batch, ...], start: int, stop: int, step: int, features: int) -> np.ndarray:
     """The first features of each row of a stretch whose number is a multiple of `step`."""
-    picked = [part.X[-part.first % step :: step, :features] for part in _parts(history, start, stop)]
+    picked = [
+        batch.X[at][-(batch.first + at.start) % step :: step, :features]
+        for batch, at in _overlaps(history, start, stop)
+    ]
     return stack(picked, features, np.nan).astype(np.float64, copy=False)
 
 

@@ -58,7 +58,8 @@ def _take_whole_chunks(state: State, batch: Batch, stop: int, chunk_size: int, t
     quiet = (window_end.next_decision(state) - first) // chunk_size
     if not (rows := min(available, quiet + 1) * chunk_size):
         return False
-    ahead, due = batches.part_of(batch, row, row + rows), state.gather(first, first + rows)
+    ahead = batches.part_of(batch, row, row + rows)
+    due = ahead if first == row else state.gather(first, first + rows)
     state.step(ahead, TEST_THEN_TRAIN | HOLD * (available > quiet), tracer, chunk_size, due)
     if state.learned < first + rows:
         finish_chunk(state, due, chunk_size, tracer)

@@ -117,7 +117,11 @@ def settings_record(settings: MuseSettings) -> np.ndarray:
 
 def copy_array(array: np.ndarray) -> np.ndarray:
     # NumPy copies records field by field, many times slower than their bytes.
-    return array.view(np.uint8).copy().view(array.dtype) if array.dtype.names and array.size else array.copy()
+    return (
+        np.ndarray(array.shape, array.dtype, bytearray(array.tobytes()))
+        if array.dtype.names
+        else array.copy()
+    )
 
 
 def copy_net(net: Net) -> Net:

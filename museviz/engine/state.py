@@ -13,7 +13,7 @@ import numpy as np
 
 from museviz.engine import batches
 from museviz.engine.kernel import step
-from museviz.engine.kernel.arrays import Batch, Net
+from museviz.engine.kernel.arrays import Batch, Net, Work
 from museviz.engine.net import (
     LayerArrays,
     copy_net,
@@ -62,7 +62,7 @@ class State:
     watch: Watch | None = None  # a detector in place of the paper's test
 
     def __post_init__(self) -> None:
-        self._work = new_work(self.net)
+        self._work: Work | None = None
 
     @staticmethod
     def new(settings: MuseSettings, features: tuple[str, ...], classes: tuple[Any, ...]) -> State:
@@ -94,10 +94,12 @@ class State:
         best = self.best.arrays.values() if self.best else ()
         return said + sum(array.nbytes for array in (*self.net, *best))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_work": None}
+
     def copy(self) -> State:
         twin = copy.copy(self)
         twin.net, twin.watch = copy_net(self.net), copy.deepcopy(self.watch)
-        twin._work = new_work(twin.net)
         return twin
 
     def detach(self) -> None:
@@ -111,14 +113,14 @@ class State:
         net, old, new = self.net, layout_of(self.net), Layout.of(self.settings, features, classes)
         if (features, classes, new) != (net.U.shape[2], len(net.feedback), old):
             self.net = refitted(widen(net, features, classes, new), self.settings)
-            self._work = new_work(self.net)
+            self._work = None
             if self.best:
                 arrays = widen_layers(self.best.arrays, features, classes, old, new)
                 self.best = self.best._replace(arrays=arrays)
 
     def change(self, settings: MuseSettings) -> None:
         self.settings, self.net = settings, refitted(self.net, settings)
-        self._work = new_work(self.net)
+        self._work = None
         self.widen(self.net.U.shape[2], len(self.net.feedback))
 
     def new_batch(self, X: np.ndarray, labels: np.ndarray) -> Batch:
@@ -136,7 +138,7 @@ class State:
             batches.rows_of(self.recent, start, stop),
             batches.weights_of(self.recent, start, stop),
         )
-        if not self.settings.cautious_alarms or (weights == 1).all():
+        if not self.settings.cautious_alarms or not np.count_nonzero(weights != 1):
             return rows, None
         rows = rows.copy()
         rows["label"][weights == 0] = -1
@@ -156,8 +158,10 @@ class State:
     ) -> tuple[Any, ...]:
         rows, batch = len(batch.rows), _typed(batch)
         trace = tracer.reserve(2 * rows if phases & (step.TRAIN | step.REHEARSE) else 0)
+        # Most copies are checkpoints that never take a step, so the scratch space is made on first use.
+        work = self._work = self._work or new_work(self.net)
         config, due = settings_record(self.settings), _typed(due) if due else batch
-        return self.net, config, self._work, batch, due, trace, chunk_size or max(rows, 1), phases
+        return self.net, config, work, batch, due, trace, chunk_size or max(rows, 1), phases
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         """Predict rows whose labels do not come, each fed the prediction before it. Nothing is changed."""
@@ -179,7 +183,10 @@ class State:
 
 
 def _typed(batch: Batch) -> Batch:
-    X = np.ascontiguousarray(batch.X, np.float64).view()
+    X = batch.X
+    if X.dtype == np.float64 and (flags := X.flags).c_contiguous and not flags.writeable:
+        return batch
+    X = np.ascontiguousarray(X, np.float64).view()
     X.flags.writeable = False
     return Batch(batch.first, X, *batch[2:])
 

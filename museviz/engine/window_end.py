@@ -142,7 +142,9 @@ def _vetoed(state: State, tracer: Tracer, row: int, kind: int) -> bool:
 
 def _close_window(state: State, tracer: Tracer, end: int) -> None:
     row, window, reusing = end - 1, state.settings.window, state.settings.reuse_layers
-    rows, weights = state.judged(max(end - 2 * window, min(state.watch_from, end - window)), end)
+    testing = state.watch_from < end and not state.watch and not len(state.net.reading)
+    first = max(end - 2 * window, state.watch_from) if testing else end - window
+    rows, weights = state.judged(min(first, end - window), end)
     errors = batches.mistakes(rows)
     labelled = window if len(errors) == len(rows) else np.count_nonzero(rows["label"][-window:] >= 0)
     latest = errors[len(errors) - labelled :]
@@ -154,7 +156,6 @@ def _close_window(state: State, tracer: Tracer, end: int) -> None:
     if len(state.net.reading):
         found = _take_reading(state, tracer, end)
     else:
-        testing = state.watch_from < end and not state.watch
         found = _test(state, tracer, rows, errors, weights, len(latest), end) if testing else None
     if found and found.check.state == WARNING and not _vetoed(state, tracer, row, WARNED):
         tracer.add_event(row=row, effective=state.row, kind=WARNED)

@@ -8,12 +8,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from museviz.engine.debugger.snapshot import NetSnapshot
-from museviz.muse.constants import BACKUP, NEAR, NEIGHBOURS, OWN, SAME, TOUCHING
+from museviz.muse.constants import BACKUP, NEAR, NEIGHBOURS, OWN, TOUCHING
 from museviz.muse.equations import CLIP, softmax
 from museviz.muse.tuned_equations import backup_logits
 from museviz.runs.explaining.plane import Plane
 
-BLENDED = {SAME: "same again", NEAR: "near rows", BACKUP: "linear backup"}
 VISIBLE_VOTE = 0.75  # A lesser weight hardly moves a border, and the search would slow the film.
 
 
@@ -43,15 +42,6 @@ class BlendedSnapshot(NetSnapshot):
         if not len(weights := self.blend_weights):
             return super().answers(X)
         return softmax(np.array([self.opinions(raw) for raw in X]) @ weights)
-
-    def pushes(self, raw: np.ndarray) -> dict[str, np.ndarray]:
-        own, added = super().pushes(raw), self.blended(raw)
-        if added is None:
-            return own
-        weight = self.blend_weights[OWN]
-        return {name: weight * push for name, push in own.items()} | {
-            name: added[:, which] for which, name in BLENDED.items() if added[:, which].any()
-        }
 
     def surface(self, plane: Plane, size: int) -> np.ndarray:
         """The last label is left out of the blend, so that the picture does not flip with every row."""

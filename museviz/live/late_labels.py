@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import warnings
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,8 @@ from museviz.runs.recording.tracer import NoTracer
 BLOCK_ROWS = 1024
 # So many late labels, more than others, are no accident.
 _EVIDENCE = 20
+# The most values that are kept of the rows that wait, until it is known whether their labels will come.
+_MOST_VALUES = 500_000
 
 
 class DelayedModel:
@@ -36,6 +37,12 @@ class DelayedModel:
         self._waiting: deque[bytes] = deque()  # the rows without their labels, oldest first
         self._latest: tuple[Any, str, Any] | None = None  # the row, the question and the answer
         self._tracer = NoTracer()
+
+    def take_over(self, state: State | None, waiting: Iterable[Any]) -> None:
+        """Go on from a model that expected each label at once, though these rows still wait for theirs."""
+        self._state = state
+        for x in waiting:
+            self._take(self._encoder.row_and_code(x, None)[0])
 
     def model(self) -> MuseRNN:
         """A copy of the model as it is now. The rows that still wait pass without their labels."""
@@ -111,36 +118,55 @@ class DelayedModel:
 
 
 class LatenessWatch:
-    """Warns once if a model that expects each label at once keeps getting those of earlier rows."""
+    """Tells from the order of the calls whether labels come late, and keeps the rows that wait for one."""
 
     def __init__(self) -> None:
-        self._latest: Sequence[float] | None = None
-        self._unanswered, self._evidence = 0, 0
-        self._just_predicted = self._warned = False
+        self.waiting: deque[dict[Any, Any]] = deque()  # predicted and not yet learned, oldest first
+        self._latest: tuple[Any, str] | None = None  # the row and the question, if the last call predicted
+        self._evidence = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         # It is no part of the model, so that predicting leaves a pickled or copied model as it was.
         return LatenessWatch, ()
 
-    def predicted(self, values: Sequence[float]) -> None:
-        # Before the first label there are no columns, so all rows look alike.
-        self._unanswered += values != self._latest or not values
-        self._latest, self._just_predicted = values, True
+    @property
+    def is_sure(self) -> bool:
+        return self._evidence >= _EVIDENCE
 
-    def learned(self, values: Sequence[float]) -> None:
-        if self._unanswered < 2 or values == self._latest:
-            self._unanswered = self._evidence = 0
+    def predicted(self, x: dict[Any, Any], question: str) -> None:
+        latest, waiting = self._latest, self.waiting
+        if not (latest and (x is latest[0] or question != latest[1]) and x == waiting[-1]):
+            waiting.append(dict(x))
+            if len(waiting) > 1 and len(waiting) * (len(x) + 1) > _MOST_VALUES:
+                waiting.popleft()
+        self._latest = x, question
+
+    def learned(self, x: dict[Any, Any], encoder: RowEncoder) -> None:
+        waiting, follows_prediction, self._latest = self.waiting, self._latest is not None, None
+        if len(waiting) < 2:
+            waiting.clear()
             return
-        # Learning with no predictions in between is training on a table, however much was predicted before.
-        self._evidence = self._evidence + 1 if self._just_predicted else max(self._evidence - 1, 0)
-        self._unanswered, self._just_predicted = self._unanswered - 1, False
-        if self._evidence >= _EVIDENCE and not self._warned:
-            self._warned = True
-            warnings.warn(
-                "The labels seem to arrive late, with a delay, and that can cost this model much accuracy. "
-                "Make it with MuseRNNClassifier(delayed=True), so that it keeps up with the stream.",
-                stacklevel=4,
-            )
+        if x == waiting[-1] and x != waiting[0]:
+            self._evidence -= 1
+            waiting.pop()
+        elif x in waiting:
+            # A table that is predicted and then learned counts once, and not for each of its rows.
+            self._evidence += follows_prediction and x != waiting[-1]
+            waiting.remove(x)
+        else:
+            # A scaler before the model has changed the row since, or else the row was never predicted.
+            is_late = follows_prediction and _is_nearer(encoder, x, waiting[0], waiting[-1])
+            self._evidence += 1 if is_late else -1
+            waiting.popleft()
+        if self._evidence <= -_EVIDENCE:  # The rows that wait will get no labels.
+            self._evidence = 0
+            waiting.clear()
+
+
+def _is_nearer(encoder: RowEncoder, x: Any, one: Any, other: Any) -> bool:
+    rows = np.array([encoder.known_row(row) for row in (x, one, other)], float)
+    to_one, to_other = np.nansum((rows[1:] - rows[0]) ** 2, axis=1)
+    return bool(to_one < to_other)
 
 
 def _key(values: Sequence[float]) -> bytes:

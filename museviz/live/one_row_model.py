@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from museviz.engine.model import MuseRNN
 from museviz.engine.net import new_work, settings_record
 from museviz.engine.state import MOVED_BY_PREDICTING, State, machine_code
 from museviz.live.encoder import RowEncoder
-from museviz.live.late_labels import LatenessWatch
+from museviz.live.late_labels import DelayedModel
 from museviz.live.tape import Tape
 from museviz.muse.settings import MuseSettings
 from museviz.runs.recording.tracer import NoTracer
@@ -38,7 +38,6 @@ class OneRowModel:
         self._declared_classes = tuple(encoder.classes)
         self._state: State | None = None
         self._prepared: _PreparedStep | None = None
-        self._lateness = LatenessWatch()
 
     def __getstate__(self) -> dict[str, Any]:
         # The prepared step shares memory with the state's arrays. A pickled or copied one would not, so it
@@ -66,10 +65,8 @@ class OneRowModel:
             with warnings.catch_warnings(action="ignore"):  # Learning the row will give them.
                 trial._encoder.row(x)
             trial._create_state()
-            trial._lateness = self._lateness
             return trial.predict(x)
         values = encoder.known_row(x)
-        self._lateness.predicted(values)
         if self._state is None or not encoder.classes:
             return None, (), []
         if self._prepared is None:
@@ -83,7 +80,12 @@ class OneRowModel:
             self._learn_through_engine(values, code, weight)
         if self.tape:
             self.tape.add_encoded(values, code, self.tape.times.split(x)[1], weight)
-        self._lateness.learned(values)
+
+    def delayed(self, waiting: Iterable[Any], horizon: int) -> DelayedModel:
+        """What takes this model's place once labels are seen to come late."""
+        successor = DelayedModel(self._settings, self._encoder, horizon)
+        successor.take_over(self._state, waiting)
+        return successor
 
     def _create_state(self) -> State:
         self._state = State.new(self._settings, tuple(self._encoder.features), self._declared_classes)

@@ -401,7 +401,7 @@ class Algorithm(Configurable):
         before, after = equations.gini(equations.forward(old, x, y_prev, self.settings).H), -1.0
         for _ in range(CANDIDATES):
             trial = equations.with_unit(old, *self.make_unit(old, x))
-            if (gini := equations.gini(equations.forward(trial, x, y_prev, self.settings).H)) > after:
+            if (gini := equations.gini(equations.forward(trial, x, y_prev, self.settings).H)) > after + TIE:
                 layer.weights, after = trial, gini
             if after > before:
                 break

@@ -3,7 +3,7 @@
 # Growth and pruning
 CANDIDATES = 10  # random units that are tried for each birth
 SMALL_LAYER_ROWS = 30  # after this many rows, a layer with fewer units than classes must grow
-TIE = 1e-9  # scores that differ by less than this differ only by rounding
+TIE = 1e-9  # values that differ by less than this differ only by rounding
 BUFFERED_WINDOWS = 2  # the most windows of warned rows that a new layer learns from
 
 # All that follows belongs to the tuned model.

@@ -17,6 +17,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from museviz.muse import constants
+
 if TYPE_CHECKING:
     from museviz.muse.settings import MuseSettings
 
@@ -154,7 +156,7 @@ def gradients(
     dR = np.zeros(layer.R.shape)
     if settings.hyperplane:
         n = norm(layer)
-        side = np.where(d < 0, -1, 1) if settings.ridge_units else 1
+        side = np.where(d < -constants.TIE, -1, 1) if settings.ridge_units else 1
         dd = side * distance_gradient(side * d, H, dH, settings.eta)
         db = -layer.S * dd / n
         dU = db[:, None] * x - (dd * d / n**2)[:, None] * layer.U
@@ -187,12 +189,12 @@ def confidence(value: float) -> float:
 
 
 def growth_threshold(bias: float, min_mean: float, min_sd: float) -> float:
-    """A unit grows when the bias's mean + sd reaches this."""
+    """A unit grows when the bias's mean + sd reaches this. `bias` is the running mean."""
     return min_mean + confidence(bias) * min_sd
 
 
 def pruning_threshold(variance: float, min_mean: float, min_sd: float) -> float:
-    """A unit is pruned when the variance's mean + sd reaches this."""
+    """A unit is pruned when the variance's mean + sd reaches this. `variance` is the running mean."""
     return min_mean + 2 * confidence(variance) * min_sd
 
 

@@ -1,9 +1,9 @@
 """The River adapter when labels arrive late."""
 
 import pickle
-import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from river import evaluate, metrics, preprocessing, stream
 
@@ -33,8 +33,9 @@ def test_it_predicts_as_prequential_does_with_that_delay(tuned, delay):
     assert late_loop(model, pairs(data), delay) == run.predictions.tolist()
 
 
-def test_electricity_with_a_delay_of_1000(data_folder):
-    model = MuseRNNClassifier(tuned=True, delayed=True)
+@pytest.mark.parametrize("delayed", [True, None])
+def test_electricity_with_a_delay_of_1000(data_folder, delayed):
+    model = MuseRNNClassifier(tuned=True, delayed=delayed)
     rows = pairs(mv.datasets.load("electricity")[:15_000])
     assert evaluate.progressive_val_score(rows, model, metrics.Accuracy(), delay=1000).get() > 0.85
 
@@ -70,25 +71,44 @@ def test_asking_twice_about_a_row_or_not_at_all_makes_one_row():
     assert same_model(plain.to_model(), twice.to_model()) and same_model(plain.to_model(), never.to_model())
 
 
-@pytest.mark.parametrize("delay", [3, 400])
+def against_its_recent_past():
+    level = np.random.default_rng(0).normal(size=3000).cumsum()
+    return mv.Dataset(level[:, None], level > pd.Series(level).rolling(40, min_periods=1).mean())
+
+
 @pytest.mark.parametrize("scaled", [False, True])
-def test_without_it_late_labels_get_one_warning(scaled, delay):
-    model = preprocessing.StandardScaler() | MuseRNNClassifier() if scaled else MuseRNNClassifier()
-    with pytest.warns(UserWarning, match="delayed=True") as told:
-        late_loop(model, pairs(drifting(600)), delay)
+def test_by_default_it_finds_out_that_labels_are_late(scaled):
+    data = against_its_recent_past()
+
+    def accuracy(**keywords):
+        model = MuseRNNClassifier(tuned=True, **keywords)
+        said = late_loop(preprocessing.StandardScaler() | model if scaled else model, pairs(data), 200)
+        return np.mean(said[1000:] == data.y[1000:])
+
+    told, unaware = accuracy(delayed=True), accuracy(delayed=False)
+    assert accuracy() > told - 0.03 and told > unaware + 0.1
+
+
+def test_a_recorded_model_cannot_follow_late_labels_and_says_so_once():
+    with pytest.warns(UserWarning, match="labels arrive late") as told:
+        late_loop(MuseRNNClassifier(record=True), pairs(drifting(300)), 3)
     assert len(told) == 1
 
 
-def test_prompt_labels_few_labels_and_a_test_set_get_none():
-    rows, model = pairs(drifting(600)), MuseRNNClassifier()
-    with warnings.catch_warnings(action="error"):
-        follow(preprocessing.StandardScaler() | MuseRNNClassifier(), rows)
+@pytest.mark.parametrize("scaled", [False, True])
+def test_prompt_labels_few_labels_and_a_test_set_are_not_taken_for_late_ones(scaled):
+    rows = pairs(drifting(600))
+
+    def answers(**keywords):
+        model = MuseRNNClassifier(**keywords)
+        model, said = preprocessing.StandardScaler() | model if scaled else model, []
         for at, (x, y) in enumerate(rows):
-            model.predict_proba_one(x)
+            said.append(model.predict_proba_one(x))
             if at % 5 == 0:
                 model.learn_one(x, y)
         for at, (x, y) in enumerate(rows):
             model.learn_one(x, y)
-            for held_out, _ in rows[:50] if at % 10 == 0 else ():
-                model.predict_one(held_out)
-        follow(model, rows)
+            said += [model.predict_one(held_out) for held_out, _ in rows[:50] if at % 10 == 0]
+        return said, follow(model, rows)
+
+    assert answers() == answers(delayed=False)

@@ -13,7 +13,7 @@ from museviz.engine.kernel.forward import activate
 from museviz.engine.kernel.kalman import hand_over, saliency
 from museviz.engine.kernel.significance import fires
 from museviz.engine.kernel.tracing import new_event
-from museviz.muse.constants import CANDIDATES
+from museviz.muse.constants import CANDIDATES, TIE
 from museviz.runs.recording.forks import FORBID, FORCE
 from museviz.runs.recording.record import GROW, GROWTH, PRUNE, PRUNING, UNIT_CAP, VETO
 from museviz.runs.recording.tracer import Trace
@@ -87,7 +87,8 @@ def _grow(net: Net, config: Any, work: Work, layer: int, event: Any) -> None:
         activate(net, config, work, layer)
         gini = _gini(work.H, new + 1)
         event.candidates += 1
-        if gini > event.gini_after:
+        # Units laid through the row tie, and the first is kept. In older files rounding picks one.
+        if gini > event.gini_after + TIE * config.steady_growth:
             best_draw, event.gini_after = draw, gini
         if gini > event.gini_before or event.candidates == CANDIDATES:
             # Wind the random generator back, so that one more pass draws the best candidate again.

@@ -9,7 +9,7 @@ from museviz.engine.kernel.arrays import Net, Work
 from museviz.engine.kernel.forward import farthest
 from museviz.engine.kernel.kalman import filter_output, forget
 from museviz.engine.kernel.links import move_links
-from museviz.muse.constants import ANNEALING_ROWS, SLOW_RATE, SURE
+from museviz.muse.constants import ANNEALING_ROWS, SLOW_RATE, SURE, TIE
 from museviz.muse.equations import MIN_DISTANCE
 
 
@@ -79,8 +79,10 @@ def _through_activation(config: Any, work: Work, units: int) -> None:
         return
     far = farthest(d, units)
     slope = -config.eta / max(abs(d[far]), MIN_DISTANCE)
+    # A row on a ridge counts as above it. In older files rounding picks the side.
+    on_ridge = -TIE * config.steady_growth
     for i in range(units):
-        gradient[i] *= (-slope if config.ridge_units and d[i] < 0 else slope) * H[i]
+        gradient[i] *= (-slope if config.ridge_units and d[i] < on_ridge else slope) * H[i]
     if abs(d[far]) > MIN_DISTANCE:
         gradient[far] -= dot(gradient, d, units) / d[far]
 

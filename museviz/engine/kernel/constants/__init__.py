@@ -1,1 +1,0 @@
-from museviz.muse.constants import *  # noqa: F403
