@@ -104,8 +104,7 @@ def _by_place(old: Units, new: Units, usual: float | None) -> Match:
         reset = jumped & (erased | (silenced & ~alike))
     else:
         reset = jumped & erased & (moves > 0.5 * typical) & (usual is not None)
-    # Units are often reset with outgoing weights of 0, which no step of learning gives.
-    zeroed = ~new.outgoing[:count].any(axis=1) & old.outgoing[:count].any(axis=1)
+    zeroed = _zeroed(old.outgoing[:count], new.outgoing[:count])
     reset |= (zeroed & (moves > step) & (moves > 0.1 * was) & ~(many & alike)) | (jumped & silenced & ~alike)
     if _all_drawn_afresh(before, after, jumped, usual is not None or many):
         reset = now > 0
@@ -115,6 +114,15 @@ def _by_place(old: Units, new: Units, usual: float | None) -> Match:
     origins, resets = np.full(len(new.incoming), -1), np.zeros(len(new.incoming), bool)
     origins[:count], resets[:count] = np.arange(count), reset
     return Match(origins, resets, bool(unclear.any() or (resized and (alike | reset).mean() < 0.5)))
+
+
+def _zeroed(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Whose outgoing weights were set to 0, which no step of learning does.
+
+    A reader that was reset at the same time has fresh weights from every unit, so it does not count.
+    """
+    cleared = (new == 0) & (old != 0)
+    return cleared.any(axis=1) & ~new[:, cleared.any(axis=0)].any(axis=1)
 
 
 def _all_drawn_afresh(before: np.ndarray, after: np.ndarray, jumped: np.ndarray, trusted: bool) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from museviz.datasets.wording import counted
+from museviz.runs.explaining.attribution import RecentRows, Split
 from museviz.runs.explaining.explanation import Explainer, Explanation, Reason
 from museviz.runs.explaining.inspection import Inspection
 from museviz.runs.explaining.new_class import new_class_reason
@@ -41,6 +42,20 @@ class OutsideExplainer(Explainer):
             case _:
                 return _told(model, np.array([event]))
         return Reason(kind, sentence)
+
+    def split(self, model: Any, raw: np.ndarray, recent: RecentRows) -> Split | None:
+        """By the units that the classes read, in the winning part or in all of a stack."""
+        if not model.has_parts or not (p := model.answers(raw[None])[0]).all():
+            return None
+        now, usually, pushes = model.activations(raw[None]), model.activations(recent.X), {}
+        indices = range(len(model.sizes)) if model.stacked else [model.winner]
+        for index in indices:
+            part, beyond_usual = model.part(index), now[index][0] - usually[index].mean(axis=0)
+            if part.outgoing.shape == (len(p), len(beyond_usual)):
+                where = f"{model.part_name.lower()} {index + 1} " * model.stacked
+                names = (f"{where}unit {number}" for number in part.units)
+                pushes |= dict(zip(names, (part.outgoing * beyond_usual).T, strict=True))
+        return Split(pushes, np.log(p) - sum(pushes.values()), np.zeros(len(p)), {}) if pushes else None
 
     def remade(self, model: Any, **settings: Any) -> Any:
         from museviz.learners.kinds import remade  # It imports this module.

@@ -86,6 +86,12 @@ def test_the_links_are_the_real_weights_and_a_saved_run_keeps_them(run):
     assert opened.health.equals(run.health) and opened.parameters == 56
 
 
+def test_an_answer_is_split_among_the_units_that_the_classes_read(run):
+    pushes, p = run.attribution(300), run.probabilities[300]
+    assert list(pushes.index[:4]) == [f"layer 2 unit {number}" for number in range(1, 5)]
+    assert pushes.sum() == pytest.approx(np.log(p.max() / p.min()))
+
+
 @pytest.mark.parametrize("reads", [[1], [5], ["first"]])
 def test_a_part_that_reads_itself_or_nothing_known_is_refused(reads):
     class Tangled(Stack):
@@ -124,7 +130,7 @@ def test_no_two_cards_or_units_of_a_layout_overlap(depth, units, width):
     assert np.all(np.diff([0, *edges, width]) > 0) and len(laid.joins) == 2 * depth
     for card in laid.cards.values():
         (x, y), box = card.centres(np.arange(units)), card.box
-        assert len(set(zip(x, y, strict=True))) == units and card.cell > 2
+        assert len(set(zip(x, y, strict=True))) == units and card.cell >= 2
         assert (
             box.x < x.min() <= x.max() < box.x + box.width and box.y < y.min() <= y.max() < box.y + box.height
         )

@@ -159,7 +159,7 @@ def test_both_sides_of_a_layer_may_change_at_once(features, seed):
     lost = [(9, "prune", at + 1, unit + 1) for at in (0, 1) for unit in {*range(12 - 2 * at)} - {*orders[at]}]
     assert events(run) == sorted([*lost, *((9, "grow", 2, unit) for unit in (11, 12, 13))])
     assert run.replay.end.part(0).units.tolist() == [unit + 1 for unit in orders[0]]
-    assert run.sizes.iloc[-1].tolist() == [9, 11]
+    assert run.sizes.iloc[-1].tolist() == [9, 11] and run.lives["mean_activation"].notna().all()
 
 
 @pytest.mark.parametrize(("features", "zero_outgoing"), [(2, True), (40, True), (40, False)])
@@ -175,6 +175,36 @@ def test_a_reset_unit_keeps_its_number(features, zero_outgoing):
         *((15, "reset", 2, n) for n in range(1, 7)),
     ]
     assert len(run.lives) == 14
+
+
+def test_dormant_units_that_are_recycled_in_both_layers_at_once_are_all_found():
+    expected = []
+
+    def recycle(step):
+        def surgery(model, watch):
+            for at in (0, 2):
+                units = model[: at + 2](rows(200)[0]).mean(dim=0).argsort()[:5]
+                reset(model, at, units)
+                expected.extend((step, "reset", at // 2 + 1, unit + 1) for unit in units.tolist())
+
+        return surgery
+
+    run = train(mlp(2, 16, 16, 3), {step: recycle(step) for step in (19, 39, 59)}, steps=62, rate=0.02).run()
+    assert events(run) == sorted(expected) and not run.replay.end.notes
+
+
+def test_new_held_out_rows_count_from_then_on():
+    X, y = rows(200, seed=1)
+
+    def next_task(model, watch):
+        rearrange(model, 0, [0, 1, 2, 3, None])
+        scores.append(accuracy(model, X, y))
+        watch.hold_out((X, 2 - y))
+
+    model, scores = mlp(2, 4, 3), []
+    run = train(model, {19: next_task}).run()
+    assert run.explain(20 * BATCH - 1).events[0].numbers["held_out_after"] == pytest.approx(scores[0])
+    assert run.replay.end.curves[0].values[-1] == pytest.approx(accuracy(model, X, 2 - y))
 
 
 def test_a_masked_unit_is_pruned_and_a_thinned_one_is_not():

@@ -123,7 +123,7 @@ class Logbook:
         else:
             self.note(f"Only the first {MAX_CURVES} kinds of number that were given to step() have tracks.")
 
-    def add_accuracy(self, row: int, accuracy: float) -> None:
+    def _add_accuracy(self, row: int, accuracy: float) -> None:
         if [point[:2] for point in self.curves[HELD_OUT].points[-1:]] != [(row, accuracy)]:
             self.curves[HELD_OUT].add(row, accuracy)
 
@@ -141,9 +141,9 @@ class Logbook:
             self._close_block()
             if self.looks and self.looks[-1].keyframe.row == look.keyframe.row:
                 replaced = self.looks.pop()
-                look = look._replace(follows_change=look.follows_change or replaced.follows_change)
+                look = look._replace(is_at_change=look.is_at_change or replaced.is_at_change)
             self.looks.append(look)
-            self.add_accuracy(self.row, look.accuracy)
+            self._add_accuracy(look.keyframe.row, look.accuracy)
             self._drop_the_past()
             self._thin()
             self.version += 1
@@ -184,9 +184,10 @@ class Logbook:
             self.row - self.looks[0].keyframe.row > MAX_ROWS or events > MAX_EVENTS
         ):
             gone = self.looks[1].keyframe.row - self.looks.pop(0).keyframe.row
-            # A block ends at each keyframe.
-            while gone > 0:
+            while self._blocks and gone >= len(self._blocks[0]):
                 gone -= len(self._blocks.pop(0))
+            if gone:
+                self._blocks[0] = self._blocks[0][gone:]
             first, self._probabilities = self.looks[0].keyframe.row, None
             self._events = [(one, why) for one, why in self._events if one["effective"][0] > first]
             events = sum(len(one) for one, _ in self._events)
@@ -196,7 +197,7 @@ class Logbook:
         room = min(max(KEYFRAME_BYTES // self.looks[-1].keyframe.size, FEWEST_KEYFRAMES), MAX_KEYFRAMES)
         while len(self.looks) > room:
             rows = np.array([look.keyframe.row for look in self.looks])
-            worth = [3 if look.follows_change else 1 for look in self.looks[1:-1]]
+            worth = [3 if look.is_at_change else 1 for look in self.looks[1:-1]]
             del self.looks[1 + int(np.argmin((rows[2:] - rows[:-2]) * worth))]
 
     def run(self, name: str, classes: Any, keyframes: int, **facts: Any) -> Run | None:

@@ -7,6 +7,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from torch import Tensor, nn
 
 from museviz._errors import InputError
@@ -16,18 +17,19 @@ from museviz.learners.unit_tracker import Change, UnitTracker, record_changes
 from museviz.learners.watching.frozen import FrozenNet, UserHooks, as_array
 from museviz.learners.watching.held_out import HeldOut, as_tensor, check_classes, checked_pass, labels_of
 from museviz.learners.watching.logbook import MAX_EVENTS, MAX_KEYFRAMES, Batch, Logbook
-from museviz.learners.watching.pictures import accuracy_of, grid_size, look_at
+from museviz.learners.watching.pictures import Look, grid_size, look_at
 from museviz.learners.watching.reading import Reading
 from museviz.runs.explaining.explanation import Check, Reason
-from museviz.runs.recording.record import KINDS
+from museviz.runs.recording.record import KINDS, PRUNE, join_records
 from museviz.runs.recording.tracer import Tracer
 from museviz.runs.run import Run
 
 # Work is counted in multiplications and not in seconds, so that the same training gives the same run.
 STEP_OVERHEAD, LOOK_OVERHEAD = 1e7, 5e7
 LOOKING_SHARE = 0.03  # of the training's work, in a long run
+UNNOTICED_WORK = 1.5e6  # for each step. A tiny net may spend this much, though it is a larger share.
 DEAR_LOOK = 6e8  # A look that costs a fifth of this is taken whenever a young run has grown by a fifth.
-FREE_LOOKS = 40  # This many changes in a row get a look each. More must wait for their share of the work.
+FREE_LOOKS = 60  # A change takes two looks. Once these are spent, it must wait for its share of the work.
 MOST_CLASSES = 2**15 - 2  # that a record can number
 STILL_STEPS = 200  # after which weights that do not move are worth a note
 
@@ -51,9 +53,7 @@ class Observer:
         held_out = HeldOut(data, FrozenNet(self.model, self._hooks))
         if len(held_out.features) != len(self._held_out.features):
             raise InputError(f"The held-out rows must keep their {len(self._held_out.features):,} features.")
-        # The stretch that ends here is measured on its own rows, one step before the new ones are.
-        if self._reading and self.book.looks[-1].keyframe.row < self._read_at:
-            self.book.add_accuracy(self._read_at, accuracy_of(self._reading, self._held_out))
+        self.catch_up()  # What has happened so far is measured on the old rows.
         self._held_out = held_out
 
     def step(self, x: Any, y: Any, numbers: Mapping[str, Any]) -> None:
@@ -68,10 +68,12 @@ class Observer:
             check_classes(labels, reading.wiring.outputs)
         elif labels.max() > MOST_CLASSES:
             raise InputError(f"There is a label {labels.max():,}, which is no class number.")
-        changed = self._move_to(reading)
+        self._move_to(reading)
+        self.reasons.clear()
         self._free_looks = min(self._free_looks + 1 / self._gap, FREE_LOOKS)
-        if changed or self._is_due():
-            self._look(changed)
+        if self._is_due():
+            self._look()
+        if self._looked_at == self._steps:
             self._gap = self._steps_between_looks(reading, len(x))
         for name, value, threshold in readings:
             self.book.add_number(name, value, threshold)
@@ -81,12 +83,13 @@ class Observer:
     def catch_up(self) -> None:
         """Take in what has happened since the last step."""
         if self._reading:
-            self._look(self._move_to(self._read(self._held_out.X[:2], "the held-out rows")[1]))
+            self._move_to(self._read(self._held_out.X[:2], "the held-out rows")[1])
+            self._look()
 
     def take_keyframe(self) -> None:
         """Bring the record up to the latest row, with the model as it was last read."""
         if self._reading and self.book.looks[-1].keyframe.row < self.book.row:
-            self._look(False)
+            self._look()
 
     def run(self, keyframes: int = MAX_KEYFRAMES) -> Run | None:
         held_out, reading = self._held_out, self._reading
@@ -106,9 +109,9 @@ class Observer:
         scores, calls = checked_pass(net, x, what)
         return scores, Reading.of(net, calls, x, self._reading)
 
-    def _move_to(self, reading: Reading) -> bool:
-        """Record the changes that lead to `reading`, and say whether they are to get a keyframe."""
-        before, tracker, pictured = self._reading, self._tracker, False
+    def _move_to(self, reading: Reading) -> None:
+        """Record the changes that lead to `reading`."""
+        before, tracker = self._reading, self._tracker
         has_changed = before is None or not self._only_learned(before, reading)
         if before is None:
             tracker = UnitTracker(reading.layers)
@@ -118,17 +121,15 @@ class Observer:
             changes, doubtful = tracker.follow(before.layers, reading.layers, self.book.row - 1)
             doubts = [doubt_sentence("Layer", index, self.book.row - 1) for index in doubtful]
             if changes:
-                pictured = self._record(changes, doubts, before, reading)
+                self._record(changes, doubts, self._looks_around(before, reading, tracker))
             for sentence in doubts:
                 self.book.note(sentence)
         self._reading, self._tracker, self._read_at = reading, tracker, self.book.row
         self._spare = before.net if before else None
-        self.reasons.clear()
         if has_changed:
             sizes = tracker.sizes
             for layers in (len(sizes), len(sizes) - sizes.count(0)):
                 self.book.parameter_counts[layers, sum(sizes)] = reading.parameters
-        return pictured
 
     def _only_learned(self, before: Reading, after: Reading) -> bool:
         if before.shape != after.shape:
@@ -143,36 +144,46 @@ class Observer:
             )
         return all(self._tracker.only_learned(*one) for one in samples)
 
-    def _record(self, changes: Sequence[Change], doubts: list[str], before: Reading, after: Reading) -> bool:
+    def _looks_around(self, before: Reading, after: Reading, tracker: UnitTracker) -> list[Look]:
+        """The net before a change and after it, or nothing if changes come too often for that."""
+        if self._free_looks < 2:
+            return []
+        self._free_looks -= 2
+        return [
+            look_at(before, self._tracker.rosters, self._held_out, self._read_at, True),
+            look_at(after, tracker.rosters, self._held_out, self.book.row, True),
+        ]
+
+    def _record(self, changes: Sequence[Change], doubts: list[str], looks: list[Look]) -> None:
         row, tracer, numbers = self.book.row, Tracer(0, 0, 1, 1), {}
         record_changes(changes, tracer, row - 1, row, 0)
-        events = tracer.arrays.events[: len(changes)].copy()
-        sentences = [changes_sentence("Layer", events), *self.reasons]
-        if measured := self._free_looks >= 1:
-            self._free_looks -= 1
-            was, now = (accuracy_of(reading, self._held_out) for reading in (before, after))
+        events = join_records([tracer.arrays.events[: len(changes)]])
+        effect = "Changes came too often here to measure each on the held-out rows."
+        if looks:
+            _note_activations(events, looks[0])
+            was, now = (look.accuracy for look in looks)
             numbers = {"held_out_before": was, "held_out_after": now}
             rows = counted(int((self._held_out.labels >= 0).sum()), "held-out row")
-            sentences.append(
-                f"On the {rows}, accuracy was {was:.1%} one batch before, and {now:.1%} just after."
-            )
-        else:
-            sentences.append("Changes came too often here to measure each on the held-out rows.")
-        sentence = " ".join([*sentences, *doubts])
+            when = "one batch before" if self._read_at < row else "before"
+            effect = f"On the {rows}, accuracy was {was:.1%} {when}, and {now:.1%} just after."
+        sentence = " ".join([changes_sentence("Layer", events), *self.reasons, effect, *doubts])
         self.book.add_events(events, Reason(KINDS[changes[0].kind], sentence, numbers=numbers))
+        self.reasons.clear()
         self._unpictured_events += len(changes)
-        return measured
+        for look in looks:
+            self._keep(look)
 
     def _is_due(self) -> bool:
         if not self.book.looks or self.wants_keyframe or self._steps - self._looked_at >= self._gap:
             return True
         return self.book.needs_keyframe or self._unpictured_events > MAX_EVENTS // 4
 
-    def _look(self, changed: bool) -> None:
+    def _look(self) -> None:
         assert self._reading is not None
-        self.book.add_look(
-            look_at(self._reading, self._tracker.rosters, self._held_out, self.book.row, changed)
-        )
+        self._keep(look_at(self._reading, self._tracker.rosters, self._held_out, self.book.row, False))
+
+    def _keep(self, look: Look) -> None:
+        self.book.add_look(look)
         self._looked_at, self._unpictured_events, self.wants_keyframe = self._steps, 0, False
 
     def _steps_between_looks(self, reading: Reading, batch: int) -> float:
@@ -180,7 +191,16 @@ class Observer:
         work, rows = reading.wiring.work, len(self._held_out.X) + grid_size(reading) ** 2
         look, step = 2 * rows * work + LOOK_OVERHEAD, 3 * batch * work + STEP_OVERHEAD
         early = self._steps * min(look / DEAR_LOOK, 2)
-        return max(min(early, look / (LOOKING_SHARE * step)), self._steps / 100, 1)
+        late = look / max(LOOKING_SHARE * step, UNNOTICED_WORK)
+        return max(min(early, late), self._steps / 100, 1)
+
+
+def _note_activations(events: np.ndarray, before: Look) -> None:
+    """Each pruning gets the unit's mean activation just before."""
+    for index, part in enumerate(before.keyframe.parts):
+        pruned = (events["kind"] == PRUNE) & (events["layer"] == index)
+        activity = dict(zip(part.units.tolist(), part.mean_activations.tolist(), strict=True))
+        events["activation"][pruned] = [activity[unit + 1] for unit in events["unit"][pruned].tolist()]
 
 
 def _unwrapped(model: Any) -> nn.Module:

@@ -33,7 +33,7 @@ class Look(NamedTuple):
     plane: Plane | None
     health: np.ndarray
     accuracy: float
-    follows_change: bool
+    is_at_change: bool
 
 
 class _Answers(NamedTuple):

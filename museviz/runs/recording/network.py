@@ -26,8 +26,34 @@ class Network(Configurable, ABC):
     missing value. Classes are numbered from 0. Draw random numbers from `self.random`, so that a replay
     repeats them. Declare settings in the class's body with `museviz.setting`.
 
-    museviz compares `parts()` before and after each call of `learn`, and records each new part, and each
-    unit that came or went, as an event. Set `reason` to a sentence, and Why? gives it for those events.
+    museviz compares `parts()` before and after each call of `learn`. It records each new part, and each unit
+    that was born, pruned or reset, as an event. Set `reason` to a sentence, and Why? gives it for those
+    events. For a PyTorch model with a training loop of its own, use `museviz.watch` instead.
+
+    Parameters
+    ----------
+    **settings
+        `seed`, and any that the subclass declares.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> import numpy as np
+    >>> from museviz.muse.equations import softmax
+    >>> class RandomFeatures(mv.Network):
+    ...     def start(self, features, classes):
+    ...         self.U, self.V = self.random.normal(size=(5, features)), np.zeros((classes, 5))
+    ...     def activations(self, X):
+    ...         return [np.tanh(X @ self.U.T)]
+    ...     def probabilities(self, X):
+    ...         return softmax(self.activations(X)[0] @ self.V.T)
+    ...     def learn(self, X, y):
+    ...         error = self.probabilities(X) - np.eye(len(self.V))[y]
+    ...         self.V -= 0.1 * error.T @ self.activations(X)[0]
+    ...     def parts(self):
+    ...         return [mv.Part(self.U, np.zeros(5), self.V)]
+    >>> mv.prequential(RandomFeatures(), mv.datasets.compose("line20-200")).units
+    5
     """
 
     settings_class = NetworkSettings
@@ -60,7 +86,7 @@ class Network(Configurable, ABC):
 
     @property
     def winner(self) -> int:
-        """The place in `parts()` of the one that is learning. The others are drawn as frozen."""
+        """The place in `parts()` of the one that learns. Parts that stand beside it are drawn as frozen."""
         return len(self.parts()) - 1
 
     @property
