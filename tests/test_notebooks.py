@@ -99,6 +99,14 @@ CLAIMS = {
         "abs(after['auc'] - scores['auc']) < 0.04",
         "after['calibration_error'] > 2 * scores['calibration_error']",
     ],
+    "11": [
+        "by_round(plain)[-1] < by_round(plain)[0] - 0.1 and by_round(mended)[-1] > by_round(plain)[-1] + 0.1",
+        "plain.health['dormant'].iloc[-1] > 0.8",
+        "plain.health['rank'].iloc[-1] < plain.health['rank'][1] / 2",
+        "'dormant' in [one.kind for one in plain.findings] and set(mended.events['kind']) == {'reset'}",
+        "gentle.health['dormant'].iloc[-1] < plain.health['dormant'].iloc[-1]",
+        "gentle.accuracy < mended.accuracy",
+    ],
 }
 FALSE_CLAIMS = """
 false = [claim for claim in {claims!r} if not eval(claim, globals())]
@@ -137,11 +145,13 @@ def test_a_notebook_is_stored_clean_and_its_links_lead_somewhere(path):
 
 @pytest.mark.parametrize("path", NOTEBOOKS.values(), ids=lambda path: path.stem)
 def test_a_notebook_runs_and_its_claims_hold(path, tmp_path, monkeypatch):
+    if "pytorch" in path.stem:
+        pytest.importorskip("torch")
     monkeypatch.delenv("MUSEVIZ_DATA", raising=False)
     monkeypatch.setenv("PYTHONPATH", str(FOLDER), prepend=os.pathsep)
     notebook, code = nbformat.read(path, 4), nbformat.v4.new_code_cell
     claims = FALSE_CLAIMS.format(claims=CLAIMS[path.name.partition("-")[0]])
-    exercises = sum(cell.source.count("<details>") for cell in notebook.cells)
+    exercises = sum(cell.cell_type == "code" and '\ncheck("' in cell.source for cell in notebook.cells)
     notebook.cells = [code(NO_NETWORK), *with_answers(notebook), code(claims)]
     nbclient.execute(notebook, cwd=tmp_path, timeout=600)
 
