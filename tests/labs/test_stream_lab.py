@@ -153,6 +153,19 @@ def test_a_control_reruns_keeps_the_cursor_and_goes_in_the_link(visit):
     shows_run(page, expected)
     assert cursor(page) == 9000
 
+    before, slider = page.url, page.locator(".sidebar .MuiSlider-root:visible").first
+    slider.hover(position={"x": 100, "y": 10})
+    page.mouse.down()
+    for x in (120, 160):
+        slider.hover(position={"x": x, "y": 10})
+        held = float(slider.get_by_role("slider").get_attribute("aria-valuenow"))
+        shows_run(page, lines_run(eta=held, seed=2, grow_layers=False))
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(f"eta={held}"))
+    page.go_back()
+    expect(page).to_have_url(before)
+    shows_run(page, expected)
+
     again = visit("stream?" + page.url.split("?")[1])
     at_row(again, 9000)
     shows_run(again, expected)

@@ -46,7 +46,7 @@ export class Stage {
   /** `hosted` holds the content of those `tabs` that Python fills. `ask(message)` reaches whatever answers, which is a server if `served`. */
   constructor({ tabs, hosted, ask, served = Boolean(ask) }) {
     this.served = served;
-    this.ask = (message) => ask?.({ ...message, jumps: this.facts.jumps });
+    this.ask = (message) => ask?.({ ...message, jumps: this.facts.jumps ?? null });
     this.haltKinds = new Set();
     this.facts = {};
     this.el = h(".stage.stream.waiting", { tabindex: -1 });
