@@ -109,8 +109,8 @@ class Following:
             return
         if isinstance(error, Exception):
             traceback.print_exception(error)
-        print(f"The training has ended. The lab stays at {self.url} until you press Ctrl-C.", flush=True)
         with contextlib.suppress(KeyboardInterrupt):
+            print(f"The training has ended. The lab stays at {self.url} until you press Ctrl-C.", flush=True)
             while True:
                 time.sleep(1)
         self.close()

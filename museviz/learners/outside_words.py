@@ -47,7 +47,8 @@ class OutsideExplainer(Explainer):
         """By the units that the classes read, in the winning part or in all of a stack."""
         if not model.has_parts or not (p := model.answers(raw[None])[0]).all():
             return None
-        now, usually, pushes = model.activations(raw[None]), model.activations(recent.X), {}
+        now, usually = model.activations(raw[None]), model.activations(recent.X)
+        pushes: dict[str, np.ndarray] = {}
         indices = range(len(model.sizes)) if model.stacked else [model.winner]
         for index in indices:
             part, beyond_usual = model.part(index), now[index][0] - usually[index].mean(axis=0)

@@ -201,7 +201,7 @@ class NetworkLearner(OutsideLearner):
         for index, new in self._layers.items():
             old = before[index]
             if new.numbers is not None:
-                if not np.array_equal(new.numbers, old.numbers):
+                if not np.array_equal(new.numbers, self._tracker.rosters[index].numbers):
                     return False
             elif new.incoming.shape != old.incoming.shape or not self._tracker.only_learned(
                 index, sample_of(old.incoming), sample_of(new.incoming)

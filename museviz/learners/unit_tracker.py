@@ -119,8 +119,8 @@ class UnitTracker:
     def _match(self, index: int, before: Layers, after: Layers, matches: Mapping[int, Match]) -> Match:
         old, new, roster = before[index], after[index], self.rosters[index]
         if new.numbers is not None:
-            places = {number: at for at, number in enumerate(roster.numbers.tolist())}
-            origins = np.array([places.get(number, -1) for number in new.numbers.tolist()], int)
+            place_of = {number: at for at, number in enumerate(roster.numbers.tolist())}
+            origins = np.array([place_of.get(number, -1) for number in new.numbers.tolist()], int)
             return Match(origins, np.zeros(len(origins), bool), False)
         old_columns, new_columns = _shared_columns(old, new, matches)
         old_out, new_out = _outgoing(before, index), _outgoing(after, index)
@@ -187,7 +187,8 @@ def _shared_columns(old: LayerWeights, new: LayerWeights, matches: Mapping[int, 
             stayed = np.flatnonzero((match.origins >= 0) & ~match.reset)
             pairs[feed.first] = then.columns(match.origins[stayed]), feed.columns(stayed)
     if any(len(columns) for columns, _ in pairs.values()):
-        return tuple(np.concatenate(side) for side in zip(*pairs.values(), strict=True))
+        of_old, of_new = zip(*pairs.values(), strict=True)
+        return np.concatenate(of_old), np.concatenate(of_new)
     both = np.arange(min(old.incoming.shape[1], new.incoming.shape[1]))
     return both, both
 

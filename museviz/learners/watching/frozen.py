@@ -96,11 +96,12 @@ class FrozenNet:
     def __init__(self, model: nn.Module, hooks: UserHooks, spare: FrozenNet | None = None) -> None:
         """The weights of a `spare` net, which is no longer needed, are overwritten to save new memory."""
         self.model, self._listener = model, _Listener()
-        self._spare = spare._weights if spare and not spare._needs_gradients else {}
+        self._needs_gradients: bool = False
+        self._spare: dict[int, Tensor] = spare._weights if spare and not spare._needs_gradients else {}
         self._weights: dict[int, Tensor] = {}  # by the id of the original, since layers may share one
         self._has_own_code = False
         self._states = {module: self._state_of(module, hooks) for module in model.modules()}
-        self._needs_gradients, self._spare = False, {}
+        self._spare = {}
         hooks.forget_removed()
         if not self._weights:
             raise InputError(f"{type(model).__name__} has no parameters, so there is nothing to watch.")

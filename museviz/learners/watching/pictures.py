@@ -126,7 +126,7 @@ def _answers(reading: Reading, X: Tensor, at_once: int) -> _Answers:
         probabilities_of(scores, reading.wiring.gives_probabilities),
         {layer: np.vstack([as_array(one.means) for one in chunks]) for layer, chunks in found.items()},
         {
-            layer: sum(as_array(one.sizes.sum(0)) for one in chunks) / len(X)
+            layer: as_array(torch.cat([one.sizes for one in chunks]).mean(dim=0))
             for layer, chunks in found.items()
         },
     )

@@ -195,7 +195,7 @@ class Reading:
     def _masked(self, calls: dict[nn.Module, Call], layer: nn.Module) -> np.ndarray:
         """The units whose incoming weights are all masked, or whose outgoing ones are."""
         wiring, index, own = self.wiring, self.wiring.parts[layer], calls[layer].mask
-        masked = (
+        masked: Any = (
             np.zeros(len(calls[layer].weight), bool) if own is None else ~as_array(own.flatten(1)).any(axis=1)
         )
         unread = []
@@ -203,6 +203,6 @@ class Reading:
             if index in wiring.sources(reader):
                 mask, feeds = calls[reader].mask, [one for one in wiring.feeds[reader] if one.source == index]
                 if mask is None or not feeds:
-                    return masked
+                    return np.asarray(masked)
                 unread += [~feed.weights(as_array(mask.flatten(1))).any(axis=0) for feed in feeds]
-        return masked | np.all(unread, axis=0) if unread else masked
+        return np.asarray(masked | np.all(unread, axis=0) if unread else masked)

@@ -64,8 +64,8 @@ def diagram(run: Run, model: Snapshot, row: int, plane: Plane | None, title: str
         tiles = unit_tiles(run, model, index, part, plane) if card.cell >= layout.SMALLEST_PICTURE else None
         _add_card(plot, model, index, card, dormant)
         _add_units(plot, model, index, part, card, centres[index], tiles, dormant)
-        any_dormant |= dormant.any()
-    key = ["grey units are dormant"] * bool(any_dormant)
+        any_dormant |= bool(dormant.any())
+    key = ["grey units are dormant"] * any_dormant
     key += [f"not drawn: {shortened(', '.join(model.not_drawn), 60)}"] * bool(model.not_drawn)
     if key:
         _add_text(plot, width / 2, height + FOOT / 2 + 2, "; ".join(key), "center", 11)
@@ -99,7 +99,7 @@ def _add_node_edges(
     part, (x, y, width, height) = parts[index], laid.cards[index].box
     inward, outward, _ = layout.node_weights(run, model, part)
     if join.source == INPUTS:
-        ends, nodes, weights = (0, x), laid.inputs, np.abs(inward).mean(axis=0)
+        ends, nodes, weights = (0.0, x), laid.inputs, np.abs(inward).mean(axis=0)
         if (feedback := layout.feedback_strength(part)) is not None:
             nodes, weights = [*nodes, laid.feedback], np.append(weights, feedback)
     else:
