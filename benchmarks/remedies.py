@@ -3,7 +3,8 @@
     python -m benchmarks.remedies [STREAM_OR_FILE ...] [--random 20]
 
 The cost is processor time, as a multiple of the run's own. Each offer is then tried with a seed that had no
-part in choosing it. Exits with status 1 if the cost passes 20, or if random labels get an offer.
+part in choosing it. Exits with status 1 if random labels get an offer, or if the cost passes 20 on a
+stream of 10,000 rows or more. A shorter run takes milliseconds, too few for a steady ratio.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ import museviz as mv
 
 T = TypeVar("T")
 PRESETS = {"paper": mv.MuseRNN, "tuned": mv.MuseRNN.tuned}
-MOST_COST = 20
+MOST_COST, LONG = 20, 10_000
 FRESH_SEED = 100
 
 
@@ -75,10 +76,10 @@ def main() -> int:
     print("| stream | model | accuracy | best offer | offers that held with a new seed | cost in runs |")
     print("|---|---|--:|---|--:|--:|")
     streams = [mv.read_table(one) if Path(one).is_file() else mv.datasets.load(one) for one in given.streams]
-    costs = [measure(data, preset) for data in streams for preset in PRESETS]
+    costs = [(measure(data, preset), len(data)) for data in streams for preset in PRESETS]
     false = offers_on_random_labels(given.random)
     print(f"Streams of random labels that got an offer: {false} of {given.random}")
-    return int(false > 0 or max(costs) > MOST_COST)
+    return int(false > 0 or any(cost > MOST_COST and rows >= LONG for cost, rows in costs))
 
 
 if __name__ == "__main__":

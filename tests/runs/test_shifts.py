@@ -86,7 +86,14 @@ def with_wild_cells(seed):
     return X, y
 
 
+def slow_wander_under_noise(seed):
+    """The classes' shares wander with the columns, while the rule stays."""
+    X = sensors(seed, 0.999)[0] + sensors(seed + 10)[0]
+    return X, X[:, 0] + X[:, 1] > 0
+
+
 STEADY = {
+    "slow wander under noise": slow_wander_under_noise,
     "wandering": lambda seed: sensors(seed, 0.99),
     "random walk": lambda seed: (sensors(seed)[0].cumsum(axis=0), sensors(seed)[1]),
     "wild cells": with_wild_cells,

@@ -54,13 +54,13 @@ def draw_lives(run: Run, start: int, stop: int) -> Drawing:
         "right": np.maximum(lives["end"], lives["born"] + (stop - start) / 500),
         "top": top,
     }
-    shade = ((lives["mean_activation"] - low) / (high - low or 1)).clip(0, 1)
+    shade = ((lives["mean_activation"] - low) / (high - low or 1)).clip(0, 1).fillna(0.3)
     colours = [layer_colour(layer) for layer in lives["layer"]]
     drawing.add("bands", **box, bottom=top - 0.85, colour=colours, alpha=0.25 + 0.75 * shade)
     texts = [
         f"layer {life.layer}, unit {life.unit}\nborn at row {life.born:,}"
         + (f", pruned at {life.end:,}" if life.end < run.rows.stop else "")
-        + f"\nmean activation {life.mean_activation:.3f}"
+        + ("" if np.isnan(life.mean_activation) else f"\nmean activation {life.mean_activation:.3f}")
         for life in lives.itertuples()
     ]
     drawing.add("notes", **box, bottom=top - 1, text=texts)

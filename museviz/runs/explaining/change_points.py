@@ -48,15 +48,26 @@ class Series:
         movements = self.jumps(self.lasting)[1]
         return BEYOND_WANDERING * min(_typical(movements), float(movements.std()))
 
-    def foreseen_jump(self, width: int) -> float:
-        """The deviation of wide jumps if the series soon forgets. It comes from the many narrow ones."""
-        narrow, deviation = self._narrow_jumps
-        return deviation * np.sqrt(narrow / width) if width > narrow else 0.0
+    def needed_jump(self, width: int, elsewhere: float, chance: float) -> float:
+        """The jump that is beyond `chance`, where the others of that width have the deviation `elsewhere`.
+
+        Few wide jumps fit in a series, so their deviation is itself in doubt. Narrower ones make up for that.
+        """
+        narrow, of_narrow, of_wider = self._narrow_jumps
+        if of_wider <= SHORT_MEMORY * of_narrow / 2:
+            # The series soon forgets, so its jumps shrink with the square root of their width.
+            foreseen = of_narrow * np.sqrt(narrow / width)
+            if width > narrow and elsewhere <= SHORT_MEMORY * foreseen:
+                return float(-special.ndtri(chance / 2) * max(elsewhere, foreseen))
+        elif width > 4 * narrow:
+            elsewhere = max(elsewhere, of_wider)
+        return float(-special.stdtrit(self.length / width, chance / 2) * elsewhere)
 
     @cached_property
-    def _narrow_jumps(self) -> tuple[int, float]:
+    def _narrow_jumps(self) -> tuple[int, float, float]:
+        """A narrow width, the deviation of its jumps, and that of jumps four times as wide."""
         width = max(self.length // 128, NARROWEST)
-        return width, _deviation(self.jumps(width)[1])
+        return width, _deviation(self.jumps(width)[1]), _deviation(self.jumps(4 * width)[1])
 
     def jumps(self, width: int) -> tuple[np.ndarray, np.ndarray]:
         """Some evenly spaced places, and the jump at each. A steady trend is taken off."""
@@ -132,14 +143,9 @@ def _at_width(series: Series, width: int, chance: float, least: float) -> Iterat
     floors = np.maximum(np.maximum(least * deviations, critical * errors), series.wandering)
     lasts = rises * np.sign(jumps[peaks]) >= floors
     for peak, rise in zip(peaks[lasts], rises[lasts], strict=True):
-        at = int(places[peak])
+        at, jump = int(places[peak]), abs(jumps[peak])
         elsewhere = _deviation(jumps[np.abs(places - at) >= width])
-        if elsewhere <= SHORT_MEMORY * (foreseen := series.foreseen_jump(width)):
-            needed = critical * max(elsewhere, foreseen)
-        else:
-            # Few jumps of a large width fit in a series, so their typical size is itself in doubt.
-            needed = -special.stdtrit(series.length / width, chance / 2) * elsewhere
-        if abs(jumps[peak]) >= needed * series.roughness(at, span):
+        if jump >= series.needed_jump(width, elsewhere, chance) * series.roughness(at, span):
             yield ChangePoint(series.best_cut(at, span, np.sign(rise)), span, float(rise))
 
 

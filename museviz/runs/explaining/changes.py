@@ -105,4 +105,5 @@ def _share_between_stretches(column: np.ndarray) -> float:
     values = column[~np.isnan(column)].astype(float)
     if len(values) < 2 * STRETCHES or values.min() == values.max():
         return 0.0
-    return float(np.var([part.mean() for part in np.array_split(values, STRETCHES)]) / values.var())
+    stretches = values[: len(values) // STRETCHES * STRETCHES].reshape(STRETCHES, -1)
+    return float(stretches.mean(axis=1).var() / values.var())

@@ -38,6 +38,7 @@ class Relations:
         # Of two classes, the second says all that there is to say.
         examined = present[1:] if len(present) <= 2 else present[np.argsort(-counts)[:MOST_CLASSES]]
         self._classes = {int(code): _standardised(codes[self._rows] == code) for code in examined}
+        self._shares = {code: (codes[self._rows] == code).mean(axis=1) for code in self._classes}
 
     def changes(self, column: np.ndarray, alpha: float) -> list[RelationChange]:
         """`alpha` is about the chance of any false one. Of those at one place, only the largest is kept."""
@@ -49,7 +50,9 @@ class Relations:
             # A chunk that has only one side of the class, or is mostly blank, says nothing.
             telling = (in_class[:, 0] != 0) & (2 * counts > self.chunk)
             products = (standardised * in_class)[telling] * (self.chunk / counts[telling, None])
-            for at, before, after in _changes_in(products, alpha / len(self._classes)):
+            for at, before, after in _changes_in(
+                products, self._shares[code][telling], alpha / len(self._classes)
+            ):
                 found.append(RelationChange(int(self._rows[telling].flat[at]), code, before, after))
         kept: list[RelationChange] = []
         for one in sorted(found, key=lambda one: -abs(one.after - one.before)):
@@ -58,8 +61,12 @@ class Relations:
         return kept
 
 
-def _changes_in(products: np.ndarray, alpha: float) -> Iterator[tuple[int, float, float]]:
-    """Each change's place in the flattened (chunks, rows) `products`, and the correlations on its sides."""
+def _changes_in(products: np.ndarray, shares: np.ndarray, alpha: float) -> Iterator[tuple[int, float, float]]:
+    """Each change's place in the flattened (chunks, rows) `products`, and the correlations on its sides.
+
+    `shares` is the class's share of each chunk. A correlation falls as a class gets rare or common, though
+    the rule is the same. The biserial correlation does not, so a change must show in that too.
+    """
     correlations, chunk = products.mean(axis=1).clip(-1, 1), products.shape[1]
     if len(correlations) < 2 * LEAST_CHUNKS or np.ptp(correlations) < LEAST_RELATION:
         return
@@ -67,13 +74,16 @@ def _changes_in(products: np.ndarray, alpha: float) -> Iterator[tuple[int, float
     points = distinct(
         point for width in widths for point in _at_width(correlations, width, alpha / len(widths))
     )
+    density = np.exp(-(special.ndtri(shares) ** 2) / 2) / np.sqrt(2 * np.pi)
+    biserial = correlations * np.sqrt(shares * (1 - shares)) / density
     places = [0, *(point.at for point in points), len(correlations)]
     for previous, (at, span, rise), following in zip(places, points, places[2:], strict=False):
         if min(at - previous, following - at) < 2:
             continue
-        before = float(correlations[max(at - span, previous) : at].mean())
-        after = float(correlations[at : min(at + span, following)].mean())
-        if (after - before) * np.sign(rise) >= LEAST_RELATION:
+        first, second = slice(max(at - span, previous), at), slice(at, min(at + span, following))
+        before, after = float(correlations[first].mean()), float(correlations[second].mean())
+        rises = np.array([after - before, biserial[second].mean() - biserial[first].mean()])
+        if np.all(rises * np.sign(rise) >= LEAST_RELATION):
             # The row is where the products have run furthest to the old side of the two correlations.
             near = products[at - 2 : at + 2].ravel() - (before + after) / 2
             yield (at - 2) * chunk + int(np.argmin(np.sign(rise) * np.cumsum(near[:-1]))) + 1, before, after
