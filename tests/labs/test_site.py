@@ -292,7 +292,7 @@ def test_a_teachers_rows_are_in_the_site_only_if_asked(course, publish):
     for planted in (in_stream, in_table):
         assert [np.abs(numbers - value).min() < 1e-5 for value in planted] == [publish] * 3
         assert publish or not any(str(value)[:7].encode() in text for value in planted for text in texts)
-    dots = [part["points"][0] for part in found if isinstance(part, dict) and "points" in part]
+    dots = [part["points"][0] for part in found if isinstance(part, dict) and "ranges" in part]
     assert dots and any(dots) == publish
     moments = [part["moments"]["77"] for part in found if isinstance(part, dict) and part.get("moments")]
     assert moments and all(bool(one[name]) == publish for one in moments for name in ("answer", "label"))
