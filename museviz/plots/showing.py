@@ -18,6 +18,18 @@ def show(*figures: Any) -> None:
 
     A notebook displays them. A script writes them to a temporary page that needs no network, and opens that
     in the browser.
+
+    Parameters
+    ----------
+    *figures
+        What the other functions of `museviz.plots` return.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> run = mv.prequential(mv.MuseRNN(), mv.datasets.load("lines", rows=500))
+    >>> tracks = mv.plots.tracks(run)
+    >>> mv.plots.show(tracks)  # doctest: +SKIP
     """
     page = pn.Column(*figures, sizing_mode="stretch_width")
     if shell() is not None:

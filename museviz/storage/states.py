@@ -112,10 +112,11 @@ def _with_whole_blend(saved: dict[str, Any]) -> dict[str, Any]:
     return saved | {"blend": np.append(saved["blend"], BLEND_START[-1]), "blend_covariance": covariance}
 
 
-def _opinions(saved: Any, rows: int, classes: int) -> np.ndarray:
+def _opinions(recent: dict[str, Any], rows: int, classes: int) -> np.ndarray:
     """Format 1 has no opinions, and format 2 lacks the last of each class's."""
     opinions = np.zeros((rows, classes, OPINIONS), np.float32)
-    if saved is not None and classes:
+    if "opinions" in recent and classes:
+        saved = recent["opinions"]
         each = whole(saved.shape[1] // classes, "opinions", OPINIONS - 1, OPINIONS)
         checked = shaped(saved, "opinions", np.float32, rows, classes * each)
         opinions[:, :, :each] = checked.reshape(rows, classes, each)
@@ -182,5 +183,5 @@ def _recent(tree: dict[str, Any], state: State) -> Batch:
         shaped(tree["votes"], "votes", np.int16, count, state.settings.max_layers),
         shaped(tree["feedback"], "feedback", np.float64, count, len(state.classes)),
         checked_weights(shaped(tree.get("weights", np.ones(count)), "weights", np.float64, count)),
-        _opinions(tree.get("opinions"), count, len(state.classes)),
+        _opinions(tree, count, len(state.classes)),
     )

@@ -196,6 +196,9 @@ def test_fields_and_kinds_of_event_are_matched_by_name(run):
     assert not load_tree(tree).events["forced"].any()
 
 
-def test_a_setting_that_the_file_lacks_is_the_papers():
+def test_a_setting_that_the_file_lacks_is_as_it_was_before_that_setting():
     tree = tree_of(mv.MuseRNN.tuned())
-    assert load_tree(tree | {"settings": {"seed": 4}}).settings == mv.MuseRNN(seed=4).settings
+    assert (
+        load_tree(tree | {"settings": {"seed": 4}}).settings
+        == mv.MuseRNN(seed=4, steady_growth=False, cautious_alarms=False).settings
+    )

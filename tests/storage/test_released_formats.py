@@ -40,7 +40,10 @@ def test_a_model_carries_on(folder, name):
 
 def test_the_run(folder):
     run = mv.load(folder / "run.museviz")
-    assert run.accuracy == facts(folder)["accuracy"] == np.mean(run.predictions == run.data.y)
+    right = run.predictions == run.data.y
+    # The first chunk came before any label, so it is not scored. Releases before format 3 did score it.
+    assert run.accuracy == np.mean(right[4:])
+    assert facts(folder)["accuracy"] == np.mean(right if folder.name < "format-3" else right[4:])
     assert run.events["kind"].tolist() == facts(folder)["events"]
     assert (run.model_at(249).settings.epsilon, run.model_at(250).settings.epsilon) == (0.1, 0.2)
 
@@ -59,5 +62,6 @@ def test_what_format_2_added():
     folder = HERE / "format-2"
     late, stills = (mv.load(folder / f"{name}.museviz") for name in ("late", "stills"))
     assert (late.protocol.delay, late.protocol.label_share) == (7, 0.5)
-    assert str(late.time[90]) == "2024-03-05 01:30:00" and late.accuracy == facts(folder)["late"]
+    assert str(late.time[90]) == "2024-03-05 01:30:00"
+    assert np.mean(late.predictions == late.data.y) == facts(folder)["late"]
     assert stills.predictions.tolist() == facts(folder)["stills"]
