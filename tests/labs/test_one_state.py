@@ -26,11 +26,13 @@ from tests.labs.stream_page import (
 LINES = mv.datasets.load("lines")
 
 
-def test_a_slider_works_again_after_a_preset_or_an_undo_has_moved_it(visit):
+def test_a_slider_works_again_after_back_or_an_undo_has_moved_it(visit):
     page = ready(visit("stream?row=3000"))
     sidebar = page.locator(".sidebar")
     eta = drag(sidebar, "Activation strength", 0.5)
     shows_run(page, mv.prequential(mv.MuseRNN(eta=eta), LINES))
+    page.go_back()
+    shows_run(page, mv.prequential(mv.MuseRNN(), LINES))
     press(page, "Tuned")
     shows_run(page, mv.prequential(mv.MuseRNN.tuned(), LINES))
     drag(sidebar, "Activation strength", 0.5)
@@ -122,16 +124,12 @@ def test_while_it_plays_share_and_fork_use_the_cursor(visit):
     assert link(page)["forks"] == f"{cursor(page)}~force:grow"
 
 
-def test_the_network_is_after_a_row_and_this_row_is_before_it(visit):
+def test_the_cursor_names_its_row_and_adds_no_entry_to_what_back_and_forward_change(visit):
     page = visit("stream?row=4999&tab=row")
     at_row(page, 4999)
     expect(page.locator(".network-note")).to_contain_text("after row 4,999")
     expect(page.locator(".row-view")).to_contain_text("before")
 
-
-def test_back_and_forward_change_the_page_and_the_cursor_adds_no_entry(visit):
-    page = visit("stream?row=10")
-    at_row(page, 10)
     entries = page.evaluate("history.length")
     page.get_by_label("Current row").fill("777")
     at_row(page, 777)

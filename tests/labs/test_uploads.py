@@ -168,7 +168,7 @@ def test_the_attribute_lab_finds_a_leak_and_trains_on_the_columns_that_are_enoug
     page = ready(visit("attributes?tab=columns&step=1"))
     upload(page, path)
     page.get_by_text("Use this table").click()
-    page.locator(".column-list tr", has_text="paid").get_by_text("Leave out").click()
+    page.get_by_role("button", name="Leave out paid").click()
     data = mv.read_table(path)
     found = mv.ial.importance(data, columns=["a", "b", "c", "noise"])
     expect(page.locator(".enough")).to_have_text(found.verdict)
