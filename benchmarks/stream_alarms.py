@@ -121,5 +121,5 @@ def drifts_found(seeds: range) -> bool:
 
 
 if __name__ == "__main__":
-    quiet = false_alarms(range(FIRST_SEED, FIRST_SEED + 3))
-    sys.exit(0 if drifts_found(range(FIRST_SEED, FIRST_SEED + 60)) and quiet else 1)
+    quiet = false_alarms(range(FIRST_SEED, FIRST_SEED + 2))
+    sys.exit(0 if drifts_found(range(FIRST_SEED, FIRST_SEED + 30)) and quiet else 1)

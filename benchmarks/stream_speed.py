@@ -75,7 +75,7 @@ def rivals() -> list[bool]:
         ratios = "  ".join(f"{totals[rival][1] / seconds:7.1f}" for rival in models)
         print(f"  {name:<24}{hits / len(rows):8.1%} {len(rows) / seconds:11,.0f}  {ratios}")
     met = []
-    for (name, make), target in zip(PRESETS.items(), (70, 100), strict=True):
+    for (name, make), target in zip(PRESETS.items(), (110, 100), strict=True):
         run = train(make, data)
         met += [
             check(

@@ -1,7 +1,7 @@
 """MUSE-RNN's accuracy beside River's adaptive random forest: `python benchmarks/streams.py`.
 
-Name parts to run only those: paper, panel, held-out, recall, changes, departures. Exits with status 1 if a
-target is missed. The forest takes minutes; `--cache FILE` keeps its figures for the next time.
+Name parts to run only those: size, paper, panel, held-out, late, recall, changes, departures. Exits with
+status 1 if a target is missed. The forest takes minutes; `--cache FILE` keeps its figures for the next time.
 """
 
 import argparse
@@ -14,14 +14,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from river import forest
-from stream_panel import HELD_OUT, MNIST, PANEL, PAPER, catalogued, warm_up
+from river import forest, linear_model, multiclass, preprocessing
+from stream_panel import HELD_OUT, MNIST, OUTSIDE, PANEL, PAPER, catalogued, warm_up
 from targets import check
 
 import museviz as mv
 from museviz.muse.settings import TUNED, MuseSettings
 
-LOADERS = PAPER | MNIST | PANEL | HELD_OUT | catalogued("lines", "markov")
+LOADERS = PAPER | MNIST | PANEL | HELD_OUT | OUTSIDE | catalogued("lines", "markov")
 TABLE_III = dict(zip(PAPER | MNIST, (78.10, 76.96, 92.37, 92.64, 76.27, 83.87), strict=True))
 PRESETS = {"paper": MuseSettings(), "tuned": TUNED}
 CHANGES = [name for name in TUNED.differences(MuseSettings()) if not getattr(MuseSettings(), name)]
@@ -90,17 +90,59 @@ def compare(
     return table
 
 
+def size() -> list[bool]:
+    floors = {"electricity": 74.5, "weather": 74.5, "sea": 92.4, "hyperplane": 92.6}
+    rows, met = {}, []
+    for name, floor in (floors | {"rotated-mnist": 76.3, "permuted-mnist": 81}).items():
+        found = [
+            (100 * run.metrics(1000)["accuracy"], run.layers, run.units / run.layers)
+            for run in runs(name, MuseSettings(), 1000)
+        ]
+        row = rows[name] = dict(
+            zip(("accuracy", "layers", "units a layer"), np.mean(found, axis=0), strict=True)
+        )
+        met.append(check(f"{name}: accuracy", row["accuracy"], floor, at_least=True))
+        if name in floors:
+            met += [check("layers", row["layers"], 6), check("units a layer", row["units a layer"], 10)]
+    show("The paper's model, labels every 1000 rows", rows)
+    return met
+
+
+def late() -> list[bool]:
+    """Rows count from 100 after the first label has arrived."""
+
+    def accuracy(model: Any, data: mv.Dataset) -> float:
+        return 100 * float(np.mean(mv.prequential(model, data, delay=500).predictions[600:] == data.y[600:]))
+
+    rows = {}
+    for name in ("electricity", "weather", *OUTSIDE):
+        data, linear = load(name), linear_model.LogisticRegression()
+        peer = linear if len(data.classes) == 2 else multiclass.OneVsRestClassifier(linear)
+        row = rows[name] = {"logistic": accuracy(preprocessing.StandardScaler() | peer, data)}
+        for title, changes in {
+            "tuned": {},
+            "no backup": {"linear_backup": False},
+            "no patience": {"patient_scaler": False},
+        }.items():
+            row[title] = np.mean(
+                [accuracy(mv.MuseRNN.tuned(seed=seed, **changes), data) for seed in range(3)]
+            )
+        row["lead"] = row["tuned"] - row["logistic"]
+    lead = show("Labels 500 rows late; 3 seeds", rows)["lead"]
+    return [check("least lead over logistic regression", lead.min(), -2, at_least=True)]
+
+
 def paper() -> list[bool]:
-    late = compare("Labels every 1000 rows", TABLE_III, 1000, "Table III (quoted)", TABLE_III.__getitem__)
+    chunked = compare("Labels every 1000 rows", TABLE_III, 1000, "Table III (quoted)", TABLE_III.__getitem__)
     met = [
-        check("least lead over Table III", late["lead"].min(), 0, at_least=True),
-        check("layers on Electricity", late["layers"]["electricity"], 8),
+        check("least lead over Table III", chunked["lead"].min(), 0, at_least=True),
+        check("layers on Electricity", chunked["layers"]["electricity"], 8),
     ]
     prompt = compare("Labels after each row", PAPER, 1, "ARF", forest_accuracy)
     return [
         *met,
         check("least lead over the forest", prompt["lead"].min(), 0, at_least=True),
-        check("units in a layer on SEA", max(late["units"]["sea"], prompt["units"]["sea"]), 20),
+        check("units in a layer on SEA", max(chunked["units"]["sea"], prompt["units"]["sea"]), 20),
     ]
 
 
@@ -168,6 +210,8 @@ def departures() -> list[bool]:
     variants = {
         "MuseRNN()": {},
         "as printed: eta=0.05, learning_rate=0.001": {"eta": 0.05, "learning_rate": 0.001},
+        "steady_growth=False": {"steady_growth": False},
+        "cautious_alarms=False": {"cautious_alarms": False},
         "learned_feedback=False": {"learned_feedback": False},
         "grow_units=False": {"grow_units": False},
     }
@@ -187,7 +231,7 @@ def departures() -> list[bool]:
 def main() -> int:
     parts = {
         part.__name__.replace("_", "-"): part
-        for part in (paper, panel, held_out, recall, changes, departures)
+        for part in (size, paper, panel, held_out, late, recall, changes, departures)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))

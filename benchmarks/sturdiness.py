@@ -1,4 +1,4 @@
-"""The tuned model under bad values, and how soon it notices a drift: `python benchmarks/sturdiness.py`.
+"""The tuned model under bad values: `python benchmarks/sturdiness.py`.
 
 Each figure stands beside that of the same model with the change switched off. Exits with status 1 if a target
 is missed.
@@ -15,7 +15,6 @@ import museviz as mv
 
 SEEDS = range(3)
 FAULT_ROW, GRACE = 5000, 10_000
-CONCEPTS = tuple(mv.datasets.CONCEPTS)
 
 
 def spoiled(rows: int | slice, change: Callable[[np.ndarray], np.ndarray | float]) -> Callable:
@@ -74,58 +73,5 @@ def faults() -> bool:
     )
 
 
-def composed(seed: int, segments: int, rows: tuple[int, int]) -> mv.Dataset:
-    """Abrupt drifts between different concepts, with 5% of the labels wrong."""
-    rng = np.random.default_rng(seed)
-    concepts = [CONCEPTS[at] for at in np.cumsum(rng.integers(1, len(CONCEPTS), segments)) % len(CONCEPTS)]
-    return mv.datasets.compose("_".join(f"{c}-{rng.integers(*rows)}-n0.05" for c in concepts), seed=seed)
-
-
-def alarms_on(streams: list[mv.Dataset], **settings: bool) -> dict[str, float]:
-    found = [mv.prequential(mv.MuseRNN.tuned(**settings), data).detections(within=1500) for data in streams]
-    table = pd.concat(found)
-    delays = table["delay"].dropna()
-    return {
-        "drifts": sum(len(data.drifts) for data in streams),
-        "found": len(delays),
-        "median delay": float(delays.median()) if len(delays) else np.nan,
-        "false alarms": int(table["drift"].isna().sum()),
-    }
-
-
-def alarms() -> bool:
-    # The test's numbers were chosen on seeds below 100.
-    long = [composed(seed, 6, (3000, 6000)) for seed in range(100, 300)]
-    short = [composed(seed, 2, (700, 800)) for seed in range(100, 140)]
-    tests: dict[str, dict] = {
-        "quick": {},
-        "at a window's end": {"quick_test": False},
-        "four changes off": {
-            "quick_test": False,
-            "sturdy_scaler": False,
-            "same_again": False,
-            "near_rows": 0,
-        },
-    }
-    table, few = (
-        pd.DataFrame({test: alarms_on(streams, **off) for test, off in tests.items()})
-        for streams in (long, short)
-    )
-    print(f"\n200 composed streams\n{table.to_string()}\n40 of about 1,500 rows\n{few.to_string()}")
-    electricity = mv.datasets.load("electricity")
-    for protocol in ({"chunk_size": 1}, {"chunk_size": 1000}, {"delay": 1000}):
-        for test, off in tests.items():
-            models = [mv.MuseRNN.tuned(seed=seed, **off) for seed in SEEDS]
-            runs = [mv.prequential(model, electricity, **protocol) for model in models]
-            count = np.mean([(run.events["kind"] == "drift").sum() for run in runs])
-            print(f"Electricity, {protocol}, {test}: {count:.1f} alarms")
-    quick, slow = table["quick"], table["four changes off"]
-    return (
-        check("drifts found", quick["found"], slow["found"], at_least=True)
-        & check("median delay", quick["median delay"], 100)
-        & check("false alarms", quick["false alarms"], slow["false alarms"])
-    )
-
-
 if __name__ == "__main__":
-    sys.exit(0 if faults() & alarms() else 1)
+    sys.exit(0 if faults() else 1)

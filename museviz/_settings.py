@@ -81,9 +81,25 @@ class Setting:
 def setting(default: Any, label: str = "", help: str = "", **limits: Any) -> Any:
     """Declare a setting in the body of your own `Algorithm` or `Network`, as in `patience = setting(0.5)`.
 
-    It becomes a keyword of the class, an attribute, a widget in the lab and an axis for sweeps. Its type is
-    that of `default`: a bool, int, float or str. `label` and `help` are shown in the lab. `limits` may be
-    `bounds=(low, high)`, `slider=(low, high, step)` and, for text, `choices=(...)`.
+    It becomes a keyword of the class, an attribute, a widget in the lab and an axis for sweeps.
+
+    Parameters
+    ----------
+    default
+        A bool, int, float or str. It decides the setting's type.
+    label, help
+        What the lab shows beside the widget, and in its tooltip.
+    **limits
+        `bounds=(low, high)`, `slider=(low, high, step)` and, for text, `choices=(...)`.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> from museviz.muse.algorithm import Algorithm
+    >>> class Patient(Algorithm):
+    ...     patience = mv.setting(0.5, "Patience", bounds=(0, 1))
+    >>> Patient(patience=0.8).patience
+    0.8
     """
     if type(default) not in (bool, int, float, str):
         raise InputError(f"A setting's default must be a bool, int, float or str, not {default!r}.")

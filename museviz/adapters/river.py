@@ -49,6 +49,7 @@ class MuseRNNClassifier(base.Classifier):
 
     Examples
     --------
+    >>> from museviz.adapters.river import MuseRNNClassifier
     >>> model = MuseRNNClassifier()
     >>> model.learn_one({"wind": 3.5, "sky": "grey"}, "rain")
     >>> model.predict_proba_one({"wind": 1.0})

@@ -64,9 +64,25 @@ class _Classifier(ClassifierMixin, _Estimator):
 class MuseRNNClassifier(_Classifier):
     """MUSE-RNN. It is recurrent: rows are a stream, and their order matters.
 
-    `fit` goes over a table as often as it takes to learn from `min_rows` rows; `partial_fit` goes once.
-    `tuned` starts from the settings of `museviz.MuseRNN.tuned`. The other keywords are those of
-    `museviz.MuseRNN`; None is the preset's value. After fitting, `model_` is the `museviz.MuseRNN`.
+    After fitting, `model_` is the `museviz.MuseRNN`.
+
+    Parameters
+    ----------
+    tuned
+        Start from the settings of `museviz.MuseRNN.tuned`, not the paper's.
+    min_rows
+        `fit` goes over a table as often as it takes to learn from this many rows. `partial_fit` goes once.
+    **settings
+        The keywords of `museviz.MuseRNN`. None is the preset's value.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.utils import shuffle
+    >>> X, y = shuffle(*load_iris(return_X_y=True), random_state=0)
+    >>> from museviz.adapters.sklearn import MuseRNNClassifier
+    >>> MuseRNNClassifier(tuned=True).fit(X[:100], y[:100]).score(X[100:], y[100:]) > 0.85
+    True
     """
 
     @with_keywords(MUSE_DEFAULTS)
@@ -111,9 +127,24 @@ class MuseRNNClassifier(_Classifier):
 class IALClassifier(_Classifier):
     """Incremental attribute learning in groups.
 
-    `validation_fraction` of each class's rows decide when a sub-network stops growing; the default is the
-    paper's share. The other keywords are the settings of `museviz.ial.train`. After fitting, `result_` is the
-    `IALResult` and `groups_` its groups of features.
+    After fitting, `result_` is the `IALResult` and `groups_` its groups of features.
+
+    Parameters
+    ----------
+    validation_fraction
+        The share of each class's rows that decides when a sub-network stops growing. The default is the
+        paper's.
+    **settings
+        The settings of `museviz.ial.train`, except `split`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.utils import shuffle
+    >>> X, y = shuffle(*load_iris(return_X_y=True), random_state=0)
+    >>> from museviz.adapters.sklearn import IALClassifier
+    >>> IALClassifier().fit(X[:100], y[:100]).score(X[100:], y[100:]) > 0.8
+    True
     """
 
     @with_keywords(_IAL_DEFAULTS)
@@ -139,11 +170,28 @@ class IALClassifier(_Classifier):
 
 
 class ADOrdering(SelectorMixin, _Estimator):
-    """Keeps the first `n_features_to_select` features of an order; half of them if that is None.
+    """Selects the first features of an order, and leaves the kept columns in their own order.
 
-    `criterion` is "ad", the paper's, or "wilks", which usually chooses better. Under either, constants come
-    last. `scaling` is "minmax", as in training, or "none". After fitting, `order_` is the order from 0, `ad_`
-    the AD after each step, and `ranking_` each feature's place from 1. Kept columns stay in their own order.
+    After fitting, `order_` is the order from 0, `ad_` the AD after each step, and `ranking_` each feature's
+    place from 1. Constant features come last.
+
+    Parameters
+    ----------
+    n_features_to_select
+        How many to keep; half of them if it is None.
+    scaling
+        "minmax", as in training, or "none".
+    criterion
+        "ad", the paper's, or "wilks", which usually chooses better.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.utils import shuffle
+    >>> X, y = shuffle(*load_iris(return_X_y=True), random_state=0)
+    >>> from museviz.adapters.sklearn import ADOrdering
+    >>> ADOrdering(n_features_to_select=2).fit_transform(X, y).shape
+    (150, 2)
     """
 
     def __init__(

@@ -31,3 +31,10 @@ def rearranged(arrays: dict[str, np.ndarray], old: Layout, new: Layout) -> dict[
         source, target = was[joint] - old.solo, now[joint] - new.solo
         moved["covariance"][:, target[:, None], target] = arrays["covariance"][:, source[:, None], source]
     return moved
+
+
+def reset_spare_units(arrays: dict[str, np.ndarray], layout: Layout) -> None:
+    """Give the places of units that are not yet born the prior of this layout, which depends on its width."""
+    for P, units in zip(arrays["covariance"], arrays["layers"]["units"], strict=True):
+        spare = np.arange(len(P) - layout.units + units, len(P))
+        P[spare, spare] = layout.priors()[layout.solo :][spare]

@@ -57,9 +57,22 @@ def count_parameters(
 class MuseRNN:
     """A recurrent stream classifier that grows and prunes its units, and adds a layer on drift.
 
-    `MuseRNN()` is the paper's model. The keywords are the fields of `MuseSettings`, chiefly `eta`, `epsilon`,
-    `learning_rate` and `seed`. `detector` takes one of River's drift detectors, or its name, in place of the
-    paper's test. `museviz.prequential` trains it.
+    `MuseRNN()` is the paper's model, and `MuseRNN.tuned()` is a more accurate one. `museviz.prequential`
+    trains either.
+
+    Parameters
+    ----------
+    **settings
+        Chiefly `eta`, `epsilon`, `learning_rate` and `seed`; the list of settings has them all. `detector`
+        takes one of River's drift detectors, or its name, in place of the paper's test.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> model = mv.MuseRNN(learning_rate=0.05)
+    >>> run = mv.prequential(model, mv.datasets.load("lines")[:1000])
+    >>> model.rows_seen, len(model.layers)
+    (1000, 1)
     """
 
     def __init__(self, **settings: Any) -> None:
@@ -114,7 +127,11 @@ class MuseRNN:
         )
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Probabilities of `classes` for the next rows, each fed the prediction before it. Learns nothing."""
+        """Probabilities of `classes` for the next rows, each fed the prediction before it.
+
+        Nothing is learned or remembered, so each call starts from the same place in the stream. Pass
+        consecutive rows in one call: the tuned model compares each row with those just before it.
+        """
         if self._state is None or not self.classes:
             raise InputError("The model has not seen a label yet. Train it with museviz.prequential first.")
         data = X if isinstance(X, Dataset) else Dataset(X, [None] * len(X), classes=self.classes)

@@ -14,6 +14,7 @@ import numpy as np
 from museviz.engine import batches
 from museviz.engine.kernel import step
 from museviz.engine.kernel.arrays import Batch, Net, Work
+from museviz.engine.link_layout import reset_spare_units
 from museviz.engine.net import (
     LayerArrays,
     copy_net,
@@ -117,6 +118,9 @@ class State:
             if self.best:
                 arrays = widen_layers(self.best.arrays, features, classes, old, new)
                 self.best = self.best._replace(arrays=arrays)
+            if self.settings.steady_growth:  # In older files they keep the prior of the narrower net.
+                for arrays in (self.net._asdict(), *([self.best.arrays] if self.best else [])):
+                    reset_spare_units(arrays, new)
 
     def change(self, settings: MuseSettings) -> None:
         self.settings, self.net = settings, refitted(self.net, settings)

@@ -67,6 +67,7 @@ class Algorithm(Configurable):
     Examples
     --------
     >>> import numpy as np
+    >>> from museviz.muse.algorithm import Algorithm
     >>> model = Algorithm(seed=1)
     >>> model.start(features=2, classes=2)
     >>> for x in np.random.default_rng(0).normal(size=(500, 2)):

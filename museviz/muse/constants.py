@@ -35,6 +35,7 @@ ANNEALING_ROWS = 200.0
 # Growing to fit
 BASE_UNITS, UNITS_PER_CLASS, UNITS_PER_FEATURE, UNITS_PER_BEND = 4, 3, 0.7, 70.0
 COVERED_FEATURES = 32  # features beyond these call for no more units
+NEED_STEPS = 2.0**30  # the need is often a whole number but for rounding, so it is rounded to 1 ÷ this
 SPARE = 1.5  # a layer is pruned once it has this many times the units that it needs
 FOLLOW, MARGIN = 0.25, 0.5  # the straight border's step is FOLLOW × (its shortfall + MARGIN)
 STEEPNESS, TILT = 1.2, 0.6  # a new unit's weight on its own feature, and the share of that on the others

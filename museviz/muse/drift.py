@@ -56,6 +56,8 @@ def check_drift(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from museviz.muse.drift import STATES, check_drift
     >>> rng = np.random.default_rng(0)
     >>> found = check_drift(rng.random(2000) < np.repeat([0.1, 0.3], 1000))
     >>> STATES[found.state], round(found.cut, -2)

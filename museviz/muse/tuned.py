@@ -45,6 +45,7 @@ class Tuned(Algorithm):
     Examples
     --------
     >>> import museviz as mv
+    >>> from museviz.muse.tuned import Tuned
     >>> data = mv.datasets.load("lines")[:200]
     >>> readable, compiled = (mv.prequential(model, data) for model in (Tuned(), mv.MuseRNN.tuned()))
     >>> readable.accuracy == compiled.accuracy

@@ -94,7 +94,7 @@ def units_needed(bend: float, features: int, classes: int) -> float:
     """`bend` is the share of recent rows on which a straight border answers otherwise than the layer."""
     covered = min(features, k.COVERED_FEATURES)
     base = k.BASE_UNITS + k.UNITS_PER_CLASS * (classes - 2) + int(k.UNITS_PER_FEATURE * covered)
-    return base + k.UNITS_PER_BEND * bend
+    return round((base + k.UNITS_PER_BEND * bend) * k.NEED_STEPS) / k.NEED_STEPS
 
 
 def limit_pull(raw: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from river import evaluate, metrics, preprocessing, stream
+from scipy.signal import lfilter
 
 import museviz as mv
 from museviz.adapters.river import MuseRNNClassifier
@@ -72,8 +73,8 @@ def test_asking_twice_about_a_row_or_not_at_all_makes_one_row():
 
 
 def against_its_recent_past():
-    level = np.random.default_rng(0).normal(size=3000).cumsum()
-    return mv.Dataset(level[:, None], level > pd.Series(level).rolling(40, min_periods=1).mean())
+    level = lfilter([1], [1, -0.97], np.random.default_rng(0).normal(size=3000))
+    return mv.Dataset(level[:, None], level > pd.Series(level).ewm(alpha=1 / 25).mean())
 
 
 @pytest.mark.parametrize("scaled", [False, True])

@@ -6,8 +6,8 @@ import pytest
 import museviz as mv
 
 FLOORS = {
-    "electricity": 73,
-    "weather": 74.3,
+    "electricity": 74.5,
+    "weather": 74.5,
     "sea": 92.4,
     "hyperplane": 92.6,
     "rotated-mnist": 76.3,
@@ -21,10 +21,25 @@ def mean_accuracy(data, chunk_size, make=mv.MuseRNN, **settings):
 
 
 @pytest.mark.parametrize("name", FLOORS)
-def test_accuracy_with_labels_every_1000_rows(name, request):
+def test_accuracy_and_size_with_labels_every_1000_rows(name, request):
     if name not in ("sea", "hyperplane"):
         request.getfixturevalue("data_folder")
-    assert mean_accuracy(mv.datasets.load(name), 1000) >= FLOORS[name]
+    data = mv.datasets.load(name)
+    runs = [mv.prequential(mv.MuseRNN(seed=seed), data, 1000) for seed in range(5)]
+    assert 100 * np.mean([run.metrics(skip=1000)["accuracy"] for run in runs]) >= FLOORS[name]
+    assert np.mean([run.layers for run in runs]) <= 6
+    assert "mnist" in name or np.mean([run.units / run.layers for run in runs]) <= 10
+    assert all(run.events.query("kind == 'grow'")["row"].is_unique for run in runs)
+
+
+def test_no_seed_is_stuck_with_too_few_units():
+    data = mv.datasets.load("markov")[:10_000]
+    assert min(mv.prequential(mv.MuseRNN(seed=seed), data).accuracy for seed in range(10)) > 0.7
+
+
+def test_lines_shows_every_kind_of_change():
+    kinds = mv.prequential(mv.MuseRNN(), mv.datasets.load("lines")).events["kind"]
+    assert set(kinds) == {"grow", "prune", "drift", "layer", "recall"}
 
 
 TUNED_FLOORS = FLOORS | {"electricity": 78.1, "weather": 76.96, "hyperplane": 92.64, "permuted-mnist": 83.87}

@@ -1,6 +1,10 @@
 """The compiled model against Algorithm 1 in NumPy, over whole runs."""
 
 import inspect
+import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -38,7 +42,8 @@ def test_the_compiled_model_keeps_the_rule(rule):
 
 
 def test_they_agree_through_a_drift_at_the_default_settings():
-    data = mv.datasets.load("lines")[:5500]
+    # Rounding differences grow tenfold every few hundred rows, so the two part ways on a much longer stream.
+    data = mv.datasets.compose("line20-1500_line140-510")
     run = mv.prequential(Algorithm(), data)
     assert {"grow", "prune", "drift", "layer"} <= set(run.events["kind"])
     assert_same_run(mv.prequential(mv.MuseRNN(), data), run)
@@ -101,6 +106,40 @@ def test_it_runs_in_a_plain_loop():
         row.label = label
         model.learn([row])
     assert np.array_equal(said, run_of(mv.MuseRNN, "drifts").predictions)
+
+
+def test_they_agree_on_weighted_rows():
+    data, weights = drifting(500, every=250), np.random.default_rng(0).choice([0, 0.5, 1, 2], 500)
+    runs = [mv.prequential(make(**QUICK), data, sample_weight=weights) for make in (mv.MuseRNN, Algorithm)]
+    assert_same_run(*runs)
+
+
+def test_a_subclass_hears_what_happens_through_one_hook():
+    class Listening(Algorithm):
+        heard = ()
+
+        def report(self, kind, row, **facts):
+            self.heard += ((row, kind),) * (kind not in ("scores", "drift test"))
+
+    model = Listening(**QUICK)
+    events = mv.prequential(model, CASES["drifts"][0]).events.query("kind != 'recall'")
+    assert len(events) and sorted(model.heard) == sorted(zip(events["row"], events["kind"], strict=True))
+
+
+def test_the_kernel_can_be_stepped_through_as_plain_python():
+    code = """
+import inspect
+import museviz as mv
+from museviz.engine.kernel.step import advance
+assert inspect.isfunction(advance)
+data = mv.datasets.compose("line20-200_line140-100")
+for make in (mv.MuseRNN, mv.MuseRNN.tuned):
+    print(mv.prequential(make(window=50), data, delay=2).predictions.tolist())
+"""
+    said = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+    data = mv.datasets.compose("line20-200_line140-100")
+    runs = [mv.prequential(make(window=50), data, delay=2) for make in (mv.MuseRNN, mv.MuseRNN.tuned)]
+    assert list(map(json.loads, said.splitlines())) == [run.predictions.tolist() for run in runs]
 
 
 def test_it_refuses_the_tuned_models_settings():

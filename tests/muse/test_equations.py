@@ -101,6 +101,6 @@ def test_the_gauges_and_their_minima_follow_from_the_equations(form):
             minima = moments[max(start for start in restarts if start <= row) : row + 1].min(axis=0)
             why = run.explain(row)
             shown = next(reason.numbers for reason in why.events + why.tests if reason.kind == kind)
-            expected = [series[row], *moments[row], *minima, threshold(series[row], *minima)]
+            expected = [series[row], *moments[row], *minima, threshold(moments[row, 0], *minima)]
             names = ("value", "mean", "sd", "min_mean", "min_sd", "limit")
             assert [shown[name] for name in names] == pytest.approx(expected)

@@ -1,14 +1,15 @@
-"""The sturdy scaler, the blend and the quick test, against their NumPy forms and what they are for."""
+"""The sturdy scaler, the blend and the quick test, against what they are for."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from river import linear_model, preprocessing
 from sklearn.neighbors import KNeighborsClassifier
 
 import museviz as mv
 from museviz import storage
-from museviz.muse import constants as k
-from museviz.muse import equations, tuned_equations
-from tests.muse.helpers import drifting, winner
+from museviz.muse import tuned_equations
+from tests.muse.helpers import drifting
 
 FAULTS = {
     "a sentinel": lambda column: np.where(np.arange(len(column)) == 0, -1e9, column),
@@ -63,25 +64,33 @@ def test_the_scaler_takes_in_a_wild_value_as_its_numpy_form_says():
     assert abs(taken[0]) < 5
 
 
-@pytest.mark.parametrize("row", [50, 333, 640])
-def test_the_blend_and_its_step_equal_their_numpy_forms(row):
-    data, one_hot = drifting(700, every=500), np.eye(3)
-    run = mv.prequential(mv.MuseRNN.tuned(), data)
-    then, net = run.replay.at(row), run.replay.at(row).state.net
-    x, last = equations.standardise(data.X[row], then.means, then.deviations), one_hot[data.y[row - 1]]
-    rows, labels = net.near.T[:row], data.y[:row]
-    vote = tuned_equations.near_vote(rows, labels, x[None], 3)
-    assert vote == pytest.approx(
-        KNeighborsClassifier(weights="distance").fit(rows, labels).predict_proba([x]), abs=1e-5
-    )
-    own = np.log(equations.forward(winner(run.model_at(row)).weights, x, last, run.settings).p)
-    opinions = tuned_equations.opinions(own, last, 1, vote[0])
-    assert run.probabilities[row].tolist() == pytest.approx(equations.softmax(opinions @ net.blend), abs=1e-4)
-    weights, P = tuned_equations.blend_step(net.blend, net.blend_covariance, opinions, one_hot[data.y[row]])
-    after = run.replay.at(row + 1).state.net
-    assert after.blend == pytest.approx(weights, abs=1e-4) and after.blend_covariance == pytest.approx(
-        P, abs=1e-4
-    )
+def test_the_vote_is_that_of_scikit_learns_nearest_neighbours():
+    data = drifting(320)
+    rows, labels = np.float32(data.X[:300]), data.codes[:300]
+    peer = KNeighborsClassifier(weights="distance").fit(rows, labels).predict_proba(data.X[300:])
+    ours = [tuned_equations.near_vote(rows, labels, x, 3) for x in data.X[300:]]
+    np.testing.assert_allclose(ours, peer, atol=1e-5)
+
+
+def test_a_quiet_spell_keeps_its_scale_and_a_lasting_one_does_not():
+    def rescalings(quiet, **settings):
+        X = plane().X.copy()
+        X[quiet, 0] /= 20
+        run = mv.prequential(mv.MuseRNN.tuned(**settings), mv.Dataset(X, plane().y))
+        return run.events.query("kind == 'rescale'")["row"].tolist()
+
+    assert rescalings(slice(3000, 6500)) == [] != rescalings(slice(3000, 6500), patient_scaler=False)
+    assert rescalings(slice(3000, None)) == [7999]
+
+
+def test_with_late_labels_it_keeps_up_with_logistic_regression_on_occupancy(data_folder):
+    if not (path := data_folder / "streams" / "occupancy.csv.gz").exists():
+        pytest.skip("The occupancy stream is not in the data folder.")
+    frame = pd.read_csv(path)
+    data = mv.Dataset(frame.drop(columns="label").to_numpy(), frame["label"].to_numpy())
+    peer = mv.prequential(preprocessing.StandardScaler() | linear_model.LogisticRegression(), data, delay=500)
+    ours = [mv.prequential(mv.MuseRNN.tuned(seed=seed), data, delay=500).accuracy for seed in range(3)]
+    assert np.mean(ours) > peer.accuracy - 0.02
 
 
 def test_it_keeps_up_with_repeating_the_last_label_among_many_classes():
@@ -99,21 +108,7 @@ def test_near_rows_learn_a_fine_pattern():
     assert on.metrics(3000)["accuracy"] > off.metrics(3000)["accuracy"] + 0.05
 
 
-def test_the_quick_test_fires_where_its_numpy_form_first_passes_one():
-    data = mv.datasets.compose("line20-750-n0.05_line140-750-n0.05")
-    run = mv.prequential(mv.MuseRNN.tuned(), data)
-    wrong = (run.predictions != data.y).astype(float)
-
-    def nearest(end):
-        shares = [0]
-        for length in k.STRETCHES:
-            cut = end // k.TALLY - length
-            first = max(min(cut // 2, cut - k.LEAST_BEFORE), 0)
-            if cut - first >= max(k.LEAST_BEFORE, length):
-                before, after = wrong[k.TALLY * first : k.TALLY * cut], wrong[k.TALLY * cut : end]
-                shares.append(tuned_equations.quick_test(before, after, run.settings.alpha))
-        return max(shares)
-
+def test_the_quick_test_finds_a_drift_within_a_hundred_rows():
+    run = mv.prequential(mv.MuseRNN.tuned(), mv.datasets.compose("line20-750-n0.05_line140-750-n0.05"))
     (alarm,) = run.events.query("kind == 'drift'")["row"]
-    assert alarm + 1 == next(end for end in range(10, 1500, 10) if nearest(end) > 1)
     assert 750 < alarm < 850

@@ -19,6 +19,8 @@ def read_fit(net: Net, config: Any, work: Work, layer: int, label: int) -> None:
     covered = min(len(work.x), k.COVERED_FEATURES)
     base = k.BASE_UNITS + k.UNITS_PER_CLASS * (len(work.p) - 2) + int(k.UNITS_PER_FEATURE * covered)
     need = base + k.UNITS_PER_BEND * state.bend
+    if config.steady_growth:  # In older files rounding decides when the need is a whole number.
+        need = math.floor(need * k.NEED_STEPS + 0.5) / k.NEED_STEPS
     grow, prune = net.gauges[layer, GROWTH], net.gauges[layer, PRUNING]
     grow.level, grow.limit, grow.armed = need, state.units + 1, config.grow_units
     prune.level, prune.limit, prune.armed = state.units, k.SPARE * need, config.prune_units
