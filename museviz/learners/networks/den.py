@@ -17,6 +17,19 @@ class DEN(TaskNetwork):
     If the loss stays above `loss_limit`, it tries new units, and keeps those that survive a group penalty.
     A unit that moves further than `drift_limit` is split into its old self and a copy. Beyond `max_units`,
     the units that have been unused for longest are removed. It is a `museviz.Network`.
+
+    Parameters
+    ----------
+    **settings
+        `seed`, `task_rows`, `epochs`, `learning_rate`, and the others of `DEN().settings`.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> from museviz.learners.networks import DEN
+    >>> run = mv.prequential(DEN(task_rows=100, epochs=2), mv.datasets.compose("line20-200"))
+    >>> len(run.rows)
+    200
     """
 
     new_units = setting(16, "New units", "It starts with these, and tries as many more (k).", bounds=(1, 256))

@@ -18,6 +18,19 @@ class HAT(TaskNetwork):
 
     A later task may read the units that an earlier mask has claimed, but cannot change them. When all are
     claimed, a task learns only its mask and its output layer. It is a `museviz.Network`.
+
+    Parameters
+    ----------
+    **settings
+        `seed`, `task_rows`, `epochs`, `learning_rate`, and the others of `HAT().settings`.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> from museviz.learners.networks import HAT
+    >>> run = mv.prequential(HAT(task_rows=100, epochs=2), mv.datasets.compose("line20-200"))
+    >>> len(run.rows)
+    200
     """
 
     units = setting(128, "Units", "The net never has more or fewer.", bounds=(1, 2048))

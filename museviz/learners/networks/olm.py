@@ -20,7 +20,20 @@ class AdaBoostOLM(base.Classifier):
 
     Each of the `trees` votes with a learned say, and learns most from the rows that the trees before it get
     wrong. Expert i is the vote of the first i trees. The probability of a class is the chance of drawing an
-    expert that answers it. `seed` decides how readily each tree splits, so that the trees differ.
+    expert that answers it.
+
+    Parameters
+    ----------
+    trees : int, default 10
+    seed : int, default 0
+        Decides how readily each tree splits, so that the trees differ.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> from museviz.learners.networks.olm import AdaBoostOLM
+    >>> len(mv.prequential(AdaBoostOLM(trees=2), mv.datasets.compose("line20-100")).rows)
+    100
     """
 
     def __init__(self, trees: int = 10, seed: int = 0) -> None:

@@ -15,6 +15,19 @@ class PNN(TaskNetwork):
 
     The new column reads the frozen columns' units through an adapter, which is a small layer of its own.
     Once there are `max_columns`, each new column takes the place of the oldest. It is a `museviz.Network`.
+
+    Parameters
+    ----------
+    **settings
+        `seed`, `task_rows`, `epochs`, `learning_rate`, and the others of `PNN().settings`.
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> from museviz.learners.networks import PNN
+    >>> run = mv.prequential(PNN(task_rows=100, epochs=2), mv.datasets.compose("line20-200"))
+    >>> len(run.rows)
+    200
     """
 
     part_name = "Column"

@@ -34,8 +34,26 @@ def animate(
 ) -> None:
     """Write the rows from `start` up to `stop` as a GIF or WebP that loops, by the ending of `path`.
 
-    Each frame has the net, its decision surface, and a cursor on the accuracy. `size` is in inches, and the
-    usual one fills a 16:9 slide. It needs Matplotlib.
+    Each frame has the net, its decision surface, and a cursor on the accuracy. It needs Matplotlib.
+
+    Parameters
+    ----------
+    run : Run
+    path : str or path
+    start, stop : int, optional
+        By default, the whole run.
+    frames : int, default 60
+    seconds : float, default 10
+        How long it plays.
+    size : (float, float), default (9.6, 5.4)
+        In inches. The default fills a 16:9 slide.
+    dpi : int, default 133
+
+    Examples
+    --------
+    >>> import museviz as mv
+    >>> run = mv.prequential(mv.MuseRNN(), mv.datasets.load("lines")[:500])
+    >>> mv.plots.animate(run, "growth.gif")  # doctest: +SKIP
     """
     path, size = checked_path(path, (".gif", ".webp")), checked_size(size, dpi)
     start, stop = run.checked_rows(start, stop)

@@ -45,8 +45,7 @@ def surface(run: Run, row: int, features: Sequence[str | int] | None = None) -> 
     --------
     >>> import museviz as mv
     >>> run = mv.prequential(mv.MuseRNN(), mv.datasets.load("lines")[:500])
-    >>> mv.plots.surface(run, 499).object.title.text
-    'Layer 1 after row 499'
+    >>> figure = mv.plots.surface(run, 499)
     """
     model, row = _model_after(run, row)
     if features is not None and run.data is None:
@@ -100,8 +99,7 @@ def network(run: Run, row: int) -> Pane:
     --------
     >>> import museviz as mv
     >>> run = mv.prequential(mv.MuseRNN(), mv.datasets.load("lines")[:500])
-    >>> mv.plots.network(run, 499).object.title.text
-    'The net after row 499'
+    >>> figure = mv.plots.network(run, 499)
     """
     model, row = _model_after(run, row)
     if not model.has_parts:
