@@ -26,6 +26,9 @@ from museviz.ial.wilks import forward_selection
 
 # Each use of chance has its own stream of the seed, so that every approach meets the same split.
 _SPLIT, _CONTRIBUTIONS, _FIRST_PASS, _NETWORKS, FOLDS = range(5)
+# A network has failed if it is this many points worse than a blind guess on the rows that it learned.
+_FAILURE_MARGIN = 5
+_LARGE_INPUT = 10
 
 
 def train(
@@ -156,7 +159,7 @@ def train(
         training_error=training_error,
         validation_error=validation_error,
         test_error=test_error,
-        notes=_notes(data, split, learned, scaler),
+        notes=_notes(data, split, learned, scaler) + _failure_notes(training_error, codes[0], inputs[0]),
     )
 
 
@@ -228,6 +231,19 @@ def _notes(data: Dataset, split: Split, learned: np.ndarray, scaler: Scaler) -> 
         names = listed([data.classes[code] for code in unseen])
         notes.append(f"Classes that no training row has are never predicted: {names}.")
     return notes
+
+
+def _failure_notes(training_error: float, codes: np.ndarray, inputs: np.ndarray) -> list[str]:
+    blind = 100 * (1 - np.bincount(codes).max() / len(codes))
+    if training_error <= blind + _FAILURE_MARGIN:
+        return []
+    note = (
+        f"Training failed: the network is wrong on {training_error:.1f}% of its own training rows, and "
+        f"always guessing the commonest class on {blind:.1f}%."
+    )
+    if (largest := np.abs(inputs).max()) > _LARGE_INPUT:
+        note += f" Its inputs reach {largest:.3g}, which can saturate the outputs. Try scaling from 0 to 1."
+    return [note]
 
 
 def _stand_in_notes(data: Dataset, stand_ins: np.ndarray) -> list[str]:

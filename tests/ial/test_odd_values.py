@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
+import museviz as mv
 from museviz.ial.chance import independence
 from museviz.ial.odd_values import ordinary_range
 from museviz.ial.rows import Scaler
@@ -70,3 +71,14 @@ def test_the_g_test_is_scipys():
     assert independence(flags, codes) == pytest.approx(
         chi2_contingency(table, lambda_="log-likelihood").pvalue
     )
+
+
+def test_a_network_that_large_inputs_stall_says_so():
+    glass = mv.datasets.load("glass")
+    data, said = mv.Dataset(100 * glass.X, glass.y), []
+    for seed in range(12):
+        result = mv.ial.train(data, "batch", scaling="none", seed=seed, batch_units=0)
+        commonest = np.bincount(data.codes[result.rows.training]).max() / len(result.rows.training)
+        said.append(any("Try scaling" in note for note in result.notes))
+        assert said[-1] == (result.training_error > 100 * (1 - commonest) + 5)
+    assert any(said) and mv.ial.train(data, "batch").notes == []

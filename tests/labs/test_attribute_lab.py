@@ -22,6 +22,7 @@ from museviz.labs.attributes.downloads import steps_table
 from museviz.labs.attributes.recipe import LINK_FIELDS, Recipe
 from museviz.labs.shared.address import write_query
 from museviz.labs.shared.cache import CACHE
+from museviz.labs.shared.own_data import Own
 from museviz.plots.charts.named_chart import scaled_drawing
 
 GLASS = mv.datasets.load("glass")
@@ -78,7 +79,7 @@ def test_the_charts_of_other_data_are_never_saved():
     lab = finished(AttributeLab("glass", tab="columns"), lambda lab: lab._viewer.player.ranking)
     assert lab._viewer.plots_to_save("charts", None)
     # The next table is too small to rank, so Glass's chart is the last that was drawn.
-    lab._open(GLASS[::20], "...")
+    lab._open(Own(GLASS[::20], "..."))
     finished(lab, lambda lab: "failure" in lab._viewer.player.ranking)
     assert lab._viewer.plots_to_save("charts", None) == []
 

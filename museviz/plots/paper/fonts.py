@@ -49,7 +49,8 @@ def _families_with(letters: frozenset[str]) -> list[str]:
 @functools.cache
 def _system_fonts() -> list[tuple[str, str]]:
     """One file of each family, with plain sans-serif faces first."""
-    manager, fonts = font_manager.fontManager, {}
+    manager = font_manager.fontManager
+    fonts: dict[str, str] = {}
     known = {entry.fname for entry in manager.ttflist}
     # Matplotlib lists the system's fonts once, and does not notice one that is installed later.
     for path in set(font_manager.findSystemFonts()) - known:
