@@ -31,7 +31,9 @@ VARIANTS = {
     "tuned": lambda **more: mv.MuseRNN.tuned(**more),
     **{f"no-{name}": lambda name=name, **more: mv.MuseRNN(**{name: False}, **more) for name in SWITCHES},
     **{
-        name: lambda name=name, **more: mv.MuseRNN(**{name: getattr(TUNED, name)}, **more) for name in CHANGES
+        name: lambda name=name, **more: mv.MuseRNN(**{name: getattr(TUNED, name)}, **more)
+        for name in CHANGES
+        if name not in ("lazy_vote", "patient_scaler")  # These only refine another change.
     },
 }
 every_variant = pytest.mark.parametrize("make", VARIANTS.values(), ids=VARIANTS)

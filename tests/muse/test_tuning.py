@@ -11,8 +11,14 @@ from museviz.muse.drift import DRIFT, check_burst, check_drift
 from museviz.muse.settings import TUNED, MuseSettings
 from tests.muse.helpers import CHANGES, drifting, same_model, winner
 
-# These act around the layer, and `test_sturdiness.py` holds them to their own NumPy forms.
-LAYER_ALONE = {"sturdy_scaler": False, "same_again": False, "near_rows": 0, "quick_test": False}
+# These act around the layer, and `test_tuned.py` holds whole runs with them to the NumPy form.
+LAYER_ALONE = {
+    "sturdy_scaler": False,
+    "same_again": False,
+    "near_rows": 0,
+    "linear_backup": False,
+    "quick_test": False,
+}
 
 
 def covariance(model):
