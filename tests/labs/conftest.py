@@ -38,12 +38,13 @@ def server(chromium, tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, server):
-    """Opens a page. Afterwards, no page may have had an error or asked another host for anything."""
+    """Opens a page, or a blank tab for None. No page may have an error, or ask another host for anything."""
     visitors, logged = [], len(server.log())
 
     def open_page(path, url=server.url, **options):
         visitors.append(Visitor(browser, url, **options))
-        visitors[-1].page.goto(f"{url}/{path}")
+        if path is not None:
+            visitors[-1].page.goto(f"{url}/{path}")
         return visitors[-1].page
 
     yield open_page
