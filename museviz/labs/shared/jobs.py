@@ -198,6 +198,7 @@ def _page_caller(status: Status) -> Callable[[Callable[[], None]], None]:
         # Panel drops changes made between sending a page and hearing that it is ready, so they wait.
         # They wait in a list because Bokeh keeps a new page's callbacks in no order.
         waiting: list[Callable[[], None]] = []
+        is_ready = threading.Event()
 
         def catch_up() -> None:
             with set_curdoc(document):
@@ -207,11 +208,17 @@ def _page_caller(status: Status) -> Callable[[Callable[[], None]], None]:
 
         def on_next_tick(callback: Callable[[], None] = lambda: None) -> None:
             waiting.append(callback)
-            # Bokeh takes a closed session's document apart.
-            with contextlib.suppress(AttributeError):
-                document.add_next_tick_callback(catch_up)
+            # A callback that another thread adds while Bokeh sets up the session makes the page fail.
+            if is_ready.is_set():
+                # Bokeh takes a closed session's document apart.
+                with contextlib.suppress(AttributeError):
+                    document.add_next_tick_callback(catch_up)
 
-        pn.state.onload(on_next_tick)
+        def on_load() -> None:
+            is_ready.set()
+            on_next_tick()
+
+        pn.state.onload(on_load)
         return on_next_tick
     try:
         loop = asyncio.get_running_loop()  # A notebook's.
