@@ -39,6 +39,10 @@ def test_a_net_is_followed_while_it_trains_and_stays_after_a_crash(browser):
     card = page.locator(".unit-card")
     card.get_by_text("Strongest weights in").wait_for()
     assert card.locator("h2").inner_text().startswith("Layer 2, unit ")
+
+    page.get_by_role("tab", name="What if?").click()
+    page.get_by_role("button", name="Pin").click()
+    page.get_by_role("button", name="Unpin").wait_for()
     visitor.context.close()
     following.close()
     assert visitor.faults == []

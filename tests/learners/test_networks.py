@@ -191,7 +191,7 @@ def test_a_network_follows_a_drift_and_its_run_can_be_replayed(kind):
 
 def test_why_has_one_sentence_for_a_column_that_is_replaced():
     run = mv.prequential(PNN(task_rows=50, max_columns=2), mv.Dataset(*task(0, 150)))
-    [_, sentence] = repr(run.explain(149)).splitlines()
+    [sentence] = [f"- {reason.sentence}" for reason in run.explain(149).events]
     assert sentence.startswith("- Column 1 grew 16 units and lost 16 units. Task 3 gets a column")
 
 
