@@ -99,7 +99,7 @@ def test_a_remedy_is_offered_by_the_headline_applied_with_a_pin_and_taken_back(v
     )
     assert page.locator(".cards").bounding_box() == cards
     line.get_by_text("would gain").click()
-    expect(page.locator(".offer")).to_have_count(run.remedies()["offered"].sum())
+    expect(page.locator(".offer")).to_have_count(int(run.remedies()["offered"].sum()))
     expect(page.locator(".offer").first).to_contain_text(f"from {run.accuracy:.1%} to {tuned.accuracy:.1%}")
     line.get_by_text("Apply").click()
     shows_run(page, tuned)

@@ -19,7 +19,7 @@ LONGEST_LASTING = 256  # a change must still be there over this many rows, or fe
 NARROWEST = 4
 CANDIDATE = 2.5  # a wide jump of fewer typical jumps than this is not looked at
 BEYOND_WANDERING = 2.0  # how many times the series' usual movement over the lasting rows a change must be
-SHORT_MEMORY = 1.4  # wide jumps within this factor of what narrow ones foresee show a series that forgets
+SHORT_MEMORY = 1.6  # wide jumps within this factor of what narrow ones foresee show a series that forgets
 SAMPLE = 1024  # jumps from which their typical size is taken
 _MAD_TO_SD = 1.4826
 _ROUNDING = 1e-8  # the least variance of a stretch, as a share of the whole series'
@@ -113,7 +113,7 @@ def change_points(values: np.ndarray, alpha: float, least: float) -> list[Change
     rises, deviations, _ = series.sides(
         np.arange(LEAST_SIDE, len(values) - LEAST_SIDE + 1, 8), series.lasting
     )
-    anything_lasts = np.any(np.abs(rises) >= np.maximum(least * deviations, series.wandering))
+    anything_lasts = np.any(np.abs(rises) >= np.maximum(least * deviations, series.wandering / 2))
     return distinct(
         point
         for width in widths
@@ -140,8 +140,10 @@ def _at_width(series: Series, width: int, chance: float, least: float) -> Iterat
     far_out = CANDIDATE * _typical(jumps) if width > series.length / 128 else critical * _deviation(jumps)
     peaks = peaks_of(np.where(inside, jumps, 0), max(far_out, series.wandering))
     rises, deviations, errors = series.sides(places[peaks], span)
-    floors = np.maximum(np.maximum(least * deviations, critical * errors), series.wandering)
-    lasts = rises * np.sign(jumps[peaks]) >= floors
+    signs, soon = np.sign(jumps[peaks]), series.sides(places[peaks], LEAST_SIDE)[0]
+    # A sudden change that is plain soon afterwards may be partly undone by the wandering that follows.
+    wandering = np.where(soon * signs >= series.wandering, series.wandering / 2, series.wandering)
+    lasts = rises * signs >= np.maximum(np.maximum(least * deviations, critical * errors), wandering)
     for peak, rise in zip(peaks[lasts], rises[lasts], strict=True):
         at, jump = int(places[peak]), abs(jumps[peak])
         elsewhere = _deviation(jumps[np.abs(places - at) >= width])

@@ -75,15 +75,20 @@ def _changes_in(products: np.ndarray, shares: np.ndarray, alpha: float) -> Itera
         point for width in widths for point in _at_width(correlations, width, alpha / len(widths))
     )
     density = np.exp(-(special.ndtri(shares) ** 2) / 2) / np.sqrt(2 * np.pi)
-    biserial = correlations * np.sqrt(shares * (1 - shares)) / density
+    to_biserial = np.sqrt(shares * (1 - shares)) / density
+    biserial = correlations * to_biserial
     places = [0, *(point.at for point in points), len(correlations)]
     for previous, (at, span, rise), following in zip(places, points, places[2:], strict=False):
         if min(at - previous, following - at) < 2:
             continue
         first, second = slice(max(at - span, previous), at), slice(at, min(at + span, following))
         before, after = float(correlations[first].mean()), float(correlations[second].mean())
-        rises = np.array([after - before, biserial[second].mean() - biserial[first].mean()])
-        if np.all(rises * np.sign(rise) >= LEAST_RELATION):
+        rises = np.array([after - before, biserial[second].mean() - biserial[first].mean()]) * np.sign(rise)
+        # A side that has only a handful of the class's rows says little about it.
+        error = np.sqrt(
+            sum(np.mean(to_biserial[side] ** 2) / products[side].size for side in (first, second))
+        )
+        if rises.min() >= LEAST_RELATION and rises[1] >= 2 * error:
             # The row is where the products have run furthest to the old side of the two correlations.
             near = products[at - 2 : at + 2].ravel() - (before + after) / 2
             yield (at - 2) * chunk + int(np.argmin(np.sign(rise) * np.cumsum(near[:-1]))) + 1, before, after
