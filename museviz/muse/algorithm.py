@@ -68,7 +68,7 @@ class Algorithm(Configurable):
     --------
     >>> import numpy as np
     >>> from museviz.muse.algorithm import Algorithm
-    >>> model = Algorithm(seed=1)
+    >>> model = Algorithm(learning_rate=0.1)
     >>> model.start(features=2, classes=2)
     >>> for x in np.random.default_rng(0).normal(size=(500, 2)):
     ...     row = model.test(x)
