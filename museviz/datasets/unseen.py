@@ -99,4 +99,4 @@ def _follows(rows: Dataset, segment: Segment) -> bool:
         np.count_nonzero(rows.y != rule_of(segment.concept)(*rows.X.T)),
         segment.noise * len(rows),
     )
-    return abs(flipped - expected) <= 5 * math.sqrt(expected)
+    return bool(abs(flipped - expected) <= 5 * math.sqrt(expected))

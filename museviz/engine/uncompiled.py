@@ -15,6 +15,8 @@ import numpy as np
 class Records:
     """An array of records, or one record, whose fields are attributes."""
 
+    records: Any
+
     def __init__(self, records: np.ndarray | np.void) -> None:
         vars(self)["records"] = records
 

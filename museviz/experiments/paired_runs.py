@@ -78,7 +78,8 @@ def _tidy(table: pd.DataFrame, measure: str, by: str | Sequence[str] | None) -> 
     if names.nunique() < 2:
         raise InputError(f"A ranking needs at least two models, and the table has {_only(names)}.")
     runs["seeded"] |= runs.duplicated(["data", "model"], keep=False)
-    runs["reason"] = np.where(errors.notna(), FAILED, np.where(runs["value"].isna(), UNDEFINED, None))
+    undefined = np.where(runs["value"].isna(), UNDEFINED, np.array(None))
+    runs["reason"] = np.where(errors.notna(), FAILED, undefined)
     return runs
 
 

@@ -183,7 +183,7 @@ class Recorded(Algorithm):
 
 def record(model: Algorithm) -> Recorded:
     """Make this very model one that is recorded."""
-    model.__class__ = _recorded_class(type(model))
+    model.__class__ = _recorded_class(type(model))  # type: ignore[arg-type]
     assert isinstance(model, Recorded)
     return model
 
@@ -200,7 +200,7 @@ def _recorded_class(original: type[Algorithm]) -> type[Recorded]:
 
 
 def _blank(original: type[Algorithm]) -> Recorded:
-    return object.__new__(_recorded_class(original))
+    return object.__new__(_recorded_class(original))  # type: ignore[arg-type]
 
 
 def _as_check(test: str, said: Any) -> Check:

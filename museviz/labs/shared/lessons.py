@@ -119,7 +119,8 @@ def lesson_of(given: Any, where: str) -> Lesson:
     controls = given.get("controls")
     controls = {str(name): [] for name in controls} if isinstance(controls, list) else controls
     checked(controls or {}, f"{where}, controls", {}, dict.fromkeys(controls or (), list))
-    steps, themes = [], []
+    steps: list[Step] = []
+    themes: list[Any] = []
     for number, one in enumerate(given["steps"], 1):
         here = f"{where}, step {number}"
         checked(one, here, {"text": str}, _STEP_KEYS)

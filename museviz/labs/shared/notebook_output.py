@@ -59,7 +59,7 @@ class Embedded(panel_patches.NotebookRoot, pmui.Row):
         super()._receive(ref, manager, msg)
 
     def _render_again(self, root: Any) -> None:
-        objects = self.objects
+        objects = list(self)
         self.objects = objects[:1]
         # The new models wait for the hooks that unlink them from the CDN, and go out with the page's answer.
         root.tags = [panel_patches._HOLD]

@@ -92,7 +92,7 @@ def _box(setting: Setting, value: float) -> Any:
 
 
 class Composer:
-    def __init__(self, segments: list[Segment], on_run: Callable[[str], None]) -> None:
+    def __init__(self, segments: list[Segment], on_run: Callable[[str], object]) -> None:
         self._on_run, self._status = on_run, Status()
         self._rows: list[SegmentRow] = []
         self._paintings: dict[str, Painting] = {}

@@ -252,7 +252,7 @@ class RunViewer:
         def measure() -> None:
             self._workers["measured"].submit(
                 lambda job: picture.measured(place),
-                lambda text: text and self.player.answer("measured", text),
+                lambda text: self.player.answer("measured", text) if text else None,
             )
 
         def drawn(text: str) -> None:

@@ -23,7 +23,8 @@ def natural_size(places: list[Place]) -> tuple[float, float]:
 
 def draw_grid(places: list[Place], sheet: Figure) -> None:
     cells = sheet.add_gridspec(1 + max(place[1] for place in places), 1 + max(place[2] for place in places))
-    keys, across, up = {}, "", ""
+    keys: dict[str, Any] = {}
+    across, up = "", ""
     for plot, line, column in places:
         axes = sheet.add_subplot(cells[line, column])
         draw_chart(plot, axes)
@@ -38,4 +39,6 @@ def draw_grid(places: list[Place], sheet: Figure) -> None:
     if keys:
         widest = max(text_width(name, 8) for name in keys) + _KEY_ROOM
         columns = max(1, int(72 * sheet.get_figwidth() // widest))
-        sheet.legend(keys.values(), keys, loc="outside upper center", ncols=columns, columnspacing=1)
+        sheet.legend(
+            list(keys.values()), list(keys), loc="outside upper center", ncols=columns, columnspacing=1
+        )

@@ -83,7 +83,8 @@ class Trials:
         self._unchanged = Trial(Change("no change"), [recorded["predicted"][self._scored] == self._labels])
         self._trials = [Trial(change) for change in changes_for(run, self._data)]
         # A model that takes no seed gets one plain rerun, in case it draws numbers or was trained before.
-        for other in seeds or [None]:
+        others: list[int | None] = [*seeds] or [None]
+        for other in others:
             self._rerun(self._unchanged, other)
         for trial in self._trials:
             self._rerun(trial)
