@@ -62,7 +62,8 @@ class Embedded(panel_patches.NotebookRoot, pmui.Row):
         objects = list(self)
         self.objects = objects[:1]
         # The new models wait for the hooks that unlink them from the CDN, and go out with the page's answer.
-        root.tags = [panel_patches._HOLD]
+        # The tag is added unseen by Bokeh: a page that sent it back would have its later messages held too.
+        list.append(root.tags, panel_patches._HOLD)
         self.objects = objects
         self._preprocess(root)
 
