@@ -12,6 +12,7 @@ from __future__ import annotations
 import asyncio
 import base64
 import contextlib
+import itertools
 import logging
 import re
 from collections.abc import Callable, Iterator
@@ -271,6 +272,53 @@ class NotebookRoot(pn.viewable.Viewable):
         pn.io.push_notebook(self)
         while self._unread:
             super()._on_msg(ref, manager, self._unread.pop(0))
+
+
+class ReloadableRoot(NotebookRoot):
+    """A base class for a list layout that must come back after the browser reloads the notebook.
+
+    A browser that reloads the notebook draws the output as it first was, and connects to the kernel again. It
+    has missed every change since, so all but the first object, which holds the connection, are sent anew.
+    """
+
+    objects: list[Any]
+
+    def __init__(self, *objects: Any, **params: Any) -> None:
+        super().__init__(*objects, **params)
+        self._reloaded: set[str] = set()  # the ids of the outputs that are out of date
+
+    def _render_mimebundle(self, model: Any, doc: Any, comm: Any, location: Any = None) -> Any:
+        bundle = super()._render_mimebundle(model, doc, comm, location)
+        from_page = self._comms[model.id][1]
+        connect, openings = from_page._on_open, itertools.count()
+
+        def opened(message: Any) -> None:
+            connect(message)
+            if next(openings):
+                self._reloaded.add(model.id)
+
+        from_page._on_open = opened
+        return bundle
+
+    def _receive(self, ref: str, manager: Any, msg: Any) -> None:
+        """What an outdated page says is dropped, since it would set the lab back."""
+        if ref in self._reloaded:
+            if READY not in str(msg):
+                return
+            self._reloaded.remove(ref)
+            self._render_again(pn.state._views[ref][1])
+            events = [event for event in msg["content"]["events"] if READY in str(event)]
+            msg = msg | {"content": msg["content"] | {"events": events}}
+        super()._receive(ref, manager, msg)
+
+    def _render_again(self, root: Any) -> None:
+        objects = list(self.objects)
+        self.objects = objects[:1]
+        # The new models wait for the hooks that unlink them from the CDN, and go out with the page's answer.
+        # The tag is added unseen by Bokeh: a page that sent it back would have its later messages held too.
+        list.append(root.tags, _HOLD)
+        self.objects = objects
+        self._preprocess(root)
 
 
 def _widget_of(layout: Any, on_kernel: Callable[..., Any]) -> Any:

@@ -20,6 +20,7 @@ from museviz.learners.stills import Still
 from museviz.muse import detectors
 from museviz.muse.algorithm import Algorithm
 from museviz.muse.settings import TUNED_ONLY, MuseSettings
+from museviz.muse.tuned import Tuned
 from museviz.runs.recording import protocol
 from museviz.runs.run import Run
 
@@ -79,7 +80,9 @@ class OwnModel:
         main = tuple(settings)
         if isinstance(start, MuseSettings):
             added = {name: setting for name, setting in settings.items() if name not in _MUSE}
-            left_out = {*TUNED_ONLY} if isinstance(model, Algorithm) else set()
+            left_out = (
+                {*TUNED_ONLY} if isinstance(model, Algorithm) and not isinstance(model, Tuned) else set()
+            )
             left_out |= set() if isinstance(start.detector, str) else {"detector"}
             settings = added | {name: one for name, one in MODEL_SETTINGS.items() if name not in left_out}
             main = (*added, *MAIN_SETTINGS)
