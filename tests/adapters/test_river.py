@@ -66,7 +66,7 @@ def test_rivers_own_checks(tuned):
 
 
 def test_the_docstring_example():
-    assert doctest.testmod(adapter) == (0, 3)
+    assert doctest.testmod(adapter) == (0, 4)
 
 
 @both_presets

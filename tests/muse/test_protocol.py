@@ -89,15 +89,17 @@ def test_metrics_match_their_definitions(chunk_size):
     data = drifting(3000, every=1300)
     run, y = mv.prequential(mv.MuseRNN(), data, chunk_size), data.y
     arrived = np.arange(3000) // chunk_size * chunk_size
-    no_change = np.mean((y[arrived - 1] == y) & (arrived > 0))
-    majority = np.mean([n > 0 and np.bincount(y[:n]).argmax() == y[i] for i, n in enumerate(arrived)])
+    scored, right = arrived > 0, run.predictions == y
+    no_change = np.mean((y[arrived - 1] == y)[scored])
+    majority = np.mean([np.bincount(y[:n]).argmax() == y[i] for i, n in enumerate(arrived) if n])
     found = run.metrics()
-    assert run.accuracy == np.mean(run.predictions == y)
-    assert run.kappa == pytest.approx(cohen_kappa_score(y, run.predictions))
+    assert run.accuracy == np.mean(right[scored])
+    assert run.kappa == pytest.approx(cohen_kappa_score(y[scored], run.predictions[scored]))
     assert found["no_change"] == no_change
     assert found["majority"] == pytest.approx(majority, abs=0.01)  # ties are broken otherwise
     assert run.kappa_temporal == pytest.approx((run.accuracy - no_change) / (1 - no_change))
-    assert run.windows["accuracy"].tolist() == (run.predictions == y).reshape(3, 1000).mean(axis=1).tolist()
+    by_window = right.reshape(3, 1000).mean(axis=1, where=scored.reshape(3, 1000))
+    assert run.windows["accuracy"].tolist() == by_window.tolist()
     weights = [getattr(layer.weights, name) for layer in run.model_at(3000).layers for name in "UbRVc"]
     assert run.parameters == run.windows["parameters"].iloc[-1] == sum(array.size for array in weights)
 
