@@ -302,14 +302,15 @@ class ReloadableRoot(NotebookRoot):
 
     def _receive(self, ref: str, manager: Any, msg: Any) -> None:
         """What an outdated page says is dropped, since it would set the lab back."""
+        # A page echoes each change, and the echo of an emptied layout would remove its new models.
+        events = [one for one in msg["content"]["events"] if one.get("attr") not in ("objects", "children")]
         if ref in self._reloaded:
             if READY not in str(msg):
                 return
             self._reloaded.remove(ref)
             self._render_again(pn.state._views[ref][1])
-            events = [event for event in msg["content"]["events"] if READY in str(event)]
-            msg = msg | {"content": msg["content"] | {"events": events}}
-        super()._receive(ref, manager, msg)
+            events = [event for event in events if READY in str(event)]
+        super()._receive(ref, manager, msg | {"content": msg["content"] | {"events": events}})
 
     def _render_again(self, root: Any) -> None:
         objects = list(self.objects)

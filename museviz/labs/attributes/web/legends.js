@@ -23,9 +23,15 @@ export class Legends {
       if (JSON.stringify(keys) === JSON.stringify(this.moved[place])) continue;
       this.moved[place] = keys;
       holder.hidden = !keys.length;
-      holder.replaceChildren(...keys.map(({ text, colour }) => h("span", { style: { color: colour } }, text)));
+      holder.replaceChildren(...keys.map(legendKey));
     }
   }
+}
+
+/** Only a key's symbol takes its colour, since a line's colour may be too faint for words. */
+function legendKey({ text, colour }) {
+  const [, symbol, words] = text.match(/^([^\p{L}\p{N} ]*)(.*)$/su);
+  return h("span", {}, h("i", { style: { color: colour, fontStyle: "normal" }, "aria-hidden": "true" }, symbol), words);
 }
 
 function takeKeysIfCutOff(view) {
