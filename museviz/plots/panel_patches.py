@@ -119,6 +119,11 @@ def share_page_between_processes(widgets_script: Callable[[], str]) -> None:
 _NO_RELEASE = -(2**31)
 
 
+def report_at_once(widget: Any) -> None:
+    """Have Python hear of a widget's change as it arrives. Panel would wait 50 ms for further changes."""
+    widget._debounce = 0
+
+
 def on_release(slider: Any, callback: Callable[[Any], None]) -> None:
     """Call back with a slider's value each time that it is released.
 

@@ -38,8 +38,7 @@ class Controls:
         made = (widget or usual)(label=setting.label, description=setting.help, **options)
         self.widgets[setting.name] = made
         self.show({setting.name: setting.default if value is None else value})
-        # Panel would wait 50 ms for further changes before it told of this one.
-        made._debounce = 0
+        panel_patches.report_at_once(made)
         is_slider = "Slider" in type(made).__name__
         if is_slider:
             panel_patches.on_release(made, lambda value: self._changed(setting, value, self._on_change))

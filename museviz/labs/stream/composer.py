@@ -19,6 +19,7 @@ from museviz.drawings.palette import CLASSES
 from museviz.labs.shared import assets
 from museviz.labs.shared.controls import WIDE, Controls, button, dialog, text
 from museviz.labs.shared.status import Status
+from museviz.plots import panel_patches
 
 FIRST_OFFER = [Segment("line20"), Segment("xor", noise=0.05), Segment("line20", transition=2000)]
 _DIGITS = PAINT_SIDE**2 // 4
@@ -87,7 +88,7 @@ def _box(setting: Setting, value: float) -> Any:
     # The bounds hold only its buttons.
     start, end = setting.bounds or (None, None)
     box = kind(label=setting.label, description=setting.help, value=value, start=start, end=end, **look)
-    box._debounce = 0  # as in Controls
+    panel_patches.report_at_once(box)
     return box
 
 

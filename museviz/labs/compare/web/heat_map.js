@@ -51,7 +51,7 @@ export function heatMap() {
       const [link, value] = [links[i], cell[card.metric]];
       const share = most > least ? (value - least) / (most - least) : 0.5;
       link.style.backgroundColor = value == null ? "" : shade(card.ramp, share);
-      link.style.color = value == null ? "" : inkOn(link.style.backgroundColor);
+      link.style.color = value == null ? "" : (card.reversed ? 1 - share : share) > 0.43 ? "black" : "white";
       link.classList.toggle("usual", cell.usual);
       link.setAttribute("href", cell.link);
       link.title = link.ariaLabel = describe(cell, card.digits && card.metric !== "accuracy" ? `${card.title} ${write(value)}, ` : "");
@@ -60,10 +60,4 @@ export function heatMap() {
   }
 
   return { el, show };
-}
-
-/** Black or white, whichever has the greater contrast with an `rgb(…)` colour. */
-function inkOn(background) {
-  const [red, green, blue] = background.match(/[\d.]+/g).map((value) => ((value / 255 + 0.055) / 1.055) ** 2.4);
-  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 ? "black" : "white";
 }
