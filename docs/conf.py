@@ -1,6 +1,6 @@
 """Builds the manual as a searchable site: `make docs`. The reference is made from the docstrings."""
 
-from importlib.metadata import version
+from importlib import metadata
 from pkgutil import resolve_name
 from typing import Any
 
@@ -10,18 +10,24 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
 project = "museviz"
-release = version("museviz")
+release = metadata.version("museviz")
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 4
 
 default_role = "literal"
-autodoc_default_options = {"members": True}
+# scikit-learn adds these three methods to every estimator, with links into its own manual.
+autodoc_default_options = {
+    "members": True,
+    "exclude-members": "set_fit_request, set_partial_fit_request, set_score_request",
+}
 autodoc_member_order = "bysource"
 autodoc_mock_imports = ["torch"]
 autodoc_typehints = "none"
 autodoc_inherit_docstrings = False
 napoleon_use_ivar = True
+# Several classes have an attribute of the same name, and any of them will do as a link.
+suppress_warnings = ["ref.python"]
 
 html_theme = "furo"
 html_title = f"museviz {release}"

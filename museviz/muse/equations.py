@@ -69,7 +69,7 @@ def norm(layer: Weights) -> np.ndarray:
 
 
 def distance(layer: Weights, x: np.ndarray, y_prev: np.ndarray, learned_feedback: bool = True) -> np.ndarray:
-    """The signed distance to each unit's hyperplane. The printed feedback term, |y_prev|₁, is always 1."""
+    """The signed distance to each unit's hyperplane. The printed feedback term, `|y_prev|₁`, is always 1."""
     feedback = y_prev @ layer.R.T if learned_feedback else 1.0
     return (feedback - layer.S * (layer.b + x @ layer.U.T)) / norm(layer)
 

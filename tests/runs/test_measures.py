@@ -80,12 +80,14 @@ def test_the_time_goes_with_the_row(zone, tmp_path):
     times = pd.Series(pd.date_range("2024-03-29 00:00", periods=5000, freq="min", tz=zone))
     times[7] = pd.NaT
     run = mv.prequential(mv.MuseRNN(), mv.Dataset(X, made.y, time=times, drifts=[3000]))
-    for data in (True, False):
-        run.save(tmp_path / "run", data=data)
-        opened = mv.load(tmp_path / "run")
-        for table in (opened.events, opened.mistakes(), opened.detections(), opened.windows):
-            assert table["time"].tolist() == times[table.iloc[:, 0]].tolist()
-        assert str(opened.time.tz) == str(run.time.tz) and opened.metrics() == run.metrics()
+    run.save(tmp_path / "run")
+    opened = mv.load(tmp_path / "run")
+    for table in (opened.events, opened.mistakes(), opened.detections(), opened.windows):
+        assert table["time"].tolist() == times[table.iloc[:, 0]].tolist()
+    assert str(opened.time.tz) == str(run.time.tz) and opened.metrics() == run.metrics()
+    run.save(tmp_path / "run", data=False)
+    bare = mv.load(tmp_path / "run")
+    assert bare.time is None and bare.metrics() == run.metrics()
     assert run.where(7) == "row 7" and run.where(61).startswith("row 61 (Fri 29 Mar 2024, 01:01")
     why = repr(run.explain(run.detections()["alarm"][0]))
     assert "Sun 31 Mar 2024" in why and "x3 rose" in why and "x1" not in why
