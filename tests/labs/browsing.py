@@ -51,7 +51,11 @@ def serving(folder, *flags, command=SERVE, port=None, **options):
         with contextlib.suppress(psutil.NoSuchProcess):
             for one in [*psutil.Process(process.pid).children(), process]:
                 one.terminate()
-        process.wait()
+        try:
+            process.wait(20)
+        except subprocess.TimeoutExpired:  # Jupyter may wait for ever for a kernel that has already gone.
+            process.kill()
+            process.wait()
 
 
 class Visitor:

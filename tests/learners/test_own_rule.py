@@ -31,7 +31,7 @@ def test_a_check_becomes_events_a_sentence_and_a_track(run):
     fired = run.signals(points=500).bias.query("level >= limit").index
     assert fired.tolist() == grown["row"].tolist()
     titles = [drawing.title for drawing in draw_tracks(run, None, 0, 500)]
-    assert titles[-2:] == ["Your check for growth", "Variance ÷ threshold"]
+    assert titles[-3:-1] == ["Your check for growth", "Variance ÷ threshold"]
 
 
 def test_time_travel_forks_and_the_replay_page_work(run):
