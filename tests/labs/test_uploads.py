@@ -117,8 +117,8 @@ def test_an_upload_belongs_to_one_login(visit, tmp_path, command):
     with serving(tmp_path, "--basic-auth", "chalk", *secret, command=command) as server:
         page = visit(None, url=server.url)
         page.context.route(f"{server.url}/stream", lambda route: route.fulfill(body="a fresh start"))
+        log_in(page)
         for leave in (log_in, lambda page: page.request.get(f"{server.url}/logout", max_redirects=0)):
-            log_in(page)
             page.goto(f"{server.url}/stream?row=0")
             bring(ready(page), first)
             shows_run(page, of_first)
