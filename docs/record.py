@@ -16,9 +16,9 @@ from tests.labs.stream_page import at_row, ready
 
 IMAGES = Path(__file__).parent / "images"
 # Slower around the first units and the two drifts, where most happens.
-GROWING = [0, 3, 8, 20, 60, 200, 600, 1500, 2500, 3500]
-DRIFTING = [3999, 4100, 4300, 4500, 4700, *[4999] * 4, 5400, 6200, 7000, 7826]
-RECALLING = [7999, 8003, 8006, 8006, 8006, 8022, 8100, 8700, 9800, 11_000, 11_999, 12_020, 12_400, 13_500]
+GROWING = [0, 8, 20, 60, 600, 3500]
+DRIFTING = [3999, 4100, 4500, *[4999] * 4, 5400, 7000]
+RECALLING = [7999, 8003, *[8008] * 3, 8100, 9800, 11_999, 12_020, 13_500]
 
 
 def animation(page, url):
@@ -32,13 +32,13 @@ def animation(page, url):
         page.wait_for_timeout(600)
         frames.append(Image.open(io.BytesIO(page.screenshot())).resize((1152, 720), Image.Resampling.LANCZOS))
     frames[0].save(
-        IMAGES / "stream-lab.webp", save_all=True, append_images=frames[1:], duration=330, quality=70
+        IMAGES / "stream-lab.webp", save_all=True, append_images=frames[1:], duration=480, quality=70
     )
 
 
 def screenshot(page, url):
-    page.goto(f"{url}/stream?data=electricity")
-    ready(page).get_by_label("Speed").select_option("4")
+    page.goto(f"{url}/stream?data=electricity&row=45311")
+    ready(page)
     at_row(page, 45_311)
     page.wait_for_timeout(1000)
     page.screenshot(path=IMAGES / "stream-lab.png")
