@@ -42,7 +42,10 @@ def test_a_phone_opens_on_the_stage_and_reaches_every_part(visit):
     expect(page.locator(".headline")).to_be_in_viewport(ratio=1)
     expect(page.locator(".sidebar")).not_to_be_in_viewport()
     page.get_by_text("More", exact=True).click()
-    for part in (page.get_by_role("button", name="Share"), page.get_by_role("link", name="A drift")):
+    for part in (
+        page.get_by_role("button", name="Share"),
+        page.get_by_role("link", name="A drift", exact=True),
+    ):
         expect(part).to_be_in_viewport(ratio=1)
     page.keyboard.press("Escape")
     page.locator(".row-view button").first.click()
