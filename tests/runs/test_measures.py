@@ -90,4 +90,4 @@ def test_the_time_goes_with_the_row(zone, tmp_path):
     assert bare.time is None and bare.metrics() == run.metrics()
     assert run.where(7) == "row 7" and run.where(61).startswith("row 61 (Fri 29 Mar 2024, 01:01")
     why = repr(run.explain(run.detections()["alarm"][0]))
-    assert "Sun 31 Mar 2024" in why and "x3 rose" in why and "x1" not in why
+    assert "Sun 31 Mar 2024" in why and "the mean of 'x3' rose" in why and why.count("the mean of") == 1

@@ -72,8 +72,10 @@ def places_of(shifts: list[Shift]) -> list[list[Shift]]:
 
 
 def place_sentence(run: Run, group: list[Shift]) -> str:
-    """For one group of `places_of`."""
-    clauses = [clause(shift) for shift in group[:NAMED]]
+    """For one group of `places_of`. Each kind of shift is named before any kind is named twice."""
+    firsts = [shift for at, shift in enumerate(group) if all(one.kind != shift.kind for one in group[:at])]
+    named = [*firsts, *(shift for shift in group if shift not in firsts)][:NAMED]
+    clauses = [clause(shift) for shift in named]
     if more := len(group[NAMED:]):
         clauses.append(f"there {'was' if more == 1 else 'were'} {counted(more, 'more shift')}")
     told = ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
