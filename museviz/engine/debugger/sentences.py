@@ -204,7 +204,7 @@ def _cause(run: Run, event: np.void, which: int) -> str:
         return "it had fewer units than there are classes. Until it has as many, π is 0"
     if not gauge["fit"]:
         signal, fault = ("bias", "underfitting") if which == GROWTH else ("variance", "overfitting")
-        return f"its {signal} rose above its best: it was {fault}"
+        return f"its {signal} rose above its best, which the paper takes for {fault}"
     numbers = fit_numbers(which, gauge)["numbers"]
     size = f"it needs {int(numbers['need'])} units and had {numbers['size']:.0f}"
     bend = f"a straight border would answer otherwise on {numbers['value']:.0%} of recent rows"

@@ -44,7 +44,10 @@ def measure_track(signals: Signals, name: str, others: Sequence[Rival]) -> Drawi
     for guess, (key, colour, dash) in baselines.items():
         values = guessed[guess]
         drawing.line(values.index, values, colour, dash, 1)
-        drawing.key(f"{key} ({measure.text(values.mean())}, below)" if values.mean() < low else key, colour)
+        if values.mean() < low:
+            in_view = _along(signals.run, name, stops[-1:], signals.stop - signals.start, guess)
+            key = f"{key} ({measure.text(in_view.mean())}, below)"
+        drawing.key(key, colour)
     drawing.line(own.index, own.clip(upper=high), ACCENT, width=2)
     if signals.stop - signals.start <= 120:
         drawing.mark(own.index, own, ACCENT, "circle", 3)

@@ -1,5 +1,5 @@
 // The classes' centres and spreads along the chosen feature, above those along the runner-up.
-import { Sheet, shorten } from "../../shared/web/dom.js";
+import { clamp, Sheet, shorten } from "../../shared/web/dom.js";
 import { Easing } from "../../shared/web/easing.js";
 import { bothEnds } from "./words.js";
 
@@ -39,7 +39,7 @@ export class SpreadsView {
   drawPanel(scene, step, { feature, classes, effect }, slot, [low, high]) {
     const { context, sheet, easing } = this;
     const top = (slot * sheet.height) / 2;
-    const row = Math.min(TALLEST_CLASS, (sheet.height / 2 - HEADING - RULER) / classes.length);
+    const row = clamp((sheet.height / 2 - HEADING - RULER) / classes.length, 0, TALLEST_CLASS);
     const named = row >= LEAST_NAMED_CLASS;
     const longest = Math.max(...scene.classes.map(([name]) => name.length));
     const left = named ? Math.min(0.36 * sheet.width, 10 + 5.5 * longest) : 6;
@@ -50,7 +50,7 @@ export class SpreadsView {
     const role = slot ? (scene.byCriterion ? "Runner-up: " : "Best other: ") : "★ ";
     const title = shorten(`${role}${scene.features[feature]}`, Math.floor(sheet.width / 6));
     sheet.label(context, title, 0, top + 10, { bold: true, alpha: 1, colour: slot ? sheet.ink : step.colour });
-    sheet.label(context, effect, 0, top + 24, { size: Math.min(11, (2.05 * sheet.width) / effect.length) });
+    sheet.label(context, effect, 0, top + 24, { size: 11 * Math.min(1, sheet.width / sheet.measure(effect, 11)) });
     const ticks = scene.unitRange ? [0, 1] : [low, high];
     for (const [side, value] of ticks.entries()) {
       Object.assign(context, { fillStyle: sheet.ink, globalAlpha: 0.18 });
@@ -63,8 +63,9 @@ export class SpreadsView {
     for (const [i, [centre, spread]] of classes.entries()) {
       const [name, colour] = scene.classes[i];
       const y = top + HEADING + row * (i + 0.5);
-      const look = { align: "right", size: Math.min(10, row + 1) };
-      if (named) sheet.label(context, bothEnds(name, Math.floor((left - 4) / 4.8)), left - 6, y, look);
+      const size = Math.min(10, row + 0.5);
+      const letters = Math.floor((name.length * (left - 10)) / sheet.measure(name, size));
+      if (named) sheet.label(context, bothEnds(name, letters), left - 6, y, { align: "right", size });
       if (centre == null) continue;
       const x = left + width * easing.to(`centre ${slot} ${i}`, (centre - low) / (high - low));
       const reach = width * easing.to(`spread ${slot} ${i}`, spread / (high - low));

@@ -250,6 +250,9 @@ export class Stage {
     const units = steps.slice(0, index + 1).reduce((sum, each) => sum + each.units.length, 0);
     const texts = [...step.errors.map((error) => errorText(error)), measureOf(scene).text(step.ad, 3), whole(step.group ?? scene.groups.length), whole(units)];
     texts.forEach((text, i) => setText(this.headline.figures[i], text));
+    for (const [i, noun] of [[4, "group"], [5, "unit"]]) {
+      this.headline.figures[i].nextSibling.firstChild.data = texts[i] === "1" ? noun : `${noun}s`;
+    }
     this.whyTitle.textContent = `step ${index + 1}: ${step.name}`;
     this.why.replaceChildren(...whyThisStep(scene, steps, index));
     if (this.tabs.current === "steps") this.stepTable.follow(index);

@@ -90,6 +90,13 @@ export class Sheet {
     context.globalAlpha = 1;
   }
 
+  /** How wide `label` would write this. The system's font may be much wider than Roboto. */
+  measure(text, size) {
+    const ruler = this.canvas.getContext("2d");
+    ruler.font = `400 ${size}px Roboto, system-ui, sans-serif`;
+    return ruler.measureText(text).width;
+  }
+
   dispose() {
     this.observer.disconnect();
     clearInterval(this.timer);
