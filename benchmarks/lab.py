@@ -23,7 +23,8 @@ STREAMS = {
     "prompt": "electricity",
     "chunks": "electricity&chunk_size=1000",
     # With these two off the net reaches 16 layers, as it does in a release that has no such settings.
-    "deep": "electricity&chunk_size=1000&steady_growth=false&cautious_alarms=false",
+    # The seed keeps that release from finding the runs of "chunks" in its cache.
+    "deep": "electricity&chunk_size=1000&seed=1&steady_growth=false&cautious_alarms=false",
     "long": LONG_STREAM,
 }
 PARTS = ("start", *STREAMS)

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching
+from numba.core import caching, event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -53,6 +53,19 @@ def compiled(function: F, constants: ModuleType | None = None) -> F:
     with contextlib.suppress(RuntimeError):  # No folder is writable: compile at each start.
         dispatcher._cache = _ForgivingCache(function)
     return cast(F, dispatcher)
+
+
+def on_compile(callback: Callable[[], None]) -> contextlib.AbstractContextManager[object]:
+    """Within this block, call back whenever Numba starts to compile, as it does when nothing is cached."""
+
+    class Listener(event.Listener):
+        def on_start(self, _: event.Event) -> None:
+            callback()
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    return event.install_listener("numba:compile", Listener())
 
 
 class _ForgivingCache(caching.FunctionCache):

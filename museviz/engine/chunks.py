@@ -6,7 +6,7 @@ import numpy as np
 
 from museviz.engine import batches, rescaling, window_end
 from museviz.engine.kernel.arrays import Batch
-from museviz.engine.kernel.step import HOLD, PREDICT, SCORE, TEST_THEN_TRAIN, TRAIN
+from museviz.engine.kernel.phases import HOLD, PREDICT, SCORE, TEST_THEN_TRAIN, TRAIN
 from museviz.engine.state import State
 from museviz.runs.recording.tracer import Tracer
 

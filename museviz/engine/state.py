@@ -8,12 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
 from museviz.engine import batches
-from museviz.engine.kernel import step
 from museviz.engine.kernel.arrays import Batch, Net, Work
+from museviz.engine.kernel.phases import BEGIN, PREDICT, REHEARSE, TRAIN
 from museviz.engine.link_layout import reset_spare_units
 from museviz.engine.net import (
     LayerArrays,
@@ -71,7 +70,7 @@ class State:
         state = State(
             settings, features, classes, net, watch_from=settings.window, watch=settings.new_watch()
         )
-        state.step(state.new_batch(np.empty((0, len(features))), np.empty(0)), step.BEGIN, NoTracer())
+        state.step(state.new_batch(np.empty((0, len(features))), np.empty(0)), BEGIN, NoTracer())
         return state
 
     @property
@@ -161,7 +160,7 @@ class State:
         self, batch: Batch, phases: int, tracer: Tracer, chunk_size: int, due: Batch | None = None
     ) -> tuple[Any, ...]:
         rows, batch = len(batch.rows), _typed(batch)
-        trace = tracer.reserve(2 * rows if phases & (step.TRAIN | step.REHEARSE) else 0)
+        trace = tracer.reserve(2 * rows if phases & (TRAIN | REHEARSE) else 0)
         # Most copies are checkpoints that never take a step, so the scratch space is made on first use.
         work = self._work = self._work or new_work(self.net)
         config, due = settings_record(self.settings), _typed(due) if due else batch
@@ -182,7 +181,7 @@ class State:
         moving = {name: getattr(self.net, name).copy() for name in MOVED_BY_PREDICTING}
         ahead = State(self.settings, self.features, self.classes, self.net._replace(**moving))
         batch = self.new_batch(X, np.full(len(X), -1))
-        ahead.step(batch, step.PREDICT, NoTracer())
+        ahead.step(batch, PREDICT, NoTracer())
         return batch, ahead.net.feedback
 
 
@@ -201,9 +200,14 @@ def machine_code() -> Callable[..., None]:
 
     So every caller must pass these very types: contiguous arrays, as `new_net` and `new_batch` make them.
     """
+    # Numba is slow to import, and a server can send its first page without it.
+    import numba
+
+    from museviz.engine.kernel import step
+
     advance: Any = step.advance
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return uncompiled(advance)
     state = State(MuseSettings(), ("x",), (), new_net(MuseSettings(), 1, 0))
-    advance(*state._arguments(state.new_batch(np.empty((0, 1)), np.empty(0)), step.PREDICT, NoTracer(), 1))
+    advance(*state._arguments(state.new_batch(np.empty((0, 1)), np.empty(0)), PREDICT, NoTracer(), 1))
     return advance.get_overload(advance.signatures[0])

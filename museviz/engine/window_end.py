@@ -9,7 +9,7 @@ import numpy as np
 
 from museviz.engine import batches, rescaling
 from museviz.engine.kernel.arrays import Batch
-from museviz.engine.kernel.step import PREDICT, REHEARSE, SCORE
+from museviz.engine.kernel.phases import PREDICT, REHEARSE, SCORE
 from museviz.engine.net import LayerArrays, copy_layer, copy_net, restart_quick_test, with_layer
 from museviz.engine.state import BestLayer, State
 from museviz.muse.constants import BUFFERED_WINDOWS, LEAST_MARGIN

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from museviz.engine.debugger.snapshot import NetSnapshot
 from museviz.muse.constants import BACKUP, NEAR, NEIGHBOURS, OWN, TOUCHING
@@ -61,7 +61,7 @@ class BlendedSnapshot(NetSnapshot):
 
 def _votes(rows: np.ndarray, labels: np.ndarray, X: np.ndarray, classes: int) -> np.ndarray:
     """`tuned_equations.near_vote` for the thousands of points of a picture, through a search tree."""
-    distances, nearest = KDTree(rows).query(X, k=range(1, min(NEIGHBOURS, len(rows)) + 1))
+    distances, nearest = scipy.spatial.KDTree(rows).query(X, k=range(1, min(NEIGHBOURS, len(rows)) + 1))
     say = 1 / np.sqrt(distances**2 + TOUCHING)
     votes = np.einsum("rn,rnc->rc", say, np.eye(classes)[labels[nearest]])
     return votes / say.sum(axis=1, keepdims=True)

@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 # Two random vectors of this many weights are hardly ever alike, so their directions alone are evidence.
 MANY_WEIGHTS = 24
@@ -66,7 +66,7 @@ def _by_weights(
     """The match if units have clearly changed places, as when one is taken out of the middle."""
     # The root keeps a close pair from being broken up to suit a unit that has no partner.
     apart = np.abs(np.subtract.outer(*map(np.arange, costs.shape)))
-    news, olds = linear_sum_assignment(np.sqrt(costs) + TINY * apart)
+    news, olds = scipy.optimize.linear_sum_assignment(np.sqrt(costs) + TINY * apart)
     gaps, others = distances[news, olds], distances.copy()
     others[news, olds] = np.inf
     rivals = np.min([others.min(axis=1)[news], others.min(axis=0)[olds], rms(old)[olds]], axis=0)

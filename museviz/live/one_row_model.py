@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from museviz.engine import batches, chunks, window_end
-from museviz.engine.kernel import step
 from museviz.engine.kernel.arrays import Batch
+from museviz.engine.kernel.phases import PREDICT, TEST_THEN_TRAIN
 from museviz.engine.model import MuseRNN
 from museviz.engine.net import new_work, settings_record
 from museviz.engine.state import MOVED_BY_PREDICTING, State, machine_code
@@ -146,7 +146,7 @@ class _PreparedStep:
             for copy, original in self._copies:
                 copy[:] = original
             self._advance(
-                scratch, self._config, self._work, self._query, self._query, self._trace, 1, step.PREDICT
+                scratch, self._config, self._work, self._query, self._query, self._trace, 1, PREDICT
             )
             return self._predicted.item(), scratch.feedback.tolist()
 
@@ -160,7 +160,7 @@ class _PreparedStep:
         one = slice(at, at + 1)
         said = block.rows[one], block.votes[one], block.feedback[one], block.weights[one], block.opinions[one]
         batch = Batch(row, self._X[one], *said)
-        self._advance(self._net, self._config, self._work, batch, batch, self._trace, 1, step.TEST_THEN_TRAIN)
+        self._advance(self._net, self._config, self._work, batch, batch, self._trace, 1, TEST_THEN_TRAIN)
         self._row = row + 1
         if self._learned.item() == row:  # An alarm has held the row back.
             chunks.finish_chunk(self._state, batch, 1, NoTracer())

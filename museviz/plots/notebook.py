@@ -15,7 +15,7 @@ import bokeh
 import panel as pn
 from bokeh.settings import settings
 
-from museviz.plots import panel_patches
+from museviz.plots import notebook_patches
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ def without_output() -> contextlib.AbstractContextManager[Any]:
 
 def keeping_design() -> contextlib.AbstractContextManager[None]:
     """In a notebook, keep an import of the labs' widgets from restyling later figures."""
-    return contextlib.nullcontext() if shell() is None else panel_patches.keeping_design()
+    return contextlib.nullcontext() if shell() is None else notebook_patches.keeping_design()
 
 
 def shown_offline(figure: Callable[..., T]) -> Callable[..., T]:
@@ -94,12 +94,12 @@ def _start_panel() -> None:
         pn.extension()
     # Ids that count from 1 would clash with those of another kernel's figures on the page.
     settings.simple_ids.set_value(False)
-    panel_patches.inline_styles()
+    notebook_patches.inline_styles()
 
 
 def _libraries() -> str:
     """JavaScript that loads Bokeh and Panel, unless the page already has this version."""
-    sources, connection = panel_patches.library_scripts()
+    sources, connection = notebook_patches.library_scripts()
     calls = "".join(
         f"(function (Bokeh) {{\n{source}\n}}).call(window, window.Bokeh);\n" for source in sources
     )

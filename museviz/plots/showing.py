@@ -9,7 +9,7 @@ from typing import Any
 
 import panel as pn
 
-from museviz.plots import panel_patches
+from museviz.plots import notebook_patches
 from museviz.plots.notebook import shell
 
 
@@ -38,7 +38,7 @@ def show(*figures: Any) -> None:
         display(page)
         return
     path = Path(tempfile.mkdtemp(prefix="museviz-")) / "figures.html"
-    panel_patches.inline_styles()
+    notebook_patches.inline_styles()
     page.save(path, resources="inline", title="museviz")
     if not webbrowser.open(path.as_uri()):
         print(f"Open {path} in a browser to see the figures.")

@@ -28,6 +28,7 @@ from pyviz_comms import Comm
 from tornado.websocket import WebSocketClosedError
 
 import museviz
+from museviz.plots import notebook_patches
 from museviz.plots import panel_patches as patches
 
 
@@ -54,7 +55,7 @@ class RecordingComm(Comm):
         self.sent += data or ""
 
 
-class PatchedRow(patches.NotebookRoot, pn.Row):
+class PatchedRow(notebook_patches.NotebookRoot, pn.Row):
     pass
 
 
@@ -81,7 +82,7 @@ class Output:
 @pytest.fixture(autouse=True)
 def unpatched(monkeypatch):
     """Panel as it is installed, whatever other tests have patched."""
-    hooks = [hook for hook in pn.Row._preprocessing_hooks if hook.__module__ != patches.__name__]
+    hooks = [hook for hook in pn.Row._preprocessing_hooks if hook.__module__ != notebook_patches.__name__]
     monkeypatch.setattr(pn.viewable.Viewable, "_preprocessing_hooks", hooks)
     monkeypatch.setattr(panel_document, "_dispatch_msgs", patches._unpatched_dispatch)
     monkeypatch.setattr(logging.getLogger("asyncio"), "filters", [])
@@ -143,7 +144,7 @@ def test_panel_still_changes_its_design_when_the_widgets_are_imported():
     """keeping_design"""
     code = (
         "import panel as pn\n"
-        "from museviz.plots.panel_patches import keeping_design\n"
+        "from museviz.plots.notebook_patches import keeping_design\n"
         "with keeping_design():\n"
         "    import panel_material_ui\n"
         "    print(pn.config.design is None)\n"
@@ -159,12 +160,12 @@ def test_panel_still_links_to_its_scripts(monkeypatch):
     notebook.load_notebook(inline=pn.config.inline)
     assert f"{resources.CDN_DIST}panel.min.js" in str(shown)
     panel_script = (resources.DIST_DIR / "panel.min.js").read_text(encoding="utf-8")
-    assert any(panel_script.strip() in source for source in patches.library_scripts()[0])
+    assert any(panel_script.strip() in source for source in notebook_patches.library_scripts()[0])
 
 
 def test_panel_still_links_to_the_widgets_script_or_repeats_it():
     """material_bundle"""
-    address, source = patches.material_bundle()
+    address, source = notebook_patches.material_bundle()
 
     def page(buttons):
         return Output(pn.Row, pn.Row(*(pmui.Button() for _ in range(buttons)))).html
@@ -177,24 +178,24 @@ def test_panel_still_links_to_the_widgets_script_or_repeats_it():
 def test_panel_still_links_to_its_style_sheets():
     """inline_styles"""
     assert resources.CDN_DIST in Output(pn.Row).html
-    patches.inline_styles()
+    notebook_patches.inline_styles()
     assert resources.CDN_DIST not in Output(pn.Row).html
 
 
 def test_panel_still_links_to_the_widgets_font():
     """drop_material_fonts"""
-    fonts = patches.material_bundle()[0].replace(".js", ".css")
+    fonts = notebook_patches.material_bundle()[0].replace(".js", ".css")
     assert fonts in Output(pn.Row, pmui.Button()).html
-    patches.drop_material_fonts()
+    notebook_patches.drop_material_fonts()
     assert fonts not in Output(pn.Row, pmui.Button()).html
 
 
 def test_panel_still_sends_links_to_style_sheets_past_its_hooks():
     """_inline_styles_sent_on"""
-    patches.inline_styles()
+    notebook_patches.inline_styles()
     plain, patched = (Output(layout, pn.pane.Markdown("before")) for layout in (pn.Row, PatchedRow))
     for output in (plain, patched):
-        output.hear(patches.READY)
+        output.hear(notebook_patches.READY)
         output.pane.object = "after"
     assert resources.CDN_DIST in plain.comm.sent
     assert resources.CDN_DIST not in patched.comm.sent and "data:text/css" in patched.comm.sent
@@ -205,7 +206,7 @@ def test_panel_still_sends_changes_before_the_page_is_ready():
     plain, patched = Output(pn.Row), Output(PatchedRow)
     plain.pane.object = patched.pane.object = "after"
     assert "after" in plain.comm.sent and not patched.comm.sent
-    patched.hear(patches.READY)
+    patched.hear(notebook_patches.READY)
     assert "after" in patched.comm.sent
 
 
@@ -213,13 +214,13 @@ def test_panel_still_discards_held_changes_when_it_takes_a_message():
     """NotebookRoot, which makes messages wait"""
     plain, patched = Output(pn.Row), Output(PatchedRow)
     root = pn.state._views[plain.ref][1]
-    root.tags = [patches._HOLD]
+    root.tags = [notebook_patches._HOLD]
     for output in (plain, patched):
         output.pane.object = "after"
         output.hear("an early message")
     root.tags = []
     pn.io.push_notebook(plain.layout)
-    patched.hear(patches.READY)
+    patched.hear(notebook_patches.READY)
     assert "after" not in plain.comm.sent and "after" in patched.comm.sent
 
 
@@ -235,7 +236,7 @@ def test_panel_still_loses_a_change_when_a_later_event_of_its_message_is_answere
     def typed(layout):
         box, echo = pn.widgets.TextInput(), Echo()
         output = Output(layout, pn.Row(box, echo))
-        output.hear(patches.READY)
+        output.hear(notebook_patches.READY)
         first, second = (one._models[output.ref][0].ref for one in (box, echo))
         values = {"type": "map", "entries": [["model", second], ["data", "hello"]]}
         question = {"type": "event", "name": "data_event", "values": values}
@@ -270,7 +271,7 @@ def test_panel_still_takes_a_message_on_the_thread_that_delivers_it():
         output, threads = Output(layout), []
         model = output.pane._models[output.ref][0]
         model.on_change("name", lambda attr, old, new: threads.append(threading.current_thread()))
-        await asyncio.to_thread(output.hear, patches.READY)
+        await asyncio.to_thread(output.hear, notebook_patches.READY)
         return [thread is threading.current_thread() for thread in threads]
 
     assert asyncio.run(taken_on_the_loop(pn.Row)) == [False]
@@ -294,4 +295,4 @@ def test_no_other_file_reaches_into_panel():
         names |= {node.name for kind in subclasses for node in kind.body if isinstance(node, ast.FunctionDef)}
         if used := names & private - documented | {match[0] for match in reach.finditer(text)}:
             found[path.name] = used
-    assert "panel_patches.py" in found and found.keys() <= {"panel_patches.py", "server_patches.py"}
+    assert "panel_patches.py" in found and all(name.endswith("_patches.py") for name in found), found

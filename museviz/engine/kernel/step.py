@@ -19,18 +19,13 @@ from museviz.engine.kernel.forward import activate, read_out
 from museviz.engine.kernel.growth import draw_unit, may_reshape, reshape
 from museviz.engine.kernel.learning import descend
 from museviz.engine.kernel.links import gather_links, read_links, remember
+from museviz.engine.kernel.phases import BEGIN, HOLD, PREDICT, REHEARSE, SCORE, TRAIN
 from museviz.engine.kernel.scaling import limit_pull, standardise, update_scaler
 from museviz.engine.kernel.scoring import choose_winner, rescore, update_baselines
 from museviz.engine.kernel.significance import read_gauges
 from museviz.engine.kernel.tracing import trace_gauges, trace_probabilities, trace_scores
 from museviz.muse import constants
 from museviz.runs.recording.tracer import Trace
-
-# REHEARSE trains on rows of the past: the scaler and the clock stay as they are.
-# HOLD leaves the last chunk scored but not trained on, so that Python can check for drift first.
-# An alarm of the quick test does the same to the chunk that raised it, and the step ends there.
-BEGIN, PREDICT, SCORE, TRAIN, REHEARSE, HOLD = 1, 2, 4, 8, 16, 32
-TEST_THEN_TRAIN = PREDICT | SCORE | TRAIN
 
 
 @functools.partial(compiled, constants=constants)

@@ -11,7 +11,6 @@ import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
 import param
-from panel.custom import JSComponent
 
 from museviz import datasets
 from museviz._errors import InputError
@@ -32,12 +31,13 @@ from museviz.labs.shared.state import State, Store
 from museviz.labs.stream.lab import StreamLab
 from museviz.labs.stream.recipe import CATALOGUE, PROTOCOL_STOPS
 from museviz.labs.stream.work import rehearse
+from museviz.plots.panel_patches import PlainComponent
 from museviz.plots.series import axis_label
 
 _SOFT: dict[str, Any] = {"styles": {"opacity": "0.72"}, "margin": (0, 14, 4, 14)}
 
 
-class Board(JSComponent):
+class Board(PlainComponent):
     """The tabs and their cards, drawn in the browser so that filling in costs the server no rendering."""
 
     view = param.String()

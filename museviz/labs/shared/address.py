@@ -7,16 +7,16 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 import param
-from panel.custom import JSComponent
 
 from museviz._errors import InputError
 from museviz._settings import Setting
 from museviz.labs.shared import assets
+from museviz.plots.panel_patches import PlainComponent
 
 IGNORED = "Ignored in the link: "
 
 
-class Address(JSComponent):
+class Address(PlainComponent):
     """The browser's address bar. It calls `on_travel(query)` when Back or Forward changes it."""
 
     link = param.Dict({"search": "", "entries": 0, "travels": 0})

@@ -5,16 +5,16 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 import param
-from panel.custom import JSComponent
 
 from museviz.labs.shared import assets
 from museviz.labs.shared.kept_uploads import COOKIE, Visitor
+from museviz.plots.panel_patches import PlainComponent
 
 # While Python does not answer, layouts with this CSS class are disabled.
 NEEDS_PYTHON = "needs-python"
 
 
-class Connection(JSComponent):
+class Connection(PlainComponent):
     """Answers the browser's calls, and shows a notice when they go unanswered. It takes no room otherwise.
 
     It also keeps the visitor's `ticket` in a cookie, and mends the widgets' keys and names.

@@ -10,13 +10,13 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import param
-from panel.custom import JSComponent
 
 from museviz.datasets.limits import MAX_UPLOAD_BYTES
 from museviz.labs.shared import assets
+from museviz.plots.panel_patches import PlainComponent
 
 
-class FilePicker(JSComponent):
+class FilePicker(PlainComponent):
     """Calls `on_file(name, content)`. The name is only ever a label."""
 
     limit = param.Integer(MAX_UPLOAD_BYTES)

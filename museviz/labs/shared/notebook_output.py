@@ -10,11 +10,11 @@ from typing import Any
 import panel_material_ui as pmui
 
 from museviz.labs.shared import assets
-from museviz.plots import panel_patches
+from museviz.plots import notebook_patches
 from museviz.plots.notebook import on_rerun, prepare_page
 
 
-class Embedded(panel_patches.ReloadableRoot, pmui.Row):
+class Embedded(notebook_patches.ReloadableRoot, pmui.Row):
     """The layout around a lab in a notebook. It calls `on_removed` when its cell runs again."""
 
     def __init__(self, *objects: Any, on_removed: Callable[[], None], **params: Any) -> None:
@@ -23,7 +23,7 @@ class Embedded(panel_patches.ReloadableRoot, pmui.Row):
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
         prepare_page(widgets_script)
-        panel_patches.drop_material_fonts()
+        notebook_patches.drop_material_fonts()
         on_rerun(self._on_removed)
         return super()._repr_mimebundle_(include, exclude)
 
@@ -31,5 +31,5 @@ class Embedded(panel_patches.ReloadableRoot, pmui.Row):
 @functools.cache
 def widgets_script() -> str:
     """JavaScript that gives the page the widgets' script, so that it does not ask the CDN for it."""
-    address, source = map(json.dumps, panel_patches.material_bundle())
+    address, source = map(json.dumps, notebook_patches.material_bundle())
     return f"{assets.script('shared/web/stand_in.js')}\nstandIn({address}, {source});"

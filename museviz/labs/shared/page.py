@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 import panel as pn
 import panel_material_ui as pmui
 import param
-from panel.custom import JSComponent
 
 from museviz.drawings.palette import ACCENT
 from museviz.labs.shared import assets
@@ -45,7 +44,7 @@ _STYLE = {
 }
 
 
-class Navigation(JSComponent):
+class Navigation(panel_patches.PlainComponent):
     """The project's name, links to the labs and the lessons, and the share button."""
 
     current = param.String()

@@ -7,10 +7,12 @@ from typing import Any, ClassVar
 
 import panel as pn
 import param
-from panel.custom import Children, JSComponent
+from panel.custom import Children
+
+from museviz.plots.panel_patches import PlainComponent
 
 
-class Player(JSComponent):
+class Player(PlainComponent):
     """Calls `on_message` with each message from the browser.
 
     A subclass gives its script and styles, and names in `_places` the places that Python fills.

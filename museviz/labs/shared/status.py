@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import param
-from panel.custom import JSComponent
 
 from museviz.labs.shared import assets
+from museviz.plots.panel_patches import PlainComponent
 
 
-class Status(JSComponent):
+class Status(PlainComponent):
     """All of its text is shown as text, so it may quote the user's. It takes no room while it is empty."""
 
     activity = param.String()

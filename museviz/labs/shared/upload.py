@@ -9,7 +9,6 @@ from typing import Any, ClassVar, TypeVar
 import panel as pn
 import panel_material_ui as pmui
 import param
-from panel.custom import JSComponent
 
 from museviz import storage
 from museviz._errors import InputError
@@ -24,6 +23,7 @@ from museviz.labs.shared.jobs import Job, Worker
 from museviz.labs.shared.kept_uploads import Kept
 from museviz.labs.shared.reading_controls import GUESS, NO_TIME, in_dialog_words
 from museviz.labs.shared.status import Status
+from museviz.plots.panel_patches import PlainComponent
 from museviz.runs.run import Run
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ label:not(.MuiInputLabel-shrink) { margin-top: -7px; }
 _CELL: dict[str, Any] = {"margin": (7, 10), "styles": {"min-width": "0"}}
 
 
-class ColumnTable(JSComponent):
+class ColumnTable(PlainComponent):
     columns = param.List()
 
     _esm = assets.script("shared/web/column_table.js")

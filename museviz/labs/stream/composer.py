@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 import panel as pn
 import panel_material_ui as pmui
 import param
-from panel.custom import JSComponent
 
 from museviz._errors import InputError
 from museviz._settings import Setting
@@ -27,7 +26,7 @@ _CONCEPT, *_NUMBERS = SEGMENT_SETTINGS
 _STEPS = {"rows": 1000, "noise": 0.01, "transition": 500}
 
 
-class Painter(JSComponent):
+class Painter(panel_patches.PlainComponent):
     cells = param.String("0" * _DIGITS, doc="The drawing, as it stands in a painted concept's name.")
     side = param.Integer(PAINT_SIDE)
     colours = param.List(list(CLASSES[:2]))

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from museviz._progress import Progress
 from museviz.datasets import Dataset
 from museviz.learners.baselines.answers import Answers
-from museviz.learners.baselines.kernel.bptt import VALUE, Elman, predict_and_learn
 from museviz.runs.recording.protocol import Protocol
+
+if TYPE_CHECKING:
+    from museviz.learners.baselines.kernel.bptt import Elman
 
 UNITS = 32
 DEPTH = 8  # The gradient goes back through this many rows.
@@ -17,6 +21,8 @@ _STRETCH = 4096
 
 
 def new_net(features: int, classes: int, seed: int, units: int = UNITS, depth: int = DEPTH) -> Elman:
+    from museviz.learners.baselines.kernel.bptt import VALUE, Elman  # Numba is slow to import.
+
     rng, width = np.random.default_rng(seed), features + units + 1
     net = Elman(
         W=np.zeros((4, units, width)),
@@ -45,6 +51,8 @@ def parameters(layers: list[int], features: int, classes: int) -> int:
 
 
 def tanh_rnn(data: Dataset, protocol: Protocol, seed: int, progress: Progress) -> Answers:
+    from museviz.learners.baselines.kernel.bptt import predict_and_learn
+
     net, said = new_net(data.X.shape[1], len(data.classes), seed), np.empty(len(data), np.int32)
     shares, weights = np.empty((len(data), len(data.classes))), protocol.weights(data.codes, data.classes)
     rows = data.X, data.codes, np.ones(len(data)) if weights is None else weights

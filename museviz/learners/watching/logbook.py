@@ -9,7 +9,7 @@ from collections import deque
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from museviz.learners.stills import Still, StoredReasons, StoredSettings
 from museviz.runs.explaining.explanation import Reason
@@ -76,9 +76,13 @@ def probabilities_of(scores: np.ndarray, are_probabilities: bool) -> np.ndarray:
     scores = scores.reshape(len(scores), -1)
     with np.errstate(all="ignore"):
         if scores.shape[1] == 1:
-            second = scores if are_probabilities else special.expit(scores)
+            second = scores if are_probabilities else scipy.special.expit(scores)
             return np.hstack([1 - second, second])
-        return scores / scores.sum(axis=1, keepdims=True) if are_probabilities else special.softmax(scores, 1)
+        return (
+            scores / scores.sum(axis=1, keepdims=True)
+            if are_probabilities
+            else scipy.special.softmax(scores, 1)
+        )
 
 
 class Batch(NamedTuple):

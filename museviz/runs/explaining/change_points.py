@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 LEAST_SIDE = 50  # rows that a change needs on each side
 LONGEST_LASTING = 256  # a change must still be there over this many rows, or fewer in a short series
@@ -58,10 +58,10 @@ class Series:
             # The series soon forgets, so its jumps shrink with the square root of their width.
             foreseen = of_narrow * np.sqrt(narrow / width)
             if width > narrow and elsewhere <= SHORT_MEMORY * foreseen:
-                return float(-special.ndtri(chance / 2) * max(elsewhere, foreseen))
+                return float(-scipy.special.ndtri(chance / 2) * max(elsewhere, foreseen))
         elif width > 4 * narrow:
             elsewhere = max(elsewhere, of_wider)
-        return float(-special.stdtrit(self.length / width, chance / 2) * elsewhere)
+        return float(-scipy.special.stdtrit(self.length / width, chance / 2) * elsewhere)
 
     @cached_property
     def _narrow_jumps(self) -> tuple[int, float, float]:
@@ -134,7 +134,7 @@ def distinct(points: Iterable[ChangePoint]) -> list[ChangePoint]:
 def _at_width(series: Series, width: int, chance: float, least: float) -> Iterator[ChangePoint]:
     """The jumps of one width that are beyond `chance`, and that last."""
     places, jumps = series.jumps(width)
-    span, critical = max(width, series.lasting), -special.ndtri(chance / 2)
+    span, critical = max(width, series.lasting), -scipy.special.ndtri(chance / 2)
     inside = (places >= LEAST_SIDE) & (places <= series.length - LEAST_SIDE)
     # A change swells the typical size of wide jumps, so a candidate among those need not stand out as far.
     far_out = CANDIDATE * _typical(jumps) if width > series.length / 128 else critical * _deviation(jumps)

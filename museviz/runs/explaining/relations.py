@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from museviz.runs.explaining.change_points import ChangePoint, distinct, peaks_of
 
@@ -74,7 +74,7 @@ def _changes_in(products: np.ndarray, shares: np.ndarray, alpha: float) -> Itera
     points = distinct(
         point for width in widths for point in _at_width(correlations, width, alpha / len(widths))
     )
-    density = np.exp(-(special.ndtri(shares) ** 2) / 2) / np.sqrt(2 * np.pi)
+    density = np.exp(-(scipy.special.ndtri(shares) ** 2) / 2) / np.sqrt(2 * np.pi)
     to_biserial = np.sqrt(shares * (1 - shares)) / density
     biserial = correlations * to_biserial
     places = [0, *(point.at for point in points), len(correlations)]
@@ -105,11 +105,11 @@ def _at_width(correlations: np.ndarray, width: int, alpha: float) -> Iterator[Ch
     scaled = rises / np.sqrt((1 / counts).sum(axis=0))
     chance = alpha / len(places) / 2
     noise = np.sqrt(np.mean(np.diff(correlations) ** 2) / 2)
-    large = (np.abs(scaled) >= -special.ndtri(chance) * noise) & (np.abs(rises) >= LEAST_RELATION)
+    large = (np.abs(scaled) >= -scipy.special.ndtri(chance) * noise) & (np.abs(rises) >= LEAST_RELATION)
     for peak in peaks_of(np.where(large, scaled, 0), 0):
         start, at, stop = ends[:, peak]
         variance = within[peak] * _persistence(correlations[start:at], correlations[at:stop])
-        if abs(scaled[peak]) >= -special.stdtrit(freedom[peak], chance) * np.sqrt(variance):
+        if abs(scaled[peak]) >= -scipy.special.stdtrit(freedom[peak], chance) * np.sqrt(variance):
             yield ChangePoint(int(at), width, float(rises[peak]))
 
 

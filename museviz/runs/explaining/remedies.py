@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from museviz._errors import InputError
 from museviz._progress import Progress
@@ -254,7 +254,9 @@ def _verdicts(changes: list[np.ndarray], controls: np.ndarray, constant: float) 
         """A one-sided t-test over the testing blocks, whose α is shared among the chosen changes."""
         gains = (scores[0] - controls.mean(axis=0))[testing]
         needed = (
-            -special.stdtrit(len(gains) - 1, ALPHA / sum(chosen)) * gains.std(ddof=1) / np.sqrt(len(gains))
+            -scipy.special.stdtrit(len(gains) - 1, ALPHA / sum(chosen))
+            * gains.std(ddof=1)
+            / np.sqrt(len(gains))
         )
         return bool(leads(scores, testing)[0] > LEAST_GAIN and gains.mean() > needed)
 

@@ -1,6 +1,9 @@
 import { h } from "./dom.js";
 import { currentLink } from "./link.js";
 
+// Left alone, Chromium fetches the font's nine alphabets one after another, and lays the page out after each.
+for (const weight of [400, 700]) document.fonts.load(`${weight} 1em Roboto`, "aη").catch(() => {});
+
 export function render({ model, el, view }) {
   function link(href, text, attributes = {}) {
     const complete = ({ currentTarget }) => {
