@@ -49,6 +49,7 @@ def test_a_phone_opens_on_the_stage_and_reaches_every_part(visit):
         expect(part).to_be_in_viewport(ratio=1)
     page.keyboard.press("Escape")
     page.locator(".row-view button").first.click()
+    expect(page.locator(".unit-card")).to_be_visible()
     card = page.locator(".unit-card").bounding_box()
     assert card["x"] >= 0 and card["x"] + card["width"] <= 390
     page.get_by_label("Open drawer").click()

@@ -309,7 +309,7 @@ def test_an_upload_is_previewed_and_its_names_stay_text(visit, browser, hostile_
     shows_run(page, run)
 
     open_tab(page, "This row")
-    expect(page.locator(".verdict")).to_be_visible()
+    expect(page.locator(".verdict")).to_have_count(2)
     page.locator(".row-view button").first.click()
     expect(page.locator(".unit-card")).to_contain_text("<img src=x")
     open_tab(page, "Features")

@@ -62,3 +62,13 @@ def test_curves_draws_each_column_of_numbers():
     assert [(list(line["x"]), list(line["y"])) for line in lines] == [([10, 20], [1, 2]), ([10, 20], [4, 3])]
     with pytest.raises(mv.InputError, match="numbers"):
         mv.plots.curves(pd.Series([1], ["one"]))
+
+
+def test_the_surface_is_called_faithful_only_by_the_rows_that_its_own_layer_answered():
+    lines = mv.datasets.compose("line20-3000_line200-3000_line20-3000")
+    noise = np.random.default_rng(0).normal(size=(len(lines), 1))
+    run = mv.prequential(mv.MuseRNN(), mv.Dataset(np.hstack([lines.X, noise]), lines.y))
+    recall = int(run.events.query("kind == 'recall' and row >= 6000")["row"].iloc[0])
+    just_after, later = (mv.plots.surface(run, recall + rows).object.title.text.text for rows in (3, 30))
+    assert "faithful" not in just_after
+    assert int(later.split(", ")[-1].removesuffix("% faithful")) > 80

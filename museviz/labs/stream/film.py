@@ -253,14 +253,14 @@ def _planes(run: Run, planes: Planes, frames: list[Json], dots: int) -> dict[int
             "ranges": plane.ranges,
             "points": _points(run, plane, max(run.rows.start, start - RECENT_POINTS * step), end, step)
             if dots and run.data is not None
-            else [[]] * 5,
+            else [[]] * 6,
         }
         for (at, start), end in zip(starts.items(), [*list(starts.values())[1:], stop], strict=True)
     }
 
 
 def _points(run: Run, plane: Plane, start: int, stop: int, step: int) -> list[list[float]]:
-    """Columns of row, u, v, class and the model's answer."""
+    """Columns of row, u, v, class, the model's answer and the layer that gave it."""
     points, said = (
         plane.points(run.replay.source.rows(start, stop, step)[0]),
         run.record.between(start, stop)[::step],
@@ -271,4 +271,5 @@ def _points(run: Run, plane: Plane, start: int, stop: int, step: int) -> list[li
         *rounded(points[kept].T),
         said["label"][kept].tolist(),
         said["predicted"][kept].tolist(),
+        (said["winner"][kept] + 1).tolist(),
     ]

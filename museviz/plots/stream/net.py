@@ -62,7 +62,9 @@ def surface(run: Run, row: int, features: Sequence[str | int] | None = None) -> 
             plane.points(run.replay.source.rows(start, row + 1)[0]),
             run.record.between(start, row + 1),
         )
-    title = f"{who} {_when(run, row)}{_faithfulness(p, points, said) if len(run.feature_names) > 2 else ''}"
+    own = said["winner"] == model.winner
+    faithful = _faithfulness(p, points[own], said[own]) if len(run.feature_names) > 2 else ""
+    title = f"{who} {_when(run, row)}{faithful}"
     plot = plain_plot(title, frame_width=300, frame_height=300, x_range=(left, right), y_range=(bottom, top))
     plot.grid.visible = False
     for axis, name in zip((plot.xaxis, plot.yaxis), plane.names, strict=True):
@@ -154,7 +156,7 @@ def _plane_at(run: Run, row: int, *features: int) -> Plane | None:
 
 def _faithfulness(p: np.ndarray, points: np.ndarray, said: np.ndarray) -> str:
     inside = (np.abs(points - 0.5) < 0.5).all(axis=1)
-    if not (inside.any() and p.size):
+    if inside.sum() < 10 or not p.size:
         return ""
     across, up = (points[inside] * len(p)).astype(int).T
     return f", {np.mean(p[up, across].argmax(axis=1) == said['predicted'][inside]):.0%} faithful"

@@ -5,7 +5,7 @@ import { bytesOf, rgbOf } from "./tiles.js";
 
 const RECENT_POINTS = 140;
 const MOST_IN_KEY = 4; // With more classes than this, each is named where its dots lie.
-const FAITHFUL = "The share of these dots that the model answered as the background shows. It also reads what the plane leaves out.";
+const FAITHFUL = "Of the dots that this layer answered, the share that it answered as the background shows. It also reads what the plane leaves out, and may have learned since.";
 const TICK = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2, notation: "compact" });
 
 export class SurfaceView {
@@ -55,8 +55,10 @@ export class SurfaceView {
     if (reel.scene.classes.length > MOST_IN_KEY) this.nameClasses(context, reel, box, reel.scene.with_rows ? dots : cellsAsDots(surface));
     context.restore();
     this.drawLabels(context, reel, box, plane);
-    const measured = !subject && reel.scene.features.length > 2 && dots.length > 9;
-    setText(this.caption, subject?.caption ?? (measured ? `${Math.round(100 * faithfulness(surface, dots))}% faithful` : ""));
+    // Dots that another layer answered say nothing of how well the plane shows this one.
+    const own = dots.filter(({ layer }) => layer === frame.winner);
+    const measured = !subject && reel.scene.features.length > 2 && own.length > 9;
+    setText(this.caption, subject?.caption ?? (measured ? `${Math.round(100 * faithfulness(surface, own))}% faithful` : ""));
     this.caption.classList.toggle("pointed", Boolean(subject));
     this.caption.title = measured ? FAITHFUL : "";
   }
@@ -143,10 +145,10 @@ export class SurfaceView {
   }
 }
 
-function recentDots([rows, u, v, labels, answers], row) {
+function recentDots([rows, u, v, labels, answers, layers], row) {
   const stop = countUpTo(rows, row);
   const start = Math.max(0, stop - RECENT_POINTS);
-  return rows.slice(start, stop).map((at, n) => ({ at, u: u[start + n], v: v[start + n], label: labels[start + n], answer: answers[start + n] }));
+  return rows.slice(start, stop).map((at, n) => ({ at, u: u[start + n], v: v[start + n], label: labels[start + n], answer: answers[start + n], layer: layers[start + n] }));
 }
 
 /** Where there are no dots, each class is named in the middle of the cells that it wins. */

@@ -6,7 +6,7 @@ import { AXIS_HEIGHT, LEGEND_LINE, layOutLegend, paintAxis, paintDrawing, Scales
 const [READABLE_TRACK, LEAST_TRACK, TALLEST_TRACK, SHRUNK_TRACK, ENLARGED_TRACK] = [74, 66, 190, 46, 220];
 const [LEAST_CHART, TALLEST_CHART] = [330, 600];
 const [LEAST_MARGIN, RIGHT_MARGIN, LEAST_DRAG] = [42, 24, 4];
-// When not every track can be readable on the first screen, this many are: the measure, units, scores and drift.
+// At least this many tracks share the first screen: the measure, units, scores and drift.
 const FIRST_TRACKS = 4;
 
 export class Tracks {
@@ -98,7 +98,7 @@ export class Tracks {
   heights(count) {
     const room = this.room() - AXIS_HEIGHT;
     if (this.tab !== "tracks") return [clamp(room, LEAST_CHART, TALLEST_CHART)];
-    const sharing = room / count >= READABLE_TRACK ? count : Math.min(count, FIRST_TRACKS);
+    const sharing = Math.min(count, Math.max(Math.floor(room / READABLE_TRACK), FIRST_TRACKS));
     const heights = Array(count).fill(clamp(Math.floor(room / sharing), LEAST_TRACK, TALLEST_TRACK));
     if (this.enlarged === null || this.enlarged >= count) return heights;
     return heights.fill(SHRUNK_TRACK).with(this.enlarged, Math.max(room - SHRUNK_TRACK * (count - 1), ENLARGED_TRACK));
