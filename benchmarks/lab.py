@@ -76,11 +76,18 @@ def serve(checkout, folder, **environment):
     return serving(folder, cwd=checkout, env=os.environ | {"PYTHONPATH": paths} | environment)
 
 
+def wait_for(locator):
+    """Playwright's own wait looks only twice a second, once a second has passed."""
+    deadline = time.monotonic() + 300
+    while not locator.first.is_visible():
+        if time.monotonic() > deadline:
+            raise TimeoutError(locator)
+        time.sleep(0.08)
+
+
 def wait_for_tracks(page):
-    page.locator(STAGE).wait_for()
-    page.locator(
-        ".panel.tracks :is(.holder:not(.blank) > canvas, .holder > div[class*=bk-])"
-    ).first.wait_for()
+    wait_for(page.locator(STAGE))
+    wait_for(page.locator(".panel.tracks :is(.holder:not(.blank) > canvas, .holder > div[class*=bk-])"))
 
 
 def first_picture(page, checkout, folder, **environment):
@@ -90,7 +97,7 @@ def first_picture(page, checkout, folder, **environment):
     with serve(checkout, folder, **environment) as server:
         page.goto(f"{server.url}/stream", wait_until="commit")
         notice = page.get_by_text("Compiling the model")
-        page.locator(STAGE).or_(notice).first.wait_for()
+        wait_for(page.locator(STAGE).or_(notice))
         said_so = notice.is_visible()
         wait_for_tracks(page)
         return time.perf_counter() - started, said_so
@@ -155,9 +162,9 @@ def beside(ours, theirs):
 
 
 def report_start(page, checkouts, folder):
-    rounds = [[first_picture(page, checkout, folder)[0] for checkout in checkouts] for _ in range(3)]
+    rounds = [[first_picture(page, checkout, folder)[0] for checkout in checkouts] for _ in range(5)]
     ours, *theirs = map(statistics.median, zip(*rounds, strict=True))
-    print(f"command to first picture: {ours:.1f} s (median of 3){beside(ours, theirs)}")
+    print(f"command to first picture: {ours:.1f} s (median of 5){beside(ours, theirs)}")
 
 
 def report_stream(page, urls, data):

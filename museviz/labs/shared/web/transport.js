@@ -16,9 +16,10 @@ export class Transport {
   /**
    * `unit` and `eventName` are nouns for the help texts. `onMove(position)` is called on every change,
    * `onRest(position)` once it stands still, and `onPlay()` as it starts. `scope` is the element whose keys it takes.
+   * Playback moves at most once in `frameGap()` milliseconds, and keeps its pace.
    */
-  constructor({ unit, eventName = "event", scope, onMove, onRest = () => {}, onPlay = () => {} }) {
-    Object.assign(this, { unit, scope, onMove, onRest, onPlay });
+  constructor({ unit, eventName = "event", scope, onMove, onRest = () => {}, onPlay = () => {}, frameGap = () => 0 }) {
+    Object.assign(this, { unit, scope, onMove, onRest, onPlay, frameGap });
     this.first = this.last = this.exact = 0;
     this.rate = 1; // positions a second at normal speed
     this.events = []; // where previous and next go, rising
@@ -107,6 +108,7 @@ export class Transport {
     let before = performance.now();
     const tick = (now) => {
       this.frame = requestAnimationFrame(tick);
+      if (now - before < this.frameGap()) return;
       // A hidden tab gets no frames, and should not leap when it comes back.
       const seconds = clamp((now - before) / 1000, 0, 0.25);
       const target = this.endless ? this.last : this.exact + seconds * this.pace;

@@ -4,11 +4,12 @@
 const [SETTLE_MS, SETTLE_HELD_MS, CALM_MS] = [60, 500, 1500];
 const ACTIONS = ["pointerdown", "pointermove", "pointerup", "keydown"];
 const CHECK_EVERY_MS = 50;
+const PRESS_MS = 250;
 const SECONDS_AHEAD = 1.5; // of playback, for which the film should be here
 
 export class Feed {
   constructor(stage) {
-    Object.assign(this, { stage, held: false, since: 0, touched: 0 });
+    Object.assign(this, { stage, held: false, since: 0, touched: 0, pressed: -PRESS_MS });
     this.timer = setInterval(() => this.check(), CHECK_EVERY_MS);
     this.onAction = (event) => this.noteAction(event);
     for (const type of ACTIONS) document.addEventListener(type, this.onAction, true);
@@ -20,7 +21,14 @@ export class Feed {
     if (outside) this.touched = performance.now();
     if (event.type === "pointermove") return;
     this.held = outside && event.type === "pointerdown";
-    if (outside) this.tellCursor();
+    if (!outside) return;
+    this.pressed = performance.now();
+    this.tellCursor();
+  }
+
+  /** Whether a control may just have asked for another run. */
+  get justPressed() {
+    return performance.now() - this.pressed < PRESS_MS;
   }
 
   /** The next run's first message shows the net at the cursor, so the server hears of that before any control. */

@@ -67,7 +67,7 @@ export class Stage {
     this.eventTable = new EventTable(seek);
     this.timeline = new Timeline(seek, (start, stop) => this.viewed(start, stop));
     this.charts = new ChartTabs(this.el, this.timeline, served ? this.ask : null);
-    this.transport = new Transport({ unit: "row", scope: this.el, onMove: (row) => this.moved(row), onRest: () => this.rested(), onPlay: () => this.ask({ ask: "play" }) });
+    this.transport = new Transport({ unit: "row", frameGap: () => this.frameGap(), scope: this.el, onMove: (row) => this.moved(row), onRest: () => this.rested(), onPlay: () => this.ask({ ask: "play" }) });
     this.transport.keys = { m: () => this.mistakes.step(1), M: () => this.mistakes.step(-1) };
     this.transport.el.append((this.clock = h("span.clock.soft")));
     this.stopCompleting = completeLinks((link) => this.reel && !this.facts.live && link.set("row", this.transport.position));
@@ -276,10 +276,15 @@ export class Stage {
     this.pointing.refresh();
   }
 
+  /** The least milliseconds between two frames. The server says that a run is stale too late to make room for it. */
+  frameGap() {
+    return this.stale || this.feed?.justPressed ? STALE_FRAME_MS : 0;
+  }
+
   redraw() {
     this.pending ??= requestAnimationFrame(() => {
       this.pending = null;
-      const resting = this.stale && this.drawn?.reel === this.reel && performance.now() - this.drawn.at < STALE_FRAME_MS;
+      const resting = this.drawn?.reel === this.reel && performance.now() - this.drawn.at < this.frameGap();
       if (resting) this.redraw();
       else if (this.reel && this.network.sheet.height > 100) this.draw();
     });
