@@ -1,6 +1,6 @@
 """Takes the manual's pictures from the real lab. Run from the checkout: python -m docs.record
 
-Needs Chromium on the PATH, and Electricity.
+Needs Chromium on the PATH, Electricity and PyTorch.
 """
 
 import io
@@ -8,9 +8,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import nbformat
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from museviz.cli import main
 from tests.labs.browsing import PATIENCE, serving
 from tests.labs.stream_page import at_row, ready
 
@@ -37,11 +39,28 @@ def animation(page, url):
 
 
 def screenshot(page, url):
-    page.goto(f"{url}/stream?data=electricity&row=45311")
+    page.goto(f"{url}/stream?data=electricity&chunk_size=1000&row=22999")
     ready(page)
-    at_row(page, 45_311)
-    page.wait_for_timeout(1000)
+    at_row(page, 22_999)
+    page.get_by_role("button", name="Apply").first.wait_for()
     page.screenshot(path=IMAGES / "stream-lab.png")
+
+
+def watched_net(page, folder):
+    """The net that notebook 11 mends, in its replay."""
+    notebook, names = nbformat.read(IMAGES.parents[1] / "notebooks/11-watch-pytorch.ipynb", 4), {}
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and "mended" not in names:
+            exec(cell.source, names)
+    names["mended"].save(saved := folder / "Sequential.museviz")
+    main(["report", str(saved), "--output", str(replay := folder / "replay.html")])
+    page.set_viewport_size({"width": 1280, "height": 860})
+    page.goto(replay.as_uri())
+    ready(page).get_by_role("button", name="Pause", exact=True).click()
+    page.get_by_label("Current row").fill("11985")
+    page.evaluate("document.activeElement.blur()")
+    page.wait_for_timeout(1000)
+    page.screenshot(path=IMAGES / "watch.png")
 
 
 if __name__ == "__main__":
@@ -57,3 +76,4 @@ if __name__ == "__main__":
         tab = browser.new_page(viewport={"width": 1440, "height": 900})
         animation(tab, server.url)
         screenshot(tab, server.url)
+        watched_net(tab, Path(folder))

@@ -45,8 +45,8 @@ def dormant_layers(run: Run) -> Iterator[Finding]:
         f"Its effective rank went from {best['rank']:.1f} to {last['rank']:.1f}."
     )
     if others := sorted(one[1] + 1 for one in found if one[1] != layer):
-        name = model.part_name.lower() + "s" * (len(others) > 1)
-        sentence += f" So {'have' if others[1:] else 'has'} {name} {_named(others)}."
+        name = model.part_name + "s" * (len(others) > 1)
+        sentence += f" {name} {_named(others)} {'have' if others[1:] else 'has'} gone dormant too."
     yield Finding("dormant", sentence, int(since) - 1)
 
 

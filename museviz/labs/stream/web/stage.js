@@ -284,7 +284,7 @@ export class Stage {
   redraw() {
     this.pending ??= requestAnimationFrame(() => {
       this.pending = null;
-      const resting = this.drawn?.reel === this.reel && performance.now() - this.drawn.at < this.frameGap();
+      const resting = this.drawn && this.drawn.reel === this.reel && performance.now() - this.drawn.at < this.frameGap();
       if (resting) this.redraw();
       else if (this.reel && this.network.sheet.height > 100) this.draw();
     });
