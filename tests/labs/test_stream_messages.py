@@ -121,3 +121,12 @@ def test_a_feature_that_is_left_out_is_so_in_the_run_the_link_and_the_script():
     odd = Recipe(without=("price, net", "50%2C"))
     assert Recipe.from_query(odd.fields())[0] == odd
     assert not odd.changed("data", "shapes").without
+
+
+def test_a_frame_counts_only_scored_rows_so_that_a_live_headline_can_add_earlier_ones():
+    data = mv.datasets.load("lines", rows=400)
+    labels = [None if row % 4 == 3 else label for row, label in enumerate(data.y)]
+    run = mv.prequential(mv.MuseRNN(), mv.Dataset(data.X, labels))
+    (frame,) = scene.glimpse(scene.StagedRun(run, planes_of(run)), 199)["film"]["frames"]
+    # The first row comes before any label, and every fourth has none.
+    assert frame["scored"] == 200 - 1 - 50

@@ -209,6 +209,7 @@ def film(
     camera, frames = Camera(run, planes, grid, parts, brief), []
     ends = np.array(rows) - run.record.first
     so_far = metrics.rates(run.record.rows, np.zeros_like(ends), ends)
+    scored = np.searchsorted(np.flatnonzero(metrics.scored(run.record.rows[: ends.max()])), ends).tolist()
     most = max(MOST_UNITS // max(run.units, 1), FEWEST_FRAMES) if run.data is None else len(rows)
     wanted = set(np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int).tolist())
     for at, model in enumerate(run.replay.keyframes(rows)):
@@ -219,6 +220,7 @@ def film(
         figures = (accuracy, no_change, metrics.kappa(accuracy, no_change))
         frames.append(camera.frame(model, rows[at] - 1))
         frames[-1]["figures"] = [None if np.isnan(value) else round(float(value), 4) for value in figures]
+        frames[-1]["scored"] = scored[at]
     return {
         "frames": frames,
         "sketches": camera.sketches.things,

@@ -23,8 +23,8 @@ class Follower:
     """A `shared` run is watched by others too, so pausing holds only this visitor's picture.
 
     `on_picture(picture, ended, earlier, resumed)` gets each new picture of the stream. `earlier` is the
-    number of rows that have passed the horizon, and the accuracy and the no-change accuracy on them. The
-    first picture after a pause is `resumed`.
+    number of scored rows that have passed the horizon, and the accuracy and the no-change accuracy on them.
+    The first picture after a pause is `resumed`.
     """
 
     def __init__(

@@ -79,10 +79,9 @@ export class Headline {
   }
 
   /** A live run's rows that have passed the horizon still count. */
-  withEarlierRows({ row, figures }) {
+  withEarlierRows({ scored: since, figures }) {
     const [before, ...rates] = this.facts.earlier ?? [];
     if (!before) return figures;
-    const since = row + 1 - this.scene.first;
     const [accuracy, noChange] = rates.map((rate, i) => (rate * before + (figures[i] ?? 0) * since) / (before + since));
     return [accuracy, noChange, noChange < 1 ? (accuracy - noChange) / (1 - noChange) : null];
   }
