@@ -94,6 +94,18 @@ def unpatched(monkeypatch):
         yield
 
 
+def test_panel_still_has_the_browser_compile_a_plain_script():
+    """PlainComponent"""
+
+    def bundle_of(base, script):
+        component = type("Plain", (base,), {"_esm": script})()
+        return component.get_root(Document()).bundle
+
+    assert bundle_of(JSComponent, "export function render() {}") is None
+    scripts = ("export function render() {}", "export function render() { return 1; }")
+    assert len({bundle_of(patches.PlainComponent, script) for script in scripts} - {None}) == 2
+
+
 def test_panel_still_strands_a_change_queued_as_a_write_ends():
     """mend_write_queue"""
 
