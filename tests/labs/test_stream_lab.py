@@ -240,13 +240,12 @@ def test_a_long_run_shows_progress_and_partial_results_and_can_be_cancelled(visi
 @pytest.mark.parametrize("theme", ["default", "dark"])
 def test_nothing_overlaps_at_1024(visit, theme):
     page = ready(visit(f"stream?theme={theme}", width=1024, height=768))
-    parts = page.locator(".headline, .cards > *, .transport, .tabs").all()
-    boxes = np.array(
-        [
-            [b["x"], b["y"], b["x"] + b["width"], b["y"] + b["height"]]
-            for b in (p.bounding_box() for p in parts)
-        ]
+    expect(page.locator(".headline .figure").first).to_contain_text("%")
+    # All are measured in one call, so that the page cannot move between two of them.
+    found = page.locator(".headline, .cards > *, .transport, .tabs").evaluate_all(
+        "parts => parts.map((part) => part.getBoundingClientRect().toJSON())"
     )
+    boxes = np.array([[box[side] for side in ("left", "top", "right", "bottom")] for box in found])
     overlap = (boxes[:, None, :2] < boxes[None, :, 2:] - 1).all(axis=2)
     assert np.array_equal(overlap & overlap.T, np.eye(len(boxes), dtype=bool))
     assert boxes[:, 2].max() <= 1024
