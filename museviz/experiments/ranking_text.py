@@ -42,7 +42,12 @@ def verdict(ranking: Ranking, titles: Mapping[Any, str]) -> str:
     def title(model: Any) -> str:
         return titles.get(model, str(model))
 
-    return " ".join(filter(None, [_finding(ranking, title), _missing_runs(ranking, title)]))
+    told = [_finding(ranking, title), _missing_runs(ranking, title)]
+    if ranking.measure not in MEASURES:
+        # The direction is then a guess from the name, so the reader must be able to check it.
+        direction = "lower" if ranking.lower_is_better else "higher"
+        told.append(f"A {direction} {ranking.measure.replace('_', ' ')} counts as better.")
+    return " ".join(filter(None, told))
 
 
 def _finding(ranking: Ranking, title: Callable[[Any], str]) -> str:

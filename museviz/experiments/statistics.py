@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,16 +16,11 @@ from museviz.runs.measuring.metrics import MEASURES
 SIGNIFICANCE = 0.05
 DIGITS = 12  # Figures that agree to this many decimals differ only by rounding, and are a tie.
 _MOST_ENUMERATED = 13
-_COSTS = (
-    "seconds",
-    "layers",
-    "units",
-    "parameters",
-    "misses",
-    "false_alarms",
-    "detection_delay",
-    "forgetting",
-)
+# A column is a cost if one of the words in its name is among these.
+_COSTS = {
+    *("error", "errors", "loss", "rmse", "mse", "mae", "brier", "forgetting", "misses", "alarms", "delay"),
+    *("seconds", "time", "runtime", "latency", "memory", "cost", "layers", "units", "parameters", "size"),
+}
 
 
 def check_columns(table: pd.DataFrame, by: Sequence[str], value: str) -> None:
@@ -62,7 +58,7 @@ def lower_is_better(column: str) -> bool:
     """Whether a column of a table of runs is a cost, such as an error, a time or a size."""
     if column in MEASURES:
         return MEASURES[column].lower_is_better
-    return column in _COSTS or bool({"error", "loss"} & set(column.lower().split("_")))
+    return bool(_COSTS & set(re.findall("[a-z]+", column.lower())))
 
 
 def signed_rank(differences: pd.Series) -> float:

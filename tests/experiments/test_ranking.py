@@ -93,6 +93,17 @@ def test_an_error_is_ranked_from_the_lowest():
     assert rank(table, "test_error", lower_is_better=False).winner == "a"
 
 
+@pytest.mark.parametrize(
+    ("measure", "direction"), [("RMSE", "lower"), ("fit time (s)", "lower"), ("rows_per_second", "higher")]
+)
+def test_another_programs_measure_has_its_direction_said(measure, direction):
+    ranking = rank(runs({"lower": 0.1, "higher": 0.3}).rename(columns={"accuracy": measure}), measure)
+    assert (
+        ranking.winner == direction
+        and f"A {direction} {measure.replace('_', ' ')} counts as better." in str(ranking)
+    )
+
+
 def test_failed_and_missing_runs_are_named_and_in_no_mean():
     table = runs({"a": 0.9, "b": 0.8}, data=9, seeds=3).assign(error=None)
     table.loc[1, ["accuracy", "error"]] = np.nan, "ValueError: no"

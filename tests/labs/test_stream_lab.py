@@ -226,6 +226,9 @@ def test_a_failure_is_a_sentence_and_the_last_picture_stays(visit):
     page.get_by_text("Fork at row 0").click()
     expect(page.get_by_role("alert")).to_contain_text("only one unit")
     shows_run(page, lines_run())
+    # Panel's panes stay visible inside a hidden tab, so the tab must leave them no room.
+    page.get_by_role("tab", name="Tracks").click()
+    expect(page.locator(".panel.whatif")).to_have_css("height", "0px")
 
 
 def test_a_long_run_shows_progress_and_partial_results_and_can_be_cancelled(visit):

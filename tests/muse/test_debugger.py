@@ -185,7 +185,8 @@ def test_at_the_cap_the_cap_is_the_reason():
 def test_a_stable_drift_test_speaks_of_all_its_rows():
     run = mv.prequential(mv.MuseRNN(), mv.datasets.load("lines", rows=3100))
     error = (run.predictions != run.data.y)[1000:3000].sum() / 2000
-    assert f"stable: {error:.1%} of its 2,000 rows were wrong" in run.explain(3050).tests[-1].sentence
+    sentence = run.explain(3050).tests[-1].sentence
+    assert f"stable: {error:.1%} of its 2,000 rows, from row 1,000 on, were wrong" in sentence
 
 
 def test_under_the_burst_test_each_verdict_is_drawn_between_its_own_lines():

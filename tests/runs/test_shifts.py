@@ -8,6 +8,7 @@ from scipy.signal import lfilter
 import museviz as mv
 from museviz.plots.stream.details import draw_features
 from museviz.runs.explaining import column_changes
+from museviz.runs.explaining.shifts import place_sentence
 
 ROWS, AT = 6000, 3500
 NAMES = ["flow", "heat", "hum", "tilt", "dust"]
@@ -149,3 +150,22 @@ def test_a_very_long_stream_is_read_in_steps_and_its_rows_keep_their_numbers(mon
     X[AT:, 2] += 3
     X[AT:, 0] *= -1
     assert found(run_on(X, y)) == [("flow", "relation"), ("hum", "level")]
+
+
+def test_a_drift_is_told_with_the_shift_nearest_to_its_rise_and_not_the_largest():
+    X, y = sensors()
+    X[AT - 600 :, 4] += 20
+    X[AT:, 0] += 3
+    run = run_on(X, y)
+    drift = run.events.query("kind == 'drift' and row >= @AT")["row"].iloc[0]
+    assert sorted(run.shifts()["feature"]) == ["dust", "flow"]
+    why = repr(run.explain(drift))
+    assert "the mean of 'flow' rose" in why and "the mean of 'dust'" not in why
+
+
+def test_two_shifts_of_one_column_in_one_place_each_have_their_row():
+    steps = [
+        column_changes.Shift(row, "dust", "level", 0, size, size) for row, size in ((3000, 9), (3080, 5))
+    ]
+    sentence = place_sentence(run_on(*sensors()), steps)
+    assert "to 9 at row 3,000" in sentence and "to 5 at row 3,080" in sentence

@@ -9,6 +9,7 @@ import numpy as np
 
 from museviz.datasets.wording import counted, quoted
 from museviz.engine.debugger import advice, pushes
+from museviz.engine.debugger.drift_sentences import drift_test, rise, why_no_drift
 from museviz.engine.debugger.inequalities import (
     check_numbers,
     digits,
@@ -36,10 +37,7 @@ from museviz.runs.recording.record import (
     PRUNE,
     PRUNING,
     REUSE,
-    STABLE,
-    STATES,
     VETO,
-    WARNING,
     Record,
 )
 from museviz.runs.run import Run
@@ -85,7 +83,7 @@ def explain(run: Run, row: int) -> Explanation:
             for which, gauge in enumerate(detail.gauges[0])
             if gauge["read"]
         ]
-    tests.append(_drift_test(run, row))
+    tests.append(drift_test(run, row, _settings_at(run, row)))
     fired = {reason.kind for reason in events} | (
         {"drift"} if any(r.kind == "warning" for r in events) else set()
     )
@@ -125,13 +123,13 @@ def event_reason(run: Run, event: np.void) -> Reason:
             sentence = "Drift, because you forced it."
         case "warning" | "drift" if model.detector:
             verdict = "found a drift" if kind == "drift" else "warned of a drift"
-            sentence = f"{model.detector} {verdict}: {_rise(check)}."
+            sentence = f"{model.detector} {verdict}: {rise(check)}."
         case "warning":
-            sentence = f"Warning: {_rise(check)}{_why_no_drift(check)}."
+            sentence = f"Warning: {rise(check)}{why_no_drift(check)}."
             if settings.grow_layers and not settings.reuse_layers:
                 sentence += " This window's rows are kept, for a new layer to learn from."
         case "drift":
-            sentence = f"Drift: {_rise(check)}, more than chance explains."
+            sentence = f"Drift: {rise(check)}, more than chance explains."
         case "layer":
             why = "because you forced it" if event["forced"] else "for the drift"
             then = "as it was" if event["candidates"] else "at its best"
@@ -179,15 +177,6 @@ def _settings_at(run: Run, row: int) -> MuseSettings:
     return settings
 
 
-def _why_no_drift(check: Any) -> str:
-    if check["gap"] <= check["drift_bound"]:
-        return ", which is not yet enough for a drift"
-    return (
-        ". That is more than chance explains, but frozen layers do about as well after that row as before, "
-        "so it is not taken for a drift"
-    )
-
-
 def _forced_drift(run: Run, row: int) -> bool:
     events = run.record.events
     return bool(((events["row"] == row) & (events["kind"] == DRIFTED) & events["forced"]).any())
@@ -209,13 +198,6 @@ def _cause(run: Run, event: np.void, which: int) -> str:
     size = f"it needs {int(numbers['need'])} units and had {numbers['size']:.0f}"
     bend = f"a straight border would answer otherwise on {numbers['value']:.0%} of recent rows"
     return f"it got this row wrong, and {size}: {bend}" if which == GROWTH else f"{size}: {bend}"
-
-
-def _rise(check: Any) -> str:
-    return (
-        f"the error went from {check['error_before']:.1%} to {check['error_after']:.1%} "
-        f"around row {check['cut_row']:,}"
-    )
 
 
 def _rescale_reason(run: Run, event: np.void) -> tuple[str, dict[str, Any]]:
@@ -277,34 +259,6 @@ def _obstacle(run: Run, row: int, which: int, gauge: np.void) -> str:
     if run.sizes[gauge["layer"] + 1].asof(row) == run.settings.max_units:
         return f"it is at the cap of {run.settings.max_units} units"
     return "it got this row right" if gauge["waiting"] else "another change came first"
-
-
-def _drift_test(run: Run, row: int) -> Reason:
-    window, check = run.settings.window, run.record.latest_check(row)
-    if detector := run.replay.end.detector:
-        latest = "it has raised no alarm yet"
-        if check is not None:
-            latest = f"its last alarm was a {STATES[check['state']]}, at row {check['row']:,}"
-        return Reason("drift", f"{detector} watches the errors for drift; {latest}.")
-    if check is None and run.settings.quick_test:
-        when = f"after every ten labels, once there are {advice.FIRST_QUICK_TEST}"
-        return Reason("drift", f"Drift is tested {when}. None has been found so far.")
-    if check is None:
-        return Reason(
-            "drift", f"Drift is tested every {window:,} rows, from the second window on; none has run yet."
-        )
-    verdict = f"{STATES[check['state']]}: {_rise(check)}"
-    if check["state"] == WARNING:
-        verdict += _why_no_drift(check)
-    if check["state"] == STABLE:
-        # The cut of a stable test often leaves a handful of rows, whose error says nothing.
-        rows, cut = int(check["rows"]), int(check["cut"])
-        error = round(check["error_before"] * cut + check["error_after"] * (rows - cut)) / rows
-        verdict = f"stable: {error:.1%} of its {counted(rows, 'row')} were wrong, with no rise beyond chance"
-    sentence = f"The last drift test, at row {check['row']:,}, said {verdict}."
-    return Reason(
-        "drift", sentence, **check_numbers(check, False, _settings_at(run, check["row"]).cautious_alarms)
-    )
 
 
 def _winner_reasons(run: Run, detail: Record) -> list[Reason]:

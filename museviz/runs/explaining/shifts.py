@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import weakref
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -75,7 +76,9 @@ def place_sentence(run: Run, group: list[Shift]) -> str:
     """For one group of `places_of`. Each kind of shift is named before any kind is named twice."""
     firsts = [shift for at, shift in enumerate(group) if all(one.kind != shift.kind for one in group[:at])]
     named = [*firsts, *(shift for shift in group if shift not in firsts)][:NAMED]
-    clauses = [clause(shift) for shift in named]
+    # One column may shift twice in quick succession, and then each shift needs its own row.
+    times = Counter((shift.feature, shift.kind) for shift in named)
+    clauses = [clause(one) + f" at row {one.row:,}" * (times[one.feature, one.kind] > 1) for one in named]
     if more := len(group[NAMED:]):
         clauses.append(f"there {'was' if more == 1 else 'were'} {counted(more, 'more shift')}")
     told = ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
@@ -96,9 +99,9 @@ def shift_sentence(run: Run, row: int) -> str:
     alarm = f"the {kind} at {run.where(row)}"
     if not groups:
         return f"No lasting change in a column's level, spread or link to the label was found near {alarm}."
-    first, *others = sorted(groups, key=lambda group: _precedence(group[0]))
+    nearest, *others = sorted(groups, key=lambda group: min(abs(shift.row - rose) for shift in group))
     more = f" It also changed at {counted(len(others), 'other place')} near it." if others else ""
-    return f"The data changed near {alarm}. {place_sentence(run, first)}{more}"
+    return f"The data changed near {alarm}. {place_sentence(run, nearest)}{more}"
 
 
 def _precedence(shift: Shift) -> tuple[bool, float]:
