@@ -155,11 +155,11 @@ def _text_notes(texts: dict[str, pd.Index]) -> list[str]:
         warnings.warn(advice, UserWarning, stacklevel=5)
         notes.append(WARNING + advice)
     each = {
-        name: f"{quoted(name)} is text: {counted(len(found), 'feature')}, one a value."
+        name: f"{quoted(name)} is text: {counted(len(found), 'feature')}, one for each value."
         for name, found in texts.items()
     }
     total = sum(map(len, texts.values()))
-    return notes + gathered(each, f"{{columns}} are text: {total:,} features, one a value.")
+    return notes + gathered(each, f"{{columns}} are text: {total:,} features, one for each value.")
 
 
 def _numbers_or_text(name: str, series: pd.Series) -> np.ndarray | pd.Categorical:

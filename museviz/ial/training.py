@@ -238,8 +238,8 @@ def _failure_notes(training_error: float, codes: np.ndarray, inputs: np.ndarray)
     if training_error <= blind + _FAILURE_MARGIN:
         return []
     note = (
-        f"Training failed: the network is wrong on {training_error:.1f}% of its own training rows, and "
-        f"always guessing the commonest class on {blind:.1f}%."
+        f"Training failed: the finished network is wrong on {training_error:.1f}% of its own training rows, "
+        f"and always guessing the commonest class on {blind:.1f}%."
     )
     if (largest := np.abs(inputs).max()) > _LARGE_INPUT:
         note += f" Its inputs reach {largest:.3g}, which can saturate the outputs. Try scaling from 0 to 1."

@@ -55,6 +55,7 @@ def test_a_phone_opens_on_the_stage_and_reaches_every_part(visit):
     page.get_by_label("Open drawer").click()
     page.get_by_text("Compose", exact=True).click()
     expect(page.get_by_role("dialog").last).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("dialog").last.get_by_role("combobox").first).to_be_in_viewport(ratio=1)
 
 
 def test_lists_open_and_close_by_keyboard_and_why_is_whole_at_1024(visit):

@@ -138,7 +138,7 @@ class Table:
             elif isinstance(column.values, pd.Categorical):
                 uses[name] = (
                     "text feature",
-                    f"{counted(len(column.values.categories), 'feature')}, one a value",
+                    f"{counted(len(column.values.categories), 'feature')}, one for each value",
                 )
             else:
                 uses[name] = "feature", "read with a decimal comma" if "," in column.decimals else ""

@@ -59,7 +59,7 @@ class SegmentRow:
             pmui.Select,
             options=[concept],
             size="small",
-            styles={"flex": "1 1 260px"},
+            styles={"flex": "1 1 260px", "min-width": "0"},
             margin=(8, 6),
         )
         self._boxes = {one.name: _box(one, getattr(segment, one.name)) for one in _NUMBERS}
@@ -83,7 +83,9 @@ class SegmentRow:
 
 def _box(setting: Setting, value: float) -> Any:
     kind = pmui.IntInput if isinstance(setting.default, int) else pmui.FloatInput
-    look: dict[str, Any] = {"size": "small", "width": 140, "margin": (8, 6), "step": _STEPS[setting.name]}
+    look: dict[str, Any] = {"size": "small", "margin": (8, 6), "step": _STEPS[setting.name]}
+    # Panel would add up the boxes' `width`s as the least width of their row, which a phone lacks.
+    look |= {"width": None, "styles": {"width": "140px"}}
     # The bounds hold only its buttons.
     start, end = setting.bounds or (None, None)
     box = kind(label=setting.label, description=setting.help, value=value, start=start, end=end, **look)

@@ -5,6 +5,7 @@ import { bothEnds } from "./words.js";
 
 const HEADING = 34; // A panel's name, and what it does to the criterion.
 const RULER = 16;
+const NAME_MARGIN = 10;
 const TALLEST_CLASS = 18;
 const LEAST_NAMED_CLASS = 7.5;
 
@@ -41,8 +42,9 @@ export class SpreadsView {
     const top = (slot * sheet.height) / 2;
     const row = clamp((sheet.height / 2 - HEADING - RULER) / classes.length, 0, TALLEST_CLASS);
     const named = row >= LEAST_NAMED_CLASS;
-    const longest = Math.max(...scene.classes.map(([name]) => name.length));
-    const left = named ? Math.min(0.36 * sheet.width, 10 + 5.5 * longest) : 6;
+    const size = Math.min(10, row + 0.5);
+    const widths = named ? scene.classes.map(([name]) => sheet.measure(name, size)) : [];
+    const left = named ? Math.min(0.36 * sheet.width, NAME_MARGIN + 1 + Math.max(...widths)) : 6;
     const width = sheet.width - left - 6;
     const at = (value) => left + (width * (value - low)) / (high - low);
     const bottom = top + HEADING + row * classes.length;
@@ -50,7 +52,8 @@ export class SpreadsView {
     const role = slot ? (scene.byCriterion ? "Runner-up: " : "Best other: ") : "★ ";
     const title = shorten(`${role}${scene.features[feature]}`, Math.floor(sheet.width / 6));
     sheet.label(context, title, 0, top + 10, { bold: true, alpha: 1, colour: slot ? sheet.ink : step.colour });
-    sheet.label(context, effect, 0, top + 24, { size: 11 * Math.min(1, sheet.width / sheet.measure(effect, 11)) });
+    const fitting = [11, 10.5, 10, 9.5, 9, 8.5].find((tried) => sheet.measure(effect, tried) <= sheet.width);
+    sheet.label(context, effect, 0, top + 24, { size: fitting ?? 8 });
     const ticks = scene.unitRange ? [0, 1] : [low, high];
     for (const [side, value] of ticks.entries()) {
       Object.assign(context, { fillStyle: sheet.ink, globalAlpha: 0.18 });
@@ -63,8 +66,7 @@ export class SpreadsView {
     for (const [i, [centre, spread]] of classes.entries()) {
       const [name, colour] = scene.classes[i];
       const y = top + HEADING + row * (i + 0.5);
-      const size = Math.min(10, row + 0.5);
-      const letters = Math.floor((name.length * (left - 10)) / sheet.measure(name, size));
+      const letters = Math.floor((name.length * (left - NAME_MARGIN)) / widths[i]);
       if (named) sheet.label(context, bothEnds(name, letters), left - 6, y, { align: "right", size });
       if (centre == null) continue;
       const x = left + width * easing.to(`centre ${slot} ${i}`, (centre - low) / (high - low));
